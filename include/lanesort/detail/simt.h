@@ -1,0 +1,90 @@
+/* The only file that knows the GPU platform. Kernels written over it build for CUDA, and with
+ * LS_EMULATOR for the test emulator, which supplies the same names.
+ *
+ * Every lane of a warp that has not returned must reach a warp call together, and every thread of a
+ * block a block call. */
+#ifndef LANESORT_DETAIL_SIMT_H
+#define LANESORT_DETAIL_SIMT_H
+
+#include <stdint.h>
+
+#include "inline.h"
+
+#if defined(LS_EMULATOR)
+#include <simt_emulator.h>
+#elif defined(__CUDACC__)
+
+#define LS_DEVICE static __device__ __forceinline__
+#define LS_WARP 32 /* 32 or 64, and in the emulator no constant */
+
+/* Opens the definition of a kernel that takes one struct. Its body reads the struct through
+ * LS_PARAMS, and may use as many registers as leave room for `threads` on a multiprocessor. */
+#define LS_KERNEL(name, threads, type) \
+  extern "C" __global__ void __launch_bounds__(threads) name(const __grid_constant__ type ls_params)
+#define LS_PARAMS (&ls_params)
+
+/* Threads are numbered through a block of any rank; grids have one dimension. */
+LS_DEVICE uint32_t ls_thread(void) { return threadIdx.x; }
+LS_DEVICE uint32_t ls_threads(void) { return blockDim.x; }
+LS_DEVICE uint32_t ls_block(void) { return blockIdx.x; }
+LS_DEVICE uint32_t ls_blocks(void) { return gridDim.x; }
+
+/* The shared memory given at launch, aligned to 16 bytes. */
+LS_DEVICE void *ls_shared(void) {
+  extern __shared__ uint4 ls_launch_shared[];
+  return ls_launch_shared;
+}
+
+LS_DEVICE void ls_sync_warp(void) { __syncwarp(); }
+LS_DEVICE void ls_sync_block(void) { __syncthreads(); }
+LS_DEVICE int ls_sync_block_any(int flag) { return __syncthreads_or(flag); }
+
+LS_DEVICE uint32_t ls_shuffle(uint32_t x, uint32_t lane) { return __shfl_sync(~0u, x, lane); }
+LS_DEVICE uint32_t ls_shuffle_xor(uint32_t x, uint32_t mask) {
+  return __shfl_xor_sync(~0u, x, mask);
+}
+/* A lane with no lane `distance` below it gets its own x. */
+LS_DEVICE uint32_t ls_shuffle_up(uint32_t x, uint32_t distance) {
+  return __shfl_up_sync(~0u, x, distance);
+}
+LS_DEVICE uint64_t ls_ballot(int flag) { return __ballot_sync(~0u, flag); }
+
+LS_DEVICE int ls_count_ones(uint64_t x) { return __popcll(x); }
+LS_DEVICE int ls_leading_zeros32(uint32_t x) { return __clz(x); }   /* 32 for 0 */
+LS_DEVICE int ls_leading_zeros64(uint64_t x) { return __clzll(x); } /* 64 for 0 */
+LS_DEVICE uint32_t ls_multiply_high(uint32_t a, uint32_t b) { return __umulhi(a, b); }
+
+/* Relaxed, on shared or global memory; each returns the old value. Lanes are served in any order.
+ */
+LS_DEVICE uint32_t ls_atomic_add(uint32_t *at, uint32_t x) { return atomicAdd(at, x); }
+
+/* Starts to copy 4, 8 or 16 aligned bytes (a constant) from global to shared memory. They are there
+ * for this thread after ls_copy_wait, and for the others after a barrier that follows it. */
+LS_DEVICE void ls_copy_async(void *to, const void *from, int bytes) {
+#if __CUDA_ARCH__ >= 800
+  const uint32_t address = (uint32_t)__cvta_generic_to_shared(to);
+  if (bytes == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(address), "l"(from));
+  if (bytes == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(address), "l"(from));
+  if (bytes == 16)
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from));
+#else
+  if (bytes == 4) *(uint32_t *)to = *(const uint32_t *)from;
+  if (bytes == 8) *(uint64_t *)to = *(const uint64_t *)from;
+  if (bytes == 16) *(uint4 *)to = *(const uint4 *)from;
+#endif
+}
+
+LS_DEVICE void ls_copy_wait(void) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+/* Call it in every turn of a loop that waits for another block. */
+LS_DEVICE void ls_spin(void) { __nanosleep(20); }
+
+#else
+#error "lanesort's warp and block primitives need a GPU compiler"
+#endif
+
+#endif

@@ -1,0 +1,14 @@
+/* The CPU back end. It allocates no scratch memory of its own. */
+#ifndef LS_CPU_H
+#define LS_CPU_H
+
+#include "problem.h"
+
+/* What the CPU path in use is called. */
+const char *ls_cpu_name(void);
+
+lanesort_workspace_size ls_cpu_sort_size(const ls_sort_problem *problem,
+                                         const lanesort_options *options);
+void ls_cpu_sort(const ls_sort_problem *problem, const lanesort_options *options, void *workspace);
+
+#endif

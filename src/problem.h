@@ -1,0 +1,54 @@
+/* A checked call, as the back ends get it: tensors reduced to rows. Kernels include this too. */
+#ifndef LS_PROBLEM_H
+#define LS_PROBLEM_H
+
+#include <lanesort.h>
+#include <lanesort/detail/code.h>
+
+/* The axes other than the sorted one, merged wherever every operand allows, the fastest first. */
+typedef struct ls_rows {
+  int64_t count;  /* at least 1 */
+  int64_t length; /* at least 1 */
+  int32_t rank;   /* at least 1 */
+  int64_t shape[LANESORT_MAX_RANK - 1];
+} ls_rows;
+
+/* One tensor, seen as rows. All distances are in bytes. */
+typedef struct ls_operand {
+  char *data;    /* may be NULL in a workspace query */
+  int32_t width; /* of an element; 0 where the call has no such operand */
+  int64_t step;  /* between the elements of a row */
+  int64_t strides[LANESORT_MAX_RANK - 1];
+} ls_operand;
+
+/* A sort with at least one output. `values` is there exactly when `values_out` is. An output is
+ * either exactly its input or apart from every other operand. Elements are aligned to their width,
+ * but values of 8 or 16 bytes maybe only to half of it. */
+typedef struct ls_sort_problem {
+  ls_rows rows;
+  ls_operand keys, values, keys_out, values_out, indices_out;
+  ls_key_format format;
+  ls_codec codec; /* without ties when only keys come out */
+} ls_sort_problem;
+
+/* Back ends get their workspace aligned to this, and do not count the padding. */
+enum { LS_WORKSPACE_ALIGNMENT = 256 };
+
+/* The first element of row number `row`. */
+LS_INLINE char *ls_row_start(const ls_rows *rows, const ls_operand *operand, int64_t row) {
+  char *start = operand->data;
+  uint64_t rest = (uint64_t)row;
+  int32_t axis = 0;
+  LS_ROLLED for (; axis + 1 < rows->rank; axis++) {
+    const uint64_t extent = (uint64_t)rows->shape[axis], outer = rest / extent;
+    start += (int64_t)(rest - outer * extent) * operand->strides[axis];
+    rest = outer;
+  }
+  return start + (int64_t)rest * operand->strides[axis];
+}
+
+LS_INLINE int ls_keys_alone(const ls_sort_problem *problem) {
+  return !problem->values_out.width && !problem->indices_out.width;
+}
+
+#endif
