@@ -12,6 +12,11 @@
 
 #if defined(LS_EMULATOR)
 #include <simt_emulator.h>
+
+LS_DEVICE uint32_t ls_side_add(uint32_t a, uint32_t b) { return a + b; }
+LS_DEVICE uint32_t ls_side_subtract(uint32_t a, uint32_t b) { return a - b; }
+LS_DEVICE uint32_t ls_side_select(int flag, uint32_t a, uint32_t b) { return flag ? a : b; }
+
 #elif defined(__CUDACC__)
 
 #define LS_DEVICE static __device__ __forceinline__
@@ -23,7 +28,7 @@
   extern "C" __global__ void __launch_bounds__(threads) name(const __grid_constant__ type ls_params)
 #define LS_PARAMS (&ls_params)
 
-/* Threads are numbered through a block of any rank; grids have one dimension. */
+/* The library's own blocks and grids have one dimension. */
 LS_DEVICE uint32_t ls_thread(void) { return threadIdx.x; }
 LS_DEVICE uint32_t ls_threads(void) { return blockDim.x; }
 LS_DEVICE uint32_t ls_block(void) { return blockIdx.x; }
@@ -63,8 +68,10 @@ LS_DEVICE uint32_t ls_atomic_add(uint32_t *at, uint32_t x) { return atomicAdd(at
 LS_DEVICE void ls_copy_async(void *to, const void *from, int bytes) {
 #if __CUDA_ARCH__ >= 800
   const uint32_t address = (uint32_t)__cvta_generic_to_shared(to);
-  if (bytes == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(address), "l"(from));
-  if (bytes == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(address), "l"(from));
+  if (bytes == 4)
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(address), "l"(from));
+  if (bytes == 8)
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(address), "l"(from));
   if (bytes == 16)
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from));
 #else
@@ -78,6 +85,21 @@ LS_DEVICE void ls_copy_wait(void) {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
+}
+
+/* a + b, and a - b, on the multiplier. Integer minima, compares and selects all share one pipe at
+ * half rate, so networks move what they can off it; the factors are hidden from the compiler, which
+ * would otherwise move the work back. */
+static __constant__ uint32_t ls_signs[2] = {1, UINT32_MAX};
+LS_DEVICE uint32_t ls_side_add(uint32_t a, uint32_t b) { return b * ls_signs[0] + a; }
+LS_DEVICE uint32_t ls_side_subtract(uint32_t a, uint32_t b) { return b * ls_signs[1] + a; }
+
+/* flag ? a : b, on the multiplier too. */
+LS_DEVICE uint32_t ls_side_select(int flag, uint32_t a, uint32_t b) {
+  asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p mul.lo.u32 %0, %2, %3; }"
+      : "+r"(b)
+      : "r"(flag), "r"(a), "r"(ls_signs[0]));
+  return b;
 }
 
 /* Call it in every turn of a loop that waits for another block. */

@@ -1,0 +1,252 @@
+/* driver.h on the CUDA driver, which is loaded at run time so that one binary works with or without
+ * a GPU. Devices, kernels and pools are set up on first use and kept for the life of the process.
+ */
+#include <cuda.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "error.h"
+#include "gpu/driver.h"
+
+#define TEXT(x) #x
+#define EXPANDED_TEXT(x) TEXT(x)
+
+/* ---- The embedded kernels ---- */
+
+#define IMAGE(name) ".balign 16\n" name "_image:\n.incbin \"" LS_IMAGE_DIR "/" name ".fatbin\"\n"
+#define LS_INSTANCE(file, bits, items, threads) IMAGE("ls_" #file "_" #bits "x" #items)
+__asm__(
+    ".pushsection .rodata\n"
+#include "gpu/kernels/instances.def"
+    ".popsection");
+#undef LS_INSTANCE
+
+#define LS_INSTANCE(file, bits, items, threads) \
+  extern const char ls_##file##_##bits##x##items##_image[] __attribute__((visibility("hidden")));
+#include "gpu/kernels/instances.def"
+#undef LS_INSTANCE
+
+static const char *const images[LS_KERNEL_COUNT] = {
+#define LS_INSTANCE(file, bits, items, threads) ls_##file##_##bits##x##items##_image,
+#include "gpu/kernels/instances.def"
+#undef LS_INSTANCE
+};
+
+/* ---- The driver ---- */
+
+/* A pool keeps this much between calls; more goes back to the system at the next wait. */
+enum { POOL_KEEPS_BYTES = 64 << 20 };
+
+typedef struct card {
+  atomic_bool described, loaded[LS_KERNEL_COUNT];
+  _Atomic(CUcontext) primary;
+  _Atomic(CUmemoryPool) pool;
+  CUdevice device;
+  ls_gpu_limits limits;
+  int reaches_host_memory;
+  char name[128];
+} card;
+
+static struct {
+#define LS_CUDA_FUNCTION(name) __typeof__(name) *(name);
+#include "gpu/cuda_functions.def"
+#undef LS_CUDA_FUNCTION
+} cuda;
+
+static pthread_once_t start_once = PTHREAD_ONCE_INIT;
+static pthread_mutex_t setup_lock = PTHREAD_MUTEX_INITIALIZER;
+static char why_not[400]; /* empty if the driver started */
+static int card_count;
+static card *cards;
+static CUlibrary libraries[LS_KERNEL_COUNT];
+static CUkernel kernels[LS_KERNEL_COUNT];
+
+static const char *describe(CUresult result) {
+  const char *text = NULL;
+  cuda.cuGetErrorString(result, &text);
+  return text ? text : "unknown error";
+}
+
+static lanesort_status check(CUresult result, const char *doing) {
+  switch (result) {
+    case CUDA_SUCCESS: return LANESORT_OK;
+    case CUDA_ERROR_OUT_OF_MEMORY:
+      return LS_FAIL(LANESORT_ERROR_MEMORY, "out of GPU memory while %s", doing);
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+      return LS_FAIL(LANESORT_ERROR_NO_GPU,
+                     "this lanesort has no kernels for the card: set LANESORT_ARCHITECTURES");
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+      return LS_FAIL(LANESORT_ERROR_NO_GPU, "the CUDA driver is too old for lanesort's kernels");
+    default:
+      return LS_FAIL(LANESORT_ERROR_DRIVER, "the CUDA driver failed while %s: %s (%d)", doing,
+                     describe(result), (int)result);
+  }
+}
+
+static void start(void) {
+  void *library = dlopen("libcuda.so.1", RTLD_NOW);
+  if (!library) {
+    (void)snprintf(why_not, sizeof why_not, "no CUDA driver: %s", dlerror());
+    return;
+  }
+  int complete = 1, version = 0;
+#define LS_CUDA_FUNCTION(name) \
+  complete &= (*(void **)&cuda.name = dlsym(library, EXPANDED_TEXT(name))) != NULL;
+#include "gpu/cuda_functions.def"
+#undef LS_CUDA_FUNCTION
+  if (cuda.cuDriverGetVersion) cuda.cuDriverGetVersion(&version);
+  if (!complete || version / 1000 < CUDA_VERSION / 1000) {
+    (void)snprintf(why_not, sizeof why_not,
+                   "the CUDA driver is too old: it serves CUDA %d.%d, and this lanesort needs %d",
+                   version / 1000, version % 1000 / 10, CUDA_VERSION / 1000);
+    return;
+  }
+  CUresult result = cuda.cuInit(0);
+  if (!result) result = cuda.cuDeviceGetCount(&card_count);
+  if (!result && !(cards = calloc((size_t)card_count + 1, sizeof *cards)))
+    result = CUDA_ERROR_OUT_OF_MEMORY;
+  if (result)
+    (void)snprintf(why_not, sizeof why_not, "the CUDA driver did not start: %s", describe(result));
+}
+
+/* ---- First uses ---- */
+
+/* Runs a step one thread at a time, and outside any graph capture, which would forbid it. */
+static CUresult set_up(CUresult (*step)(card *, int), card *on, int argument) {
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  pthread_mutex_lock(&setup_lock);
+  cuda.cuThreadExchangeStreamCaptureMode(&mode);
+  const CUresult result = step(on, argument);
+  cuda.cuThreadExchangeStreamCaptureMode(&mode);
+  pthread_mutex_unlock(&setup_lock);
+  return result;
+}
+
+static CUresult describe_card(card *on, int index) {
+  if (on->described) return CUDA_SUCCESS;
+  static const CUdevice_attribute asked[] = {
+      CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+      CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
+      CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS};
+  int found[5] = {0};
+  CUresult result = cuda.cuDeviceGet(&on->device, index);
+  if (!result) result = cuda.cuDeviceGetName(on->name, sizeof on->name, on->device);
+  for (int i = 0; i < 5 && !result; i++)
+    result = cuda.cuDeviceGetAttribute(&found[i], asked[i], on->device);
+  on->limits = (ls_gpu_limits){(uint32_t)found[0], (uint32_t)found[1], (uint32_t)found[2],
+                               (uint32_t)found[3]};
+  on->reaches_host_memory = found[4];
+  on->described = !result;
+  return result;
+}
+
+static CUresult retain_context(card *on, int index) {
+  (void)index;
+  CUcontext context = on->primary;
+  const CUresult result =
+      context ? CUDA_SUCCESS : cuda.cuDevicePrimaryCtxRetain(&context, on->device);
+  if (!result) on->primary = context;
+  return result;
+}
+
+static CUresult load_kernel(card *on, int kernel) {
+  if (on->loaded[kernel]) return CUDA_SUCCESS;
+  CUresult result = CUDA_SUCCESS;
+  CUfunction function;
+  if (!libraries[kernel])
+    result =
+        cuda.cuLibraryLoadData(&libraries[kernel], images[kernel], NULL, NULL, 0, NULL, NULL, 0);
+  if (!result && !kernels[kernel])
+    result =
+        cuda.cuLibraryGetKernel(&kernels[kernel], libraries[kernel], ls_instances[kernel].name);
+  if (!result) result = cuda.cuKernelGetFunction(&function, kernels[kernel]);
+  if (!result)
+    result = cuda.cuKernelSetAttribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                       (int)on->limits.block_shared, kernels[kernel], on->device);
+  on->loaded[kernel] = !result;
+  return result;
+}
+
+static CUresult create_pool(card *on, int index) {
+  if (on->pool) return CUDA_SUCCESS;
+  const CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                     .location = {CU_MEM_LOCATION_TYPE_DEVICE, index}};
+  cuuint64_t keep = POOL_KEEPS_BYTES;
+  CUmemoryPool pool;
+  const CUresult result = cuda.cuMemPoolCreate(&pool, &properties);
+  if (result) return result;
+  on->pool = pool;
+  return cuda.cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep);
+}
+
+/* ---- driver.h ---- */
+
+lanesort_status ls_gpu_open(ls_gpu *gpu, int32_t index, void *stream) {
+  pthread_once(&start_once, start);
+  if (*why_not) return LS_FAIL(LANESORT_ERROR_NO_GPU, "%s", why_not);
+  if (index >= card_count)
+    return LS_FAIL(LANESORT_ERROR_NO_GPU, "no device cuda:%d: the CUDA driver sees %d", index,
+                   card_count);
+  card *on = &cards[index];
+  if (!on->described) LS_TRY(check(set_up(describe_card, on, index), "describing the device"));
+  *gpu = (ls_gpu){on->limits, on->name, index, stream, 0};
+
+  /* The thread's own context serves if it is on this device. */
+  CUcontext current = NULL;
+  CUdevice device;
+  LS_TRY(check(cuda.cuCtxGetCurrent(&current), "finding the current context"));
+  if (current && !cuda.cuCtxGetDevice(&device) && device == on->device) return LANESORT_OK;
+  if (!on->primary) LS_TRY(check(set_up(retain_context, on, index), "creating a context"));
+  gpu->switched = 1;
+  return check(cuda.cuCtxPushCurrent(on->primary), "entering the device's context");
+}
+
+void ls_gpu_close(const ls_gpu *gpu) {
+  CUcontext context;
+  if (gpu->switched) cuda.cuCtxPopCurrent(&context);
+}
+
+lanesort_status ls_gpu_check_memory(const ls_gpu *gpu, const char *name, const void *memory) {
+  CUdeviceptr mapped;
+  if (cards[gpu->index].reaches_host_memory ||
+      !cuda.cuPointerGetAttribute(&mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, (uintptr_t)memory))
+    return LANESORT_OK;
+  /* What a graph allocates is not mapped until the graph runs. */
+  CUstreamCaptureStatus capture;
+  LS_TRY(check(cuda.cuStreamIsCapturing(gpu->stream, &capture), "looking at the stream"));
+  if (capture != CU_STREAM_CAPTURE_STATUS_NONE) return LANESORT_OK;
+  return LS_FAIL(LANESORT_ERROR_ARGUMENT, "%s at %p is not memory that device cuda:%d can reach",
+                 name, memory, gpu->index);
+}
+
+lanesort_status ls_gpu_load(const ls_gpu *gpu, ls_kernel kernel) {
+  card *on = &cards[gpu->index];
+  if (on->loaded[kernel]) return LANESORT_OK;
+  return check(set_up(load_kernel, on, (int)kernel), "loading a kernel");
+}
+
+lanesort_status ls_gpu_launch(const ls_gpu *gpu, ls_launch launch, const void *params) {
+  LS_TRY(ls_gpu_load(gpu, launch.kernel));
+  void *arguments[] = {(void *)params};
+  return check(
+      cuda.cuLaunchKernel((CUfunction)kernels[launch.kernel], launch.blocks, 1, 1, launch.threads,
+                          1, 1, launch.shared_bytes, gpu->stream, arguments, NULL),
+      "launching a kernel");
+}
+
+lanesort_status ls_gpu_allocate(const ls_gpu *gpu, size_t bytes, void **memory) {
+  card *on = &cards[gpu->index];
+  if (!on->pool) LS_TRY(check(set_up(create_pool, on, gpu->index), "creating a memory pool"));
+  CUdeviceptr address;
+  LS_TRY(check(cuda.cuMemAllocFromPoolAsync(&address, bytes, on->pool, gpu->stream),
+               "allocating the workspace"));
+  *memory = (void *)(uintptr_t)address;
+  return LANESORT_OK;
+}
+
+void ls_gpu_free(const ls_gpu *gpu, void *memory) {
+  cuda.cuMemFreeAsync((uintptr_t)memory, gpu->stream);
+}

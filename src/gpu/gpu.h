@@ -1,0 +1,15 @@
+/* The GPU back end. Each operation has a planner, a pure function of the problem and the device's
+ * limits, which both sizes the workspace and drives the launches. */
+#ifndef LS_GPU_H
+#define LS_GPU_H
+
+#include "gpu/driver.h"
+#include "problem.h"
+
+/* `problem` is an ls_sort_problem. */
+lanesort_workspace_size ls_gpu_sort_size(const void *problem, const lanesort_options *options,
+                                         const ls_gpu_limits *limits);
+lanesort_status ls_gpu_sort(const void *problem, const lanesort_options *options, const ls_gpu *gpu,
+                            void *workspace);
+
+#endif

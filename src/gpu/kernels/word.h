@@ -1,0 +1,50 @@
+/* The word of a kernel instance, LS_CODE_BITS wide. Elements of any narrower width sit in it
+ * left-aligned, which is how the codec wants keys. */
+#ifndef LS_KERNELS_WORD_H
+#define LS_KERNELS_WORD_H
+
+#include <lanesort/detail/code.h>
+#include <lanesort/detail/simt.h>
+
+#if LS_CODE_BITS == 32
+typedef uint32_t ls_word;
+#define ls_encode ls_encode32
+#define ls_min ls_min32
+#define ls_max ls_max32
+#define ls_leading_zeros ls_leading_zeros32
+#else
+typedef uint64_t ls_word;
+#define ls_encode ls_encode64
+#define ls_min ls_min64
+#define ls_max ls_max64
+#define ls_leading_zeros ls_leading_zeros64
+#endif
+
+enum { LS_WORD_BYTES = LS_CODE_BITS / 8 };
+#define LS_LAST_WORD (~(ls_word)0)
+
+LS_DEVICE ls_word ls_shuffle_word_xor(ls_word x, uint32_t mask) {
+  const uint64_t high = LS_CODE_BITS == 64 ? ls_shuffle_xor(ls_upper(x), mask) : 0;
+  return (ls_word)(high << 32 | ls_shuffle_xor((uint32_t)x, mask));
+}
+
+LS_DEVICE ls_word ls_read_word(const char *at, int width) {
+  const uint64_t bits = width == 1   ? *(const uint8_t *)at
+                        : width == 2 ? *(const uint16_t *)at
+                        : width == 4 ? *(const uint32_t *)at
+                                     : *(const uint64_t *)at;
+  return (ls_word)bits << (LS_CODE_BITS - 8 * width);
+}
+
+LS_DEVICE void ls_write_bits(char *at, uint64_t bits, int width) {
+  if (width == 1) *(uint8_t *)at = (uint8_t)bits;
+  if (width == 2) *(uint16_t *)at = (uint16_t)bits;
+  if (width == 4) *(uint32_t *)at = (uint32_t)bits;
+  if (width == 8) *(uint64_t *)at = bits;
+}
+
+LS_DEVICE ls_word ls_right_align(ls_word word, int width) {
+  return word >> (LS_CODE_BITS - 8 * width);
+}
+
+#endif

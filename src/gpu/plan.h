@@ -1,0 +1,43 @@
+/* Small things that every planner needs. */
+#ifndef LS_GPU_PLAN_H
+#define LS_GPU_PLAN_H
+
+#include <stdlib.h>
+
+#include "error.h"
+#include "gpu/driver.h"
+#include "gpu/kernels/params.h"
+
+static inline int64_t ls_divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+/* The least n with 2^n >= x. */
+static inline uint32_t ls_log_up(uint64_t x) { return x > 1 ? 64 - __builtin_clzll(x - 1) : 0; }
+
+static inline uint32_t ls_code_bits(const ls_sort_problem *problem) {
+  return problem->format.bits > 32 ? 64 : 32;
+}
+
+/* Whether the next row is nearer in memory than the next element of this one. */
+static inline int ls_lies_across(const ls_rows *rows, const ls_operand *operand) {
+  return rows->count > 1 && operand->strides[0] &&
+         llabs(operand->strides[0]) < llabs(operand->step);
+}
+
+/* The widest part, of at most a word, in which elements can move from one operand to another. */
+static inline int32_t ls_unit(const ls_operand *from, const ls_operand *to, uint32_t code_bits) {
+  const uintptr_t bits =
+      (uintptr_t)from->data | (uintptr_t)to->data | (uintptr_t)from->width | code_bits / 8;
+  return (int32_t)(bits & (0 - bits));
+}
+
+/* Launches any number of blocks; `first_block` is the field of `params` that numbers them. */
+static inline lanesort_status ls_launch_blocks(const ls_gpu *gpu, ls_launch launch, int64_t blocks,
+                                               const void *params, int64_t *first_block) {
+  for (*first_block = 0; *first_block < blocks; *first_block += launch.blocks) {
+    launch.blocks = (uint32_t)ls_min64(blocks - *first_block, gpu->limits.grid_blocks);
+    LS_TRY(ls_gpu_launch(gpu, launch, params));
+  }
+  return LANESORT_OK;
+}
+
+#endif

@@ -1,0 +1,124 @@
+/* A row gets a power-of-two team of threads, and the instances differ in their items a thread. So a
+ * length between two powers of two finds a shape that is at most a third too large. */
+#include "gpu/tiles.h"
+
+#include <string.h>
+
+#include "gpu/tuning.h"
+
+static int is_ranked(const ls_sort_problem *problem) {
+  return !ls_keys_alone(problem) || ls_code_bits(problem) == 64;
+}
+
+static int serves(const ls_instance *instance, const ls_sort_problem *problem) {
+  return instance->code_bits == ls_code_bits(problem) &&
+         !strcmp(instance->file, is_ranked(problem) ? "sort_ranked" : "sort_keys");
+}
+
+static uint32_t shared_bytes(const ls_instance *instance, const ls_sort_problem *problem,
+                             uint32_t threads) {
+  return ls_slots(threads, instance->items) * (instance->code_bits / 8 + 4 * is_ranked(problem));
+}
+
+static uint32_t most_threads(const ls_instance *instance, const ls_sort_problem *problem,
+                             const ls_gpu_limits *limits) {
+  uint32_t threads = limits->block_threads;
+  while (threads > instance->threads ||
+         shared_bytes(instance, problem, threads) > limits->block_shared)
+    threads /= 2;
+  return threads;
+}
+
+uint32_t ls_longest_tile(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
+  uint32_t longest = 0;
+  for (const ls_instance *each = ls_instances; each < ls_instances + LS_KERNEL_COUNT; each++)
+    if (serves(each, problem) && !(each->items & (each->items - 1)))
+      longest = ls_max32(longest, most_threads(each, problem, limits) * each->items);
+  return longest;
+}
+
+uint32_t ls_longest_coalesced_tile(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
+  const uint32_t rows = ls_lies_across(&problem->rows, &problem->keys) ? ls_tuned.across_rows : 1;
+  return ls_longest_tile(problem, limits) / rows;
+}
+
+static uint32_t team_log(const ls_instance *instance, uint32_t length) {
+  return ls_log_up((uint64_t)ls_divide_up(length, instance->items));
+}
+
+/* A thread's work times the turns that the threads take. With few tiles there is only one turn, so
+ * fewer items a thread win. */
+static double cost(const ls_instance *instance, const ls_sort_problem *problem, uint32_t length,
+                   int64_t tiles, const ls_gpu_limits *limits) {
+  const uint32_t levels = team_log(instance, length), depth = ls_log_up(instance->items);
+  const uint32_t own_stages = depth * (depth + 1) / 2 + levels * depth;
+  const uint32_t item = ls_tuned.move_cost + is_ranked(problem) * ls_tuned.rank_cost +
+                        own_stages * 4 / 3 + levels * (levels + 1) / 2 * ls_tuned.stage_cost;
+  const int64_t threads = ls_divide_up(tiles, limits->multiprocessors) << levels;
+  return (double)(ls_tuned.thread_cost + item * instance->items) *
+         (double)ls_max64((uint64_t)threads, ls_tuned.busy_threads);
+}
+
+static ls_kernel cheapest(const ls_sort_problem *problem, uint32_t length, int64_t tiles,
+                          const ls_gpu_limits *limits) {
+  int best = -1;
+  double least = 0;
+  for (int kernel = 0; kernel < LS_KERNEL_COUNT; kernel++) {
+    const ls_instance *each = &ls_instances[kernel];
+    if (!serves(each, problem) || most_threads(each, problem, limits) * each->items < length)
+      continue;
+    const double its = cost(each, problem, length, tiles, limits);
+    if (best >= 0 && its >= least) continue;
+    best = kernel;
+    least = its;
+  }
+  return (ls_kernel)best;
+}
+
+static ls_route route(const ls_tile_params *params, const ls_operand *operand) {
+  const ls_rows *rows = &params->problem.rows;
+  if (ls_lies_across(rows, operand)) return LS_ACROSS;
+  const int end_to_end = rows->rank == 1 && operand->strides[0] == rows->length * operand->step;
+  const int short_rows = params->team_log < 5 && rows->length == params->tile_length;
+  return end_to_end && short_rows && rows->length > 1 ? LS_DENSE : LS_ALONG;
+}
+
+static uint32_t block_threads(const ls_tile_params *params, const ls_gpu_limits *limits,
+                              int64_t tiles) {
+  const ls_rows *rows = &params->problem.rows;
+  const uint32_t team = 1u << params->team_log;
+  uint32_t threads = ls_tuned.block_threads;
+  if (params->keys == LS_ACROSS || params->values == LS_ACROSS || params->keys_out == LS_ACROSS ||
+      params->values_out == LS_ACROSS || params->indices_out == LS_ACROSS)
+    threads = ls_max32(ls_tuned.across_threads, team * ls_tuned.across_rows);
+  /* No larger than the rows need, nor so large that multiprocessors go idle. */
+  const int64_t share = ls_divide_up(tiles, limits->multiprocessors);
+  const uint64_t useful = (uint64_t)team << ls_log_up(ls_min64(rows->count, share));
+  return ls_max32((uint32_t)ls_min64(threads, useful), ls_max32(team, 32));
+}
+
+lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_length,
+                              const ls_gpu *gpu) {
+  const int64_t per_row = ls_divide_up(problem->rows.length, tile_length);
+  const int64_t tiles = per_row * problem->rows.count;
+  const ls_kernel kernel = cheapest(problem, tile_length, tiles, &gpu->limits);
+  const ls_instance *instance = &ls_instances[kernel];
+
+  ls_tile_params params = {.tile_length = tile_length, .problem = *problem};
+  params.reciprocal = UINT32_MAX / tile_length + 1;
+  params.team_log = team_log(instance, tile_length);
+  params.position_bits = ls_log_up(instance->items) + params.team_log;
+  params.value_unit = ls_unit(&problem->values, &problem->values_out, instance->code_bits);
+  params.keys = route(&params, &problem->keys);
+  params.values = route(&params, &problem->values);
+  params.keys_out = route(&params, &problem->keys_out);
+  params.values_out = route(&params, &problem->values_out);
+  params.indices_out = route(&params, &problem->indices_out);
+
+  const uint32_t threads = ls_min32(block_threads(&params, &gpu->limits, tiles),
+                                    most_threads(instance, problem, &gpu->limits));
+  params.rows_log = ls_log_up(threads) - params.team_log;
+  params.row_groups = ls_divide_up(problem->rows.count, (int64_t)1 << params.rows_log);
+  const ls_launch launch = {kernel, 0, threads, shared_bytes(instance, problem, threads)};
+  return ls_launch_blocks(gpu, launch, params.row_groups * per_row, &params, &params.first_block);
+}

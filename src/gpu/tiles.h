@@ -1,0 +1,19 @@
+/* Plans and launches the on-chip sort of tiles: whole rows, or the pieces of long ones. */
+#ifndef LS_GPU_TILES_H
+#define LS_GPU_TILES_H
+
+#include "gpu/plan.h"
+
+/* The longest tile that fits on chip. It depends on the keys' width and on whether they are alone,
+ * and is a power of two. */
+uint32_t ls_longest_tile(const ls_sort_problem *problem, const ls_gpu_limits *limits);
+
+/* The longest tile with which a strided axis is still read coalesced; also a power of two. */
+uint32_t ls_longest_coalesced_tile(const ls_sort_problem *problem, const ls_gpu_limits *limits);
+
+/* `tile_length` is the rows' length, or a smaller power of two. Indices count from the row's start.
+ */
+lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_length,
+                              const ls_gpu *gpu);
+
+#endif

@@ -1,0 +1,35 @@
+/* The planners' constants. They were measured on an H100, and every card uses them. */
+#ifndef LS_GPU_TUNING_H
+#define LS_GPU_TUNING_H
+
+#include <stdint.h>
+
+typedef struct ls_tuning {
+  uint32_t block_threads;  /* rows share a block up to this size */
+  uint32_t across_threads; /* or this, where neighbouring rows are neighbours in memory, */
+  uint32_t across_rows;    /* and beyond it until the block has this many rows */
+  uint32_t busy_threads;   /* that keep one multiprocessor busy */
+
+  /* Issue slots, from which the planner picks the items a thread. */
+  uint32_t thread_cost, move_cost, rank_cost, stage_cost;
+
+  uint32_t tile_bytes; /* of codes in a tile of a long row, */
+  uint32_t least_tile; /* cut down to this many keys if that fills more multiprocessors */
+  uint32_t merge_threads;
+} ls_tuning;
+
+static const ls_tuning ls_tuned = {
+    .block_threads = 64,
+    .across_threads = 256,
+    .across_rows = 8,
+    .busy_threads = 256,
+    .thread_cost = 200,
+    .move_cost = 16,
+    .rank_cost = 40,
+    .stage_cost = 3,
+    .tile_bytes = 32768,
+    .least_tile = 2048,
+    .merge_threads = 256,
+};
+
+#endif
