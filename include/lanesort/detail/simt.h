@@ -16,6 +16,7 @@
 LS_DEVICE uint32_t ls_side_add(uint32_t a, uint32_t b) { return a + b; }
 LS_DEVICE uint32_t ls_side_subtract(uint32_t a, uint32_t b) { return a - b; }
 LS_DEVICE uint32_t ls_side_select(int flag, uint32_t a, uint32_t b) { return flag ? a : b; }
+LS_DEVICE uint32_t ls_here(uint32_t x) { return x; }
 
 #elif defined(__CUDACC__)
 
@@ -100,6 +101,12 @@ LS_DEVICE uint32_t ls_side_select(int flag, uint32_t a, uint32_t b) {
       : "+r"(b)
       : "r"(flag), "r"(a), "r"(ls_signs[0]));
   return b;
+}
+
+/* x, but what is computed from it is computed here: not hoisted out of a loop into registers. */
+LS_DEVICE uint32_t ls_here(uint32_t x) {
+  asm volatile("" : "+r"(x));
+  return x;
 }
 
 /* Call it in every turn of a loop that waits for another block. */

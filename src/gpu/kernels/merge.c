@@ -69,9 +69,10 @@ LS_DEVICE void load_share(const share *own, const char *row, int stride, int wid
                           ls_word *slots) {
   const char *first = row + own->first * stride;
   const char *second = row + (own->second - own->first_count) * stride;
+  const uint32_t thread = ls_here(ls_thread()), threads = ls_here(ls_threads());
   ls_word words[LS_ITEMS];
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const uint32_t item = ls_thread() + i * ls_threads();
+    const uint32_t item = thread + i * threads;
     const char *at = (item < own->first_count ? first : second) + item * stride;
     if (width < LS_WORD_BYTES) {
       words[i] = item < own->count ? ls_read_word(at, width) : 0;
@@ -80,7 +81,7 @@ LS_DEVICE void load_share(const share *own, const char *row, int stride, int wid
     }
   }
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    if (width < LS_WORD_BYTES) slots[ls_thread() + i * ls_threads()] = words[i];
+    if (width < LS_WORD_BYTES) slots[thread + i * threads] = words[i];
   }
   ls_copy_wait();
 }
@@ -89,7 +90,7 @@ LS_DEVICE void load_share(const share *own, const char *row, int stride, int wid
 LS_DEVICE void merge_share(const ls_codec *codec, const share *own, const ls_word *keys,
                            uint16_t *sources) {
   const uint32_t split = own->first_count, count = own->count, last = count - 1;
-  const uint32_t diagonal = ls_min32(ls_thread() * LS_ITEMS, count);
+  const uint32_t first = ls_here(ls_thread()) * LS_ITEMS, diagonal = ls_min32(first, count);
   uint32_t a = diagonal > count - split ? diagonal - (count - split) : 0;
   for (uint32_t high = ls_min32(diagonal, split); a < high;) {
     const uint32_t middle = (a + high) / 2, facing = split + diagonal - 1 - middle;
@@ -106,7 +107,7 @@ LS_DEVICE void merge_share(const ls_codec *codec, const share *own, const ls_wor
     const int take_a = b >= count || (a < split && code_a <= code_b);
     const uint32_t source = take_a ? a++ : b++;
     const ls_word next = ls_encode(codec, keys[ls_min32(source + 1, last)]);
-    sources[ls_thread() * LS_ITEMS + i] = (uint16_t)source;
+    sources[first + i] = (uint16_t)source;
     code_a = take_a ? next : code_a;
     code_b = take_a ? code_b : next;
   }
@@ -114,9 +115,10 @@ LS_DEVICE void merge_share(const ls_codec *codec, const share *own, const ls_wor
 
 LS_DEVICE void store_share(const share *own, char *row, int64_t step, int width, int stored_width,
                            const ls_word *slots, const uint16_t *sources) {
-  char *at = row + (own->output + ls_thread()) * step;
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++, at += ls_threads() * step) {
-    const uint32_t item = ls_thread() + i * ls_threads();
+  const uint32_t thread = ls_here(ls_thread()), threads = ls_here(ls_threads());
+  char *at = row + (own->output + thread) * step;
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++, at += threads * step) {
+    const uint32_t item = thread + i * threads;
     if (item < own->count)
       ls_write_bits(at, ls_right_align(slots[sources[item]], width), stored_width);
   }

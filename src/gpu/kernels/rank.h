@@ -26,11 +26,6 @@ LS_DEVICE ls_word ls_code_at(const ls_ranking *ranking, uint32_t slot) {
   return ls_encode(ranking->codec, ranking->keys[slot]);
 }
 
-LS_DEVICE void ls_pad_codes(const ls_tile *tile, ls_word *codes, ls_word padding) {
-  if (tile->valid >= LS_ITEMS) return;
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = i < tile->valid ? codes[i] : padding;
-}
-
 /* ---- The range of a row ---- */
 
 LS_DEVICE void ls_share_range(ls_word *least, ls_word *greatest, uint32_t lanes) {
@@ -42,7 +37,7 @@ LS_DEVICE void ls_share_range(ls_word *least, ls_word *greatest, uint32_t lanes)
 
 LS_DEVICE void ls_find_range(ls_ranking *ranking, ls_word *codes) {
   const uint32_t team = ranking->tile->team, thread = ls_thread();
-  ls_pad_codes(ranking->tile, codes,
+  ls_pad_own(ranking->tile, codes,
                ls_code_at(ranking, ls_slot(ranking->tile->row_item, LS_ITEMS)));
   ls_word least = codes[0], greatest = codes[0];
   LS_UNROLL for (int i = 1; i < LS_ITEMS; i++) {
@@ -68,12 +63,13 @@ LS_DEVICE void ls_find_range(ls_ranking *ranking, ls_word *codes) {
 /* Sorts stably by the leading bits of `words`, and leaves in each the place that it came from. */
 LS_DEVICE void ls_sort_by_digit(const ls_ranking *ranking, uint32_t *words) {
   const ls_tile *tile = ranking->tile;
-  const uint32_t places = (1u << ranking->position_bits) - 1;
-  if (tile->valid < LS_ITEMS) {
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) words[i] = i < tile->valid ? words[i] : UINT32_MAX;
+  const uint32_t places = (1u << ranking->position_bits) - 1, first = ls_here(tile->position);
+  const int valid = (int)ls_here((uint32_t)tile->valid);
+  if (valid < LS_ITEMS) {
+    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) words[i] = i < valid ? words[i] : UINT32_MAX;
   }
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    words[i] = (words[i] & ~places) | ls_side_add(i, tile->position);
+    words[i] = (words[i] & ~places) | ls_side_add(i, first);
   }
   ls_sort_words(words, LS_ITEMS, ls_thread(), tile->team, ranking->scratch);
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) words[i] &= places;
@@ -82,7 +78,8 @@ LS_DEVICE void ls_sort_by_digit(const ls_ranking *ranking, uint32_t *words) {
 LS_DEVICE void ls_sort_by_all_digits(const ls_ranking *ranking, uint32_t *origins) {
   const ls_tile *tile = ranking->tile;
   const int digit_bits = 32 - (int)ranking->position_bits;
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) origins[i] = ls_origin(tile, tile->position + i);
+  const uint32_t first = ls_here(tile->position);
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) origins[i] = ls_origin(tile, first + i);
   LS_ROLLED for (int low = 0; ls_sync_block_any(low < ranking->used_bits); low += digit_bits) {
     uint32_t words[LS_ITEMS];
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
@@ -91,7 +88,7 @@ LS_DEVICE void ls_sort_by_all_digits(const ls_ranking *ranking, uint32_t *origin
     }
     ls_sort_by_digit(ranking, words);
     ls_sync_block();
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) ranking->scratch[ls_own_slot(i)] = origins[i];
+    ls_write_own(ranking->scratch, origins);
     ls_sync_block();
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
       origins[i] = ranking->scratch[ls_slot(tile->row_item + words[i], LS_ITEMS)];
@@ -142,7 +139,7 @@ LS_DEVICE int ls_repair(const ls_ranking *ranking, uint32_t *origins) {
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
     codes[i] = ls_code_at(ranking, ls_origin_slot(origins[i]));
   }
-  ls_pad_codes(ranking->tile, codes, LS_LAST_WORD);
+  ls_pad_own(ranking->tile, codes, LS_LAST_WORD);
   LS_ROLLED for (uint32_t round = 0; round < 2 * ranking->position_bits; round++) {
     ls_transpose(codes, origins, 0);
     ls_transpose(codes, origins, 1);
@@ -160,7 +157,8 @@ LS_DEVICE int ls_repair(const ls_ranking *ranking, uint32_t *origins) {
 LS_DEVICE void ls_rank_tile(ls_ranking *ranking, int key_bits, uint32_t *origins) {
   const int digit_bits = 32 - (int)ranking->position_bits, narrow = key_bits <= digit_bits;
   ls_word codes[LS_ITEMS];
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = ls_code_at(ranking, ls_own_slot(i));
+  ls_read_own(ranking->keys, codes);
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = ls_encode(ranking->codec, codes[i]);
   ranking->least = 0;
   ranking->used_bits = LS_CODE_BITS;
   if (!narrow) ls_find_range(ranking, codes);

@@ -7,25 +7,22 @@
 LS_KERNEL(LS_NAME, LS_THREADS, ls_tile_params) {
   const ls_tile_params *params = LS_PARAMS;
   const ls_sort_problem *problem = &params->problem;
+  const ls_codec *codec = &problem->codec;
   const ls_tile tile = ls_locate_tile(params);
   const int width = problem->keys.width;
   uint32_t *slots = (uint32_t *)ls_shared(), codes[LS_ITEMS];
 
   ls_load_tile(params, &tile, &problem->keys, params->keys, 0, width, slots);
   ls_sync_block();
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    codes[i] = ls_encode_bits32(&problem->codec, slots[ls_own_slot(i)]);
-  }
-  if (tile.valid < LS_ITEMS) {
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = i < tile.valid ? codes[i] : UINT32_MAX;
-  }
+  ls_read_own(slots, codes);
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = ls_encode_bits32(codec, codes[i]);
+  ls_pad_own(&tile, codes, LS_LAST_WORD);
 
   ls_sort_words(codes, LS_ITEMS, ls_thread(), tile.team, slots);
 
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = ls_decode_bits32(codec, codes[i]);
   if (tile.team > 32) ls_sync_block();
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    slots[ls_own_slot(i)] = ls_decode_bits32(&problem->codec, codes[i]);
-  }
+  ls_write_own(slots, codes);
   ls_sync_block();
   const ls_result sorted = {LS_SLOT, slots, NULL, 0};
   ls_store_tile(params, &tile, &problem->keys_out, params->keys_out, 0, width, sorted);

@@ -16,7 +16,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_tile_params) {
   ls_ranking ranking = {&tile, &problem->codec, slots, origins, params->position_bits, 0, 0};
   uint32_t own[LS_ITEMS];
   ls_rank_tile(&ranking, problem->format.bits, own);
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) origins[ls_own_slot(i)] = own[i];
+  ls_write_own(origins, own);
   ls_sync_block();
 
   const ls_result gathered = {LS_ORIGIN_SLOT, slots, origins, 0};

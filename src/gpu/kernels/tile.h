@@ -36,10 +36,25 @@ LS_DEVICE ls_tile ls_locate_tile(const ls_tile_params *params) {
   return tile;
 }
 
-/* The slot of this thread's item i. */
-LS_DEVICE uint32_t ls_own_slot(int i) {
-  const uint32_t first = ls_thread() * LS_ITEMS;
+/* Move this thread's items between registers and their slots. */
+LS_DEVICE uint32_t ls_own_slot(uint32_t first, int i) {
   return 32 % LS_ITEMS ? ls_slot(first + i, LS_ITEMS) : ls_slot(first, LS_ITEMS) + i;
+}
+
+LS_DEVICE void ls_read_own(const ls_word *slots, ls_word *words) {
+  const uint32_t first = ls_here(ls_thread()) * LS_ITEMS;
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) words[i] = slots[ls_own_slot(first, i)];
+}
+
+LS_DEVICE void ls_write_own(uint32_t *slots, const uint32_t *words) {
+  const uint32_t first = ls_here(ls_thread()) * LS_ITEMS;
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) slots[ls_own_slot(first, i)] = words[i];
+}
+
+LS_DEVICE void ls_pad_own(const ls_tile *tile, ls_word *words, ls_word padding) {
+  if (tile->valid >= LS_ITEMS) return;
+  const int valid = (int)ls_here((uint32_t)tile->valid);
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) words[i] = i < valid ? words[i] : padding;
 }
 
 /* What sort_ranked leaves for each item of the result: the slot and position that it came from. */
@@ -62,7 +77,7 @@ typedef struct ls_walk {
 
 LS_DEVICE ls_walk ls_start_walk(const ls_tile_params *params, const ls_tile *tile,
                                 const ls_operand *operand, ls_route route) {
-  const uint32_t thread = ls_thread(), capacity = tile->team * LS_ITEMS;
+  const uint32_t thread = ls_here(ls_thread()), capacity = tile->team * LS_ITEMS;
   const uint32_t by_warps = thread / 32 * 32 * LS_ITEMS + thread % 32;
   uint32_t row = 0, element = by_warps, elements = tile->rows * tile->length;
   ls_walk walk = {NULL, 0, 0, 32, 0, 0, params->reciprocal};
@@ -74,7 +89,7 @@ LS_DEVICE ls_walk ls_start_walk(const ls_tile_params *params, const ls_tile *til
     elements = row < tile->rows ? tile->length : 0;
     if (across || tile->team < 32) {
       element = across ? thread >> params->rows_log : thread & (tile->team - 1);
-      walk.stride = tile->team;
+      walk.stride = ls_here(tile->team);
     } else {
       element -= row * capacity;
     }
