@@ -1,0 +1,21 @@
+# Builds the extension with the library linked in, and leaves a whole importable package in
+# <build>/python. The wheel takes only the extension from here.
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+set(package ${CMAKE_CURRENT_BINARY_DIR}/lanesort)
+
+add_library(lanesort_python MODULE core/module.c core/arguments.c)
+set_target_properties(lanesort_python PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so
+                                                 LIBRARY_OUTPUT_DIRECTORY ${package})
+target_compile_definitions(lanesort_python PRIVATE Py_LIMITED_API=0x030B0000)
+target_compile_options(lanesort_python PRIVATE -Wall -Wextra -Wshadow)
+target_link_libraries(lanesort_python PRIVATE lanesort_static Python::Module)
+# Keeps this copy of the library apart from any liblanesort.so in the process.
+target_link_options(lanesort_python PRIVATE LINKER:--exclude-libs,ALL)
+install(TARGETS lanesort_python DESTINATION lanesort COMPONENT python EXCLUDE_FROM_ALL)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     lanesort/*.py lanesort/*.pyi lanesort/py.typed)
+foreach(source IN LISTS sources)
+  configure_file(${source} ${source} COPYONLY)
+endforeach()

@@ -1,0 +1,51 @@
+"""Element types: `lanesort_type` of lanesort.h, by the names that every framework uses."""
+
+_KEY_TYPES = {
+    "bool": 1,
+    "int8": 2,
+    "uint8": 3,
+    "int16": 4,
+    "uint16": 5,
+    "int32": 6,
+    "uint32": 7,
+    "int64": 8,
+    "uint64": 9,
+    "float16": 10,
+    "bfloat16": 11,
+    "float32": 12,
+    "float64": 13,
+    "float8_e4m3fn": 14,
+    "float8_e5m2": 15,
+}
+_COMPLEX64, _COMPLEX128 = 16, 17
+
+INDEX_TYPES = {name: _KEY_TYPES[name] for name in ("int64", "int32")}
+
+# Values travel by width, as the type of that width that asks least of their alignment.
+_VALUE_TYPES = {
+    1: _KEY_TYPES["uint8"],
+    2: _KEY_TYPES["uint16"],
+    4: _KEY_TYPES["uint32"],
+    8: _COMPLEX64,
+    16: _COMPLEX128,
+}
+_HALF_ALIGNED = {_COMPLEX64: 4, _COMPLEX128: 8}
+
+
+def key_type(name: str) -> int:
+    """The library's type for keys of the named dtype."""
+    if name not in _KEY_TYPES:
+        raise TypeError(f"cannot sort keys of dtype {name}; the key types: {', '.join(_KEY_TYPES)}")
+    return _KEY_TYPES[name]
+
+
+def value_type(name: str, width: int) -> int:
+    """The library's type for values of the named dtype."""
+    if width not in _VALUE_TYPES:
+        raise TypeError(f"values must be 1, 2, 4, 8 or 16 bytes wide, and {name} takes {width}")
+    return _VALUE_TYPES[width]
+
+
+def alignment(element: int, width: int) -> int:
+    """What the address of an element must be a multiple of."""
+    return _HALF_ALIGNED.get(element, width)

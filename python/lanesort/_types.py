@@ -1,0 +1,32 @@
+"""The types that appear in the public signatures. Frameworks are named only for type checkers."""
+
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+
+if TYPE_CHECKING:
+    import numpy
+    import torch
+    from numpy.typing import NDArray
+
+Array = TypeVar("Array", "NDArray[Any]", "torch.Tensor")
+Listed: TypeAlias = list[Any] | tuple[Any, ...] | range
+"""Python data, which is sorted as a NumPy array."""
+
+NanRule: TypeAlias = Literal["largest", "last", "total"]
+Algorithm: TypeAlias = Literal["auto", "merge_path"]
+IndexDtype: TypeAlias = (
+    "Literal['int64', 'int32'] | numpy.dtype[Any] | type[numpy.signedinteger[Any]] | torch.dtype"
+)
+
+
+class ValuesIndices(NamedTuple, Generic[Array]):
+    """Items of the input, and their positions along the axis. A skipped output is None."""
+
+    values: Array
+    indices: Array
+
+
+class KeysValues(NamedTuple, Generic[Array]):
+    """Sorted keys, and the values that moved with them. A skipped output is None."""
+
+    keys: Array
+    values: Array
