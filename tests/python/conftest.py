@@ -1,0 +1,54 @@
+"""Seeds Hypothesis, provides the kinds of array, and skips what this installation cannot run."""
+
+import functools
+import importlib.util
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("oracle", "frameworks")
+
+import frameworks  # noqa: E402
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+CPU = pytest.param("cpu", marks=pytest.mark.torch)
+CUDA = pytest.param("cuda", marks=[pytest.mark.torch, pytest.mark.cuda])
+
+
+@functools.cache
+def has_gpu():
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("torch") and not importlib.util.find_spec("torch"):
+        pytest.skip("PyTorch is not installed")
+    if item.get_closest_marker("cuda") and not has_gpu():
+        pytest.skip("there is no GPU")
+
+
+@pytest.fixture(scope="session", params=["numpy", CPU, CUDA])
+def framework(request):
+    return frameworks.NumPy() if request.param == "numpy" else frameworks.Torch(request.param)
+
+
+@pytest.fixture(scope="session", params=[CPU, CUDA])
+def device(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def torch():
+    """A fixture, so that collecting the tests does not need PyTorch."""
+    return importlib.import_module("torch")

@@ -1,0 +1,83 @@
+"""What is special to CUDA tensors: the stream, graph capture, and PyTorch's allocator."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import lanesort
+
+pytestmark = [pytest.mark.torch, pytest.mark.cuda]
+
+SHAPES = pytest.mark.parametrize("shape", [(64, 100), (2, 300_000)], ids=["on-chip", "workspace"])
+SPIN_CYCLES = 400_000_000  # some 200 ms
+
+
+def random_keys(torch, shape, seed):
+    torch.manual_seed(seed)
+    return torch.randint(-1000, 1000, shape, device="cuda").float()
+
+
+def assert_sorts(torch, result, keys):
+    expected = torch.sort(keys, stable=True)
+    assert torch.equal(result.values, expected.values)
+    assert torch.equal(result.indices, expected.indices)
+
+
+@SHAPES
+def test_runs_on_the_current_stream_without_waiting(torch, shape):
+    keys = random_keys(torch, shape, 0)
+    x = torch.zeros_like(keys)
+    side = torch.cuda.Stream()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(side):
+        lanesort.sort_with_indices(x)  # loads the kernels and fills the allocator, which may wait
+        torch.cuda.synchronize()
+        # The keys arrive late, so a sort on any other stream would see zeros.
+        torch.cuda._sleep(SPIN_CYCLES)
+        x.copy_(keys)
+        result = lanesort.sort_with_indices(x)
+        assert not side.query()
+    torch.cuda.synchronize()
+    assert_sorts(torch, result, keys)
+
+
+@SHAPES
+def test_a_captured_graph_replays_on_new_data(torch, shape):
+    x = torch.zeros(shape, device="cuda")
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        result = lanesort.sort_with_indices(x)
+    for seed in range(3):
+        x.copy_(random_keys(torch, shape, seed))
+        graph.replay()
+        assert_sorts(torch, result, x)
+
+
+def test_the_workspace_comes_from_pytorch_and_goes_back(torch):
+    x = random_keys(torch, (1_000_000,), 0)
+    out = torch.empty_like(x)
+    torch.cuda.reset_peak_memory_stats()
+    before = torch.cuda.memory_allocated()
+    lanesort.sort(x, out=out, algorithm="merge_path")
+    assert torch.cuda.max_memory_allocated() > before >= torch.cuda.memory_allocated()
+
+
+def test_a_thread_that_has_not_used_cuda(torch):
+    x = random_keys(torch, (64, 100), 0)
+    out = torch.empty_like(x), torch.empty_like(x, dtype=torch.int64)
+    with ThreadPoolExecutor(1) as pool:
+        result = pool.submit(lanesort.sort_with_indices, x, out=out).result()
+    assert_sorts(torch, result, x)
+
+
+def test_a_failed_allocation_is_a_memory_error(torch):
+    with pytest.raises(MemoryError):
+        lanesort.sort(torch.zeros(1, device="cuda").expand(2**30, 2**10))
+
+
+def test_devices_do_not_mix(torch):
+    x = torch.zeros(4, device="cuda")
+    with pytest.raises(ValueError, match=r"(?i)device|cpu"):
+        lanesort.sort(x, out=torch.zeros(4))
+    with pytest.raises(ValueError, match=r"(?i)device|cpu"):
+        lanesort.sort_by_key(torch.zeros(4), x)

@@ -1,0 +1,134 @@
+"""What is special to NumPy: Python data, awkward memory, unusual dtypes and subclasses."""
+
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import lanesort
+from oracle import assert_same
+
+KEYS = np.random.default_rng(0).integers(-20, 20, (3, 50)).astype(np.float64)
+ORDER = np.argsort(KEYS, stable=True)
+
+
+def misaligned(x):
+    result = np.zeros(x.nbytes + 1, np.uint8)[1:].view(x.dtype).reshape(x.shape)
+    result[...] = x
+    return result
+
+
+def field(x):
+    """Aligned for its dtype, but for a complex one the strides are not whole elements."""
+    records = np.zeros(x.shape, [("item", x.dtype), ("gap", f"V{x.dtype.alignment}")])
+    records["item"] = x
+    return records["item"]
+
+
+def swapped(x):
+    return x.astype(x.dtype.newbyteorder())
+
+
+def backwards(x):
+    return x[::-1, ::-1].copy()[::-1, ::-1]
+
+
+def read_only(x):
+    return np.frombuffer(x.tobytes(), x.dtype).reshape(x.shape)
+
+
+WRITABLE = [misaligned, field, swapped, backwards, np.asfortranarray]
+
+
+@pytest.mark.parametrize("awkward", [*WRITABLE, read_only])
+@pytest.mark.parametrize("dtype", ["i2", "f8", "c8", "c16"])
+def test_awkward_inputs_sort_like_clean_ones(awkward, dtype):
+    values = np.arange(KEYS.size).reshape(KEYS.shape).astype(dtype)
+    result = lanesort.sort_by_key(awkward(KEYS), awkward(values))
+    assert_same(result.keys, np.sort(KEYS))
+    assert_same(result.values, np.take_along_axis(values, ORDER, -1))
+
+
+@pytest.mark.parametrize("awkward", WRITABLE)
+def test_awkward_outputs(awkward):
+    x, indices = awkward(KEYS), awkward(0 * ORDER)
+    result = lanesort.sort_with_indices(x, out=(x, indices))
+    assert result.values is x and result.indices is indices
+    np.testing.assert_array_equal(x, np.sort(KEYS))
+    np.testing.assert_array_equal(indices, ORDER)
+
+
+def test_read_only_output_is_refused():
+    with pytest.raises(ValueError, match="out is read-only"):
+        lanesort.sort(KEYS, out=read_only(KEYS))
+
+
+@pytest.mark.parametrize("dtype", ["S4", "U2", "M8[s]", "u1,u1,i2", "i8,f8"])
+def test_values_travel_by_width(dtype):
+    values = np.array([10, 20, 30]).astype(dtype)
+    for given in (values, misaligned(values)):
+        result = lanesort.sort_by_key([2, 0, 1], given).values
+        assert result.dtype == values.dtype
+        assert result.tolist() == values[[1, 2, 0]].tolist()
+
+
+def test_python_data():
+    assert_same(lanesort.sort([[3, 1], [2, 4]], axis=0), np.array([[2, 1], [3, 4]]))
+    assert_same(lanesort.argsort((0.5, -1.0)), np.array([1, 0]))
+    assert lanesort.sort_by_key([True, False], range(2)).values.tolist() == [1, 0]
+    assert_same(lanesort.sort(np.float32(2)), np.array(2, np.float32))
+    assert lanesort.sort([]).shape == (0,)
+
+
+@pytest.mark.parametrize("dtype", ["O", "U3", "c16", "u1,u1"])
+def test_unsupported_keys(dtype):
+    with pytest.raises(TypeError, match="cannot sort keys of dtype"):
+        lanesort.sort(np.zeros(3, dtype))
+
+
+@pytest.mark.parametrize(("dtype", "cause"), [("O", "references"), ("S3", "bytes wide")])
+def test_unsupported_values(dtype, cause):
+    with pytest.raises(TypeError, match=cause):
+        lanesort.sort_by_key([1, 0], np.zeros(2, dtype))
+
+
+def test_masked_arrays_are_refused():
+    masked = np.ma.masked_less(KEYS, 0)
+    with pytest.raises(TypeError, match="masked"):
+        lanesort.sort(masked)
+    with pytest.raises(TypeError, match="masked"):
+        lanesort.sort_by_key(KEYS, masked)
+    with pytest.raises(TypeError, match="masked"):
+        lanesort.sort(KEYS, out=masked)
+
+
+def test_other_objects_are_not_guessed_at():
+    with pytest.raises(TypeError, match=r"not builtins\.set"):
+        lanesort.sort({2, 1})
+
+
+def test_too_many_axes():
+    with pytest.raises(ValueError, match="33 axes"):
+        lanesort.sort(np.zeros((1,) * 33))
+
+
+def test_strided_arrays_are_not_copied():
+    x = np.zeros((1000, 1000), np.float32)[::-1, ::2]
+    lanesort.sort(x, out=x)
+    tracemalloc.start()
+    lanesort.sort(x, out=x, axis=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes / 100
+
+
+def test_no_reference_is_leaked():
+    x, out = KEYS.copy(), KEYS.copy()
+    before = sys.getrefcount(x), sys.getrefcount(out)
+    lanesort.sort(x, out=out)
+    with pytest.raises(ValueError, match="axis"):
+        lanesort.sort(x, out=out, axis=5)
+    with pytest.raises(ValueError, match="axes"):
+        lanesort.sort(x, out=np.zeros((1,) * 33))
+    assert (sys.getrefcount(x), sys.getrefcount(out)) == before

@@ -1,0 +1,66 @@
+"""The package as a whole: what it imports, the GIL, and the programs that use it."""
+
+import re
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lanesort
+
+ROOT = Path(__file__).parents[2]
+
+
+def python(*arguments):
+    result = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def test_a_framework_is_imported_only_for_its_arrays():
+    loaded = "print(sorted({'numpy', 'torch'} & set(sys.modules)))"
+    output = python("-c", f"import sys, lanesort; {loaded}; lanesort.sort([2, 1]); {loaded}")
+    assert output.splitlines() == ["[]", "['numpy']"]
+
+
+def test_the_version_is_the_headers():
+    header = (ROOT / "include/lanesort.h").read_text()
+    assert lanesort.__version__ == ".".join(
+        re.findall(r"#define LANESORT_VERSION_\w+ (\d+)", header)
+    )
+
+
+def test_other_threads_run_during_a_sort():
+    keys = np.random.default_rng(0).random((4000, 1000))
+    out = np.full(keys.shape, -1)
+    options = {"out": out, "threads": 1}
+    sorter = threading.Thread(target=lanesort.argsort, args=[keys], kwargs=options)
+    saw_it_half_done = False
+    sorter.start()
+    while sorter.is_alive():
+        saw_it_half_done |= out[0, 0] >= 0 and out[-1, -1] < 0
+        time.sleep(0.0001)
+    assert saw_it_half_done
+
+
+@pytest.mark.torch
+def test_the_digits_example():
+    output = python(ROOT / "examples/digits.py")
+    assert "match torch.sort(stable=True) exactly" in output
+    assert len(re.findall(r"\d ms", output)) == 2
+
+
+@pytest.mark.torch
+def test_the_benchmark_writes_a_table(tmp_path):
+    results, page = tmp_path / "results.json", tmp_path / "page.md"
+    kept = "<!-- bench: rows -->\nkept\n<!-- /bench -->\n"
+    page.write_text(f"{kept}<!-- bench: cpu -->\nstale\n<!-- /bench -->\n")
+    python(ROOT / "bench/run.py", "cpu-*-f32-16", "--quick", "--runs=1", "--json", results)
+    python(ROOT / "bench/table.py", results, "--page", page)
+    text = page.read_text()
+    assert text.startswith(kept) and "stale" not in text
+    assert "| cpu-sort-f32-16 | 16384x16 |" in text and "x PyTorch in the geometric mean" in text
