@@ -1,0 +1,91 @@
+"""Makes a workload's keys, seeded, on the device that will sort them.
+
+PyTorch has few operations on wide unsigned integers, so those are made as signed ones and viewed.
+No key is NaN or -0, on which the peers disagree.
+"""
+
+import torch
+from torch import Tensor
+
+from workloads import Workload
+
+DTYPES = {
+    "f16": torch.float16,
+    "bf16": torch.bfloat16,
+    "f32": torch.float32,
+    "f64": torch.float64,
+    "i32": torch.int32,
+    "i64": torch.int64,
+    "u32": torch.uint32,
+    "u64": torch.uint64,
+}
+_SIGNED = {torch.uint32: torch.int32, torch.uint64: torch.int64}
+
+
+def comparable(keys: Tensor) -> Tensor:
+    """Keys that PyTorch can sort, in the same order: unsigned ones with their top bit flipped."""
+    if keys.dtype not in _SIGNED:
+        return keys
+    signed = _SIGNED[keys.dtype]
+    return keys.view(signed) ^ torch.iinfo(signed).min
+
+
+def _random(shape: tuple[int, ...], dtype: torch.dtype, device: str) -> Tensor:
+    """Standard normal floats, or random bits in a signed integer."""
+    if dtype.is_floating_point:
+        drawn = torch.float64 if dtype == torch.float64 else torch.float32
+        return torch.randn(shape, dtype=drawn, device=device).to(dtype) + 0.0  # -0 + 0 is +0
+    *outer, length = shape
+    byte_shape = (*outer, length * dtype.itemsize)
+    random_bytes = torch.randint(256, byte_shape, dtype=torch.uint8, device=device)
+    return random_bytes.view(_SIGNED.get(dtype, dtype))
+
+
+def _ascending(workload: Workload, device: str) -> Tensor:
+    dtype = DTYPES[workload.dtype]
+    keys = _random(workload.shape, dtype, device).sort(dim=workload.axis).values
+    return comparable(keys.view(dtype))  # the flip turns signed order into unsigned order too
+
+
+def _draw(workload: Workload, device: str) -> Tensor:
+    shape, axis, dtype = workload.shape, workload.axis, DTYPES[workload.dtype]
+
+    def random() -> Tensor:
+        return _random(shape, dtype, device)
+
+    def uniform(precision: torch.dtype = torch.float32) -> Tensor:
+        return torch.rand(shape, dtype=precision, device=device)
+
+    match workload.data:
+        case "normal" | "uniform":
+            return random()
+        case "softmax":
+            return (3 * random()).softmax(axis)
+        case "few":
+            return _random((16,), dtype, device)[torch.randint(16, shape, device=device)]
+        case "equal":
+            return _random((1,), dtype, device).expand(shape).contiguous()
+        case "close":
+            return (1 + 0.001 * uniform()).to(dtype)
+        case "masked":
+            return random().masked_fill_(uniform() < 0.9998, -torch.inf)
+        case "sorted":
+            return _ascending(workload, device)
+        case "reversed":
+            return _ascending(workload, device).flip(axis)
+        case "organ-pipe":
+            rising = _ascending(workload, device)
+            return torch.cat([rising[..., ::2], rising[..., 1::2].flip(-1)], -1)
+        case "and3":
+            return random() & random() & random()
+        case "zipf":  # embedding ids
+            return (10 ** (7 * uniform(torch.float64))).to(dtype)
+        case "splats":  # a tile's id above the bits of a depth
+            depths = (0.2 + 99.8 * uniform()).view(torch.int32)
+            return torch.randint(8160, shape, device=device) << 32 | depths.long()
+    raise ValueError(f"{workload.id} has the unknown distribution {workload.data}")
+
+
+def make_keys(workload: Workload, device: str) -> Tensor:
+    torch.manual_seed(0)
+    return _draw(workload, device).view(DTYPES[workload.dtype])

@@ -1,0 +1,88 @@
+"""A workload made concrete: its input, its right answer, and the calls that compete to produce it.
+
+The answer is PyTorch's stable sort. Every contender is checked against it before it is timed.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+import lanesort
+from data import comparable, make_keys
+from workloads import Workload
+
+OPS = {"sort"}  # the ops of workloads.csv that the library has
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    run: Callable[[], Any]
+    is_right: Callable[[Any], bool]  # takes what `run` returned
+
+
+class SortJob:
+    def __init__(self, workload: Workload, device: str) -> None:
+        self.workload = workload
+        self.keys = make_keys(workload, device)
+        self._comparable = comparable(self.keys)
+        self._sorted, self._indices = torch.sort(self._comparable, dim=workload.axis, stable=True)
+
+    def positions(self) -> Tensor:
+        """Each key's position in its row. As values, they sort into the answer's indices."""
+        keys = self.keys.movedim(self.workload.axis, -1)
+        row = torch.arange(keys.shape[-1], dtype=torch.int32, device=keys.device)
+        return row.expand(keys.shape).movedim(-1, self.workload.axis).contiguous()
+
+    def output(self, dtype: torch.dtype) -> Tensor:
+        """Filled with junk, since the allocator may hand back a block that holds the answer."""
+        out = torch.empty(self.keys.shape, dtype=dtype, device=self.keys.device)
+        out.view(torch.uint8).fill_(0xA5)
+        return out
+
+    def is_right(self, keys: Tensor | None, indices: Tensor | None) -> bool:
+        keys_right = keys is None or torch.equal(comparable(keys), self._sorted)
+        return keys_right and (indices is None or torch.equal(indices.long(), self._indices))
+
+    def ours(self, name: str = "lanesort", **options: Any) -> Contender:
+        keys, wanted = self.keys, self.workload.output.split("+")
+        keys_out = self.output(keys.dtype) if "keys" in wanted else None
+        if "u32" in wanted:
+            call: Any = lanesort.sort_by_key
+            inputs, other_out = [keys, self.positions()], self.output(torch.int32)
+            out: tuple[Tensor | None, Tensor | None] = (keys_out, other_out)
+        else:
+            call, inputs = lanesort.sort_with_indices, [keys]
+            out = (keys_out, self.output(torch.int64) if "i64" in wanted else None)
+        return Contender(
+            name,
+            lambda: call(*inputs, axis=self.workload.axis, out=out, **options),
+            lambda _: self.is_right(*out),
+        )
+
+    def pytorch(self, stable: bool = True) -> Contender:
+        """It always makes indices, and they stand in for values."""
+        return Contender(
+            "PyTorch" if stable else "PyTorch unstable",
+            lambda: torch.sort(self._comparable, dim=self.workload.axis, stable=stable),
+            lambda result: self.is_right(result.values, result.indices if stable else None),
+        )
+
+    def numpy(self) -> Contender:
+        """NumPy's default sort or argsort, which is not stable."""
+        keys, axis = self.keys.numpy(), self.workload.axis
+        if self.workload.output == "keys":
+            return Contender(
+                "NumPy",
+                lambda: np.sort(keys, axis),
+                lambda result: self.is_right(torch.from_numpy(result), None),
+            )
+        return Contender(
+            "NumPy",
+            lambda: np.argsort(keys, axis),
+            lambda result: self.is_right(self.keys.gather(axis, torch.from_numpy(result)), None),
+        )

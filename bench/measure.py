@@ -1,0 +1,78 @@
+"""Measures one workload: picks its contenders, checks each one's output, then times them."""
+
+import ctypes
+import dataclasses
+import functools
+import os
+import platform
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+import cub
+from job import Contender, SortJob
+from results import Result
+from timers import time_on_cpu, time_on_gpu
+from workloads import Workload
+
+
+@dataclass(frozen=True)
+class Settings:
+    runs: int | None  # None for 5 on a GPU and 3 on a CPU
+    algorithm: str
+    peers: bool
+    cub_peers: ctypes.CDLL | None
+
+
+def _gpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
+    job = SortJob(workload, "cuda")
+    contenders = [job.ours(algorithm=settings.algorithm)]
+    if settings.peers:
+        contenders += [job.pytorch(), job.pytorch(stable=False)]
+    if settings.cub_peers and workload.group != "sweep":
+        contenders += cub.contenders(settings.cub_peers, job)
+    return contenders
+
+
+def _cpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
+    job = SortJob(workload, "cpu")
+    ours = job.ours(threads=workload.threads)
+    if workload.group == "cpu-threads":
+        return [ours, job.ours("one thread", threads=1)]
+    if workload.group == "cpu-patterns":
+        random = SortJob(dataclasses.replace(workload, data="normal"), "cpu")
+        return [ours, random.ours("random keys", threads=1)]
+    if not settings.peers:
+        return [ours]
+    if workload.group == "cpu-sort":  # PyTorch cannot sort keys alone
+        return [ours, job.numpy()]
+    if workload.group == "cpu-half":  # NumPy has no bf16
+        return [ours, job.pytorch()]
+    return [ours, job.numpy(), job.pytorch()]
+
+
+@functools.cache
+def machine(on_cpu: bool) -> str:
+    pytorch = f"PyTorch {torch.__version__}"
+    if not on_cpu:
+        return f"{torch.cuda.get_device_name()}, {pytorch}"
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    name = model[1] if model else platform.machine()
+    isa = os.environ.get("LANESORT_ISA") or torch.backends.cpu.get_cpu_capability()
+    cores = len(os.sched_getaffinity(0))
+    return f"{name} ({isa}, {cores} cores), NumPy {np.__version__}, {pytorch}"
+
+
+def measure(workload: Workload, settings: Settings) -> Result:
+    if workload.on_cpu:
+        torch.set_num_threads(1)
+        contenders, clock, runs = _cpu_contenders(workload, settings), time_on_cpu, 3
+    else:
+        contenders, clock, runs = _gpu_contenders(workload, settings), time_on_gpu, 5
+    wrong = [each.name for each in contenders if not each.is_right(each.run())]
+    ours, *others = clock([each.run for each in contenders], settings.runs or runs)
+    peers = {each.name: time for each, time in zip(contenders[1:], others, strict=True)}
+    return Result(workload, machine(workload.on_cpu), ours, peers, wrong)

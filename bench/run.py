@@ -1,0 +1,101 @@
+"""Times lanesort beside its peers, and checks every result.
+
+Name workloads by id or group, with wildcards if you like. With no name it runs `gpu` where there
+is a GPU, and else `cpu`.
+
+    gpu      all of workloads.csv: the groups rows, long, flat, segments and topk
+    sweep    lengths from 2 to 20,000 on the GPU, against PyTorch
+    cpu      cpu-sort, cpu-argsort and cpu-half on one thread, against NumPy and PyTorch;
+             cpu-patterns, against random keys; cpu-threads, against one thread
+
+The CUB peers are in the library that LANESORT_PEERS names. Targets and floors are an H100's.
+"""
+
+import argparse
+import ctypes
+import itertools
+import os
+import sys
+from pathlib import Path
+
+import torch
+
+import report
+from job import OPS
+from measure import Settings, machine, measure
+from results import Result, save
+from workloads import Workload, select
+
+
+def _parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("names", nargs="*", help="ids or groups")
+    parser.add_argument("--list", action="store_true", help="print the ids, and run nothing")
+    parser.add_argument("--no-peers", action="store_true", help="time only lanesort")
+    parser.add_argument("--quick", action="store_true", help="shrink the CPU's workloads")
+    parser.add_argument("--runs", type=int, help="runs to take the median of (GPU 5, CPU 3)")
+    parser.add_argument("--algorithm", choices=["auto", "merge_path"], default="auto")
+    parser.add_argument("--json", type=Path, help="save the results, for table.py")
+    arguments = parser.parse_args()
+    if arguments.runs is not None and arguments.runs < 1:
+        parser.error("--runs must be at least 1")
+    return arguments
+
+
+def _choose(names: list[str], quick: bool) -> list[Workload]:
+    try:
+        chosen = select(names or ["gpu" if torch.cuda.is_available() else "cpu"], quick)
+    except ValueError as error:
+        sys.exit(f"run.py: {error}")
+    if missing := sorted({workload.op for workload in chosen} - OPS):
+        print(f"Skipping the ops that the library lacks: {', '.join(missing)}.")
+    return [workload for workload in chosen if workload.op in OPS]
+
+
+def _load_cub(workloads: list[Workload]) -> ctypes.CDLL | None:
+    if all(workload.on_cpu or workload.group == "sweep" for workload in workloads):
+        return None
+    path = Path(os.environ.get("LANESORT_PEERS", ""))
+    if not path.is_file():
+        sys.exit("run.py: set LANESORT_PEERS to the path of libpeers.so, or pass --no-peers")
+    return ctypes.CDLL(str(path.resolve()))
+
+
+def _run(workloads: list[Workload], settings: Settings, json: Path | None) -> list[Result]:
+    results: list[Result] = []
+    for name, group in itertools.groupby(workloads, lambda workload: workload.group):
+        first = len(results)
+        for workload in group:
+            result = measure(workload, settings)
+            row = report.cells(result)
+            if len(results) == first:
+                print(f"\n{name}: {machine(workload.on_cpu)}\n{report.line(row, row)}")
+            verdict = f"  WRONG: {', '.join(result.wrong)}" if result.wrong else ""
+            print(report.line(row, row.values()) + verdict, flush=True)
+            results.append(result)
+            if json:  # after each workload, so that an interrupted run keeps what it has
+                save(results, json)
+        print(*report.summary(results[first:]), sep="\n")
+    return results
+
+
+def main() -> None:
+    arguments = _parse()
+    workloads = _choose(arguments.names, arguments.quick)
+    if arguments.list:
+        print(*(f"{workload.group} {workload.id}" for workload in workloads), sep="\n")
+        return
+    if not torch.cuda.is_available() and not all(workload.on_cpu for workload in workloads):
+        sys.exit("run.py: these workloads need a GPU, and PyTorch finds none; try `cpu`")
+    peers = not arguments.no_peers
+    cub_peers = _load_cub(workloads) if peers else None
+    settings = Settings(arguments.runs, arguments.algorithm, peers, cub_peers)
+    results = _run(workloads, settings, arguments.json)
+    if wrong := [result.workload.id for result in results if result.wrong]:
+        sys.exit(f"run.py: wrong output on {', '.join(wrong)}")
+
+
+if __name__ == "__main__":
+    main()
