@@ -17,6 +17,9 @@ LS_DEVICE uint32_t ls_side_add(uint32_t a, uint32_t b) { return a + b; }
 LS_DEVICE uint32_t ls_side_subtract(uint32_t a, uint32_t b) { return a - b; }
 LS_DEVICE uint32_t ls_side_select(int flag, uint32_t a, uint32_t b) { return flag ? a : b; }
 LS_DEVICE uint32_t ls_here(uint32_t x) { return x; }
+LS_DEVICE void ls_copy_async_if(int flag, void *to, const void *from, int bytes) {
+  if (flag) ls_copy_async(to, from, bytes);
+}
 
 #elif defined(__CUDACC__)
 
@@ -64,21 +67,23 @@ LS_DEVICE uint32_t ls_multiply_high(uint32_t a, uint32_t b) { return __umulhi(a,
  */
 LS_DEVICE uint32_t ls_atomic_add(uint32_t *at, uint32_t x) { return atomicAdd(at, x); }
 
-/* Starts to copy 4, 8 or 16 aligned bytes (a constant) from global to shared memory. They are there
- * for this thread after ls_copy_wait, and for the others after a barrier that follows it. */
-LS_DEVICE void ls_copy_async(void *to, const void *from, int bytes) {
+/* If `flag`, starts to copy 4, 8 or 16 aligned bytes (a constant) from global to shared memory.
+ * They are there for this thread after ls_copy_wait, and for the others after a barrier that
+ * follows it. The flag is an argument since, under a branch, the compiler recomputes both addresses
+ * each time. */
+#define LS_COPY_IF(cache, bytes)                                                                 \
+  "{ .reg .pred p; setp.ne.u32 p, %0, 0; @p cp.async." cache ".shared.global [%1], [%2], " bytes \
+  "; }"
+LS_DEVICE void ls_copy_async_if(int flag, void *to, const void *from, int bytes) {
 #if __CUDA_ARCH__ >= 800
   const uint32_t address = (uint32_t)__cvta_generic_to_shared(to);
-  if (bytes == 4)
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(address), "l"(from));
-  if (bytes == 8)
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(address), "l"(from));
-  if (bytes == 16)
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from));
+  if (bytes == 4) asm volatile(LS_COPY_IF("ca", "4")::"r"(flag), "r"(address), "l"(from));
+  if (bytes == 8) asm volatile(LS_COPY_IF("ca", "8")::"r"(flag), "r"(address), "l"(from));
+  if (bytes == 16) asm volatile(LS_COPY_IF("cg", "16")::"r"(flag), "r"(address), "l"(from));
 #else
-  if (bytes == 4) *(uint32_t *)to = *(const uint32_t *)from;
-  if (bytes == 8) *(uint64_t *)to = *(const uint64_t *)from;
-  if (bytes == 16) *(uint4 *)to = *(const uint4 *)from;
+  if (flag && bytes == 4) *(uint32_t *)to = *(const uint32_t *)from;
+  if (flag && bytes == 8) *(uint64_t *)to = *(const uint64_t *)from;
+  if (flag && bytes == 16) *(uint4 *)to = *(const uint4 *)from;
 #endif
 }
 

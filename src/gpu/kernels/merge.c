@@ -76,8 +76,8 @@ LS_DEVICE void load_share(const share *own, const char *row, int stride, int wid
     const char *at = (item < own->first_count ? first : second) + item * stride;
     if (width < LS_WORD_BYTES) {
       words[i] = item < own->count ? ls_read_word(at, width) : 0;
-    } else if (item < own->count) {
-      ls_copy_async(&slots[item], at, width);
+    } else {
+      ls_copy_async_if(item < own->count, &slots[item], at, width);
     }
   }
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {

@@ -22,8 +22,8 @@ typedef struct ls_ranking {
   int used_bits; /* that hold the row's codes once the least is subtracted */
 } ls_ranking;
 
-LS_DEVICE ls_word ls_code_at(const ls_ranking *ranking, uint32_t slot) {
-  return ls_encode(ranking->codec, ranking->keys[slot]);
+LS_DEVICE ls_word ls_code_from(const ls_ranking *ranking, uint32_t origin) {
+  return ls_encode(ranking->codec, ls_word_from(ranking->keys, origin));
 }
 
 /* ---- The range of a row ---- */
@@ -37,8 +37,7 @@ LS_DEVICE void ls_share_range(ls_word *least, ls_word *greatest, uint32_t lanes)
 
 LS_DEVICE void ls_find_range(ls_ranking *ranking, ls_word *codes) {
   const uint32_t team = ranking->tile->team, thread = ls_thread();
-  ls_pad_own(ranking->tile, codes,
-               ls_code_at(ranking, ls_slot(ranking->tile->row_item, LS_ITEMS)));
+  ls_pad_own(ranking->tile, codes, ls_code_from(ranking, ls_origin(ranking->tile, 0)));
   ls_word least = codes[0], greatest = codes[0];
   LS_UNROLL for (int i = 1; i < LS_ITEMS; i++) {
     least = ls_min(least, codes[i]);
@@ -83,7 +82,7 @@ LS_DEVICE void ls_sort_by_all_digits(const ls_ranking *ranking, uint32_t *origin
   LS_ROLLED for (int low = 0; ls_sync_block_any(low < ranking->used_bits); low += digit_bits) {
     uint32_t words[LS_ITEMS];
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      const ls_word code = ls_code_at(ranking, ls_origin_slot(origins[i])) - ranking->least;
+      const ls_word code = ls_code_from(ranking, origins[i]) - ranking->least;
       words[i] = (uint32_t)(code >> low) << ranking->position_bits;
     }
     ls_sort_by_digit(ranking, words);
@@ -102,11 +101,11 @@ LS_DEVICE void ls_sort_by_all_digits(const ls_ranking *ranking, uint32_t *origin
 LS_DEVICE void ls_transpose(ls_word *codes, uint32_t *origins, int first) {
   LS_UNROLL for (int i = first; i + 1 < LS_ITEMS; i += 2) {
     const ls_word a = codes[i], b = codes[i + 1];
-    const uint32_t origin = origins[i];
+    const uint32_t both = ls_side_add(origins[i], origins[i + 1]);
     codes[i] = a > b ? b : a;
     codes[i + 1] = a > b ? a : b;
-    origins[i] = ls_side_select(a > b, origins[i + 1], origin);
-    origins[i + 1] = ls_side_select(a > b, origin, origins[i + 1]);
+    origins[i] = a > b ? origins[i + 1] : origins[i];
+    origins[i + 1] = ls_side_subtract(both, origins[i]);
   }
 }
 
@@ -120,13 +119,13 @@ LS_DEVICE void ls_transpose_ends(const ls_ranking *ranking, ls_word *codes, uint
   ls_sync_block();
   if (thread & (team - 1) && ranking->tile->valid > 0) {
     const uint32_t origin = lasts[thread - 1];
-    const ls_word code = ls_code_at(ranking, ls_origin_slot(origin));
+    const ls_word code = ls_code_from(ranking, origin);
     origins[0] = code > codes[0] ? origin : origins[0];
     codes[0] = ls_max(code, codes[0]);
   }
   if (ranking->tile->valid > LS_ITEMS) {
     const uint32_t origin = firsts[thread + 1];
-    const ls_word code = ls_code_at(ranking, ls_origin_slot(origin));
+    const ls_word code = ls_code_from(ranking, origin);
     origins[LAST] = code < codes[LAST] ? origin : origins[LAST];
     codes[LAST] = ls_min(code, codes[LAST]);
   }
@@ -136,9 +135,7 @@ LS_DEVICE void ls_transpose_ends(const ls_ranking *ranking, ls_word *codes, uint
  * digits would cost. */
 LS_DEVICE int ls_repair(const ls_ranking *ranking, uint32_t *origins) {
   ls_word codes[LS_ITEMS];
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    codes[i] = ls_code_at(ranking, ls_origin_slot(origins[i]));
-  }
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) { codes[i] = ls_code_from(ranking, origins[i]); }
   ls_pad_own(ranking->tile, codes, LS_LAST_WORD);
   LS_ROLLED for (uint32_t round = 0; round < 2 * ranking->position_bits; round++) {
     ls_transpose(codes, origins, 0);

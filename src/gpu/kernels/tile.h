@@ -57,12 +57,17 @@ LS_DEVICE void ls_pad_own(const ls_tile *tile, ls_word *words, ls_word padding) 
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) words[i] = i < valid ? words[i] : padding;
 }
 
-/* What sort_ranked leaves for each item of the result: the slot and position that it came from. */
+/* What sort_ranked leaves for each item of the result: the position that it came from, under the
+ * byte offset of that position's slot. */
+enum { LS_POSITIONS = 1 << 15 };
+
 LS_DEVICE uint32_t ls_origin(const ls_tile *tile, uint32_t position) {
-  return ls_slot(tile->row_item + position, LS_ITEMS) * 65536 + position;
+  return ls_slot(tile->row_item + position, LS_ITEMS) * (LS_WORD_BYTES * LS_POSITIONS) + position;
 }
-LS_DEVICE uint32_t ls_origin_slot(uint32_t origin) { return origin / 65536; }
-LS_DEVICE uint32_t ls_origin_position(uint32_t origin) { return origin % 65536; }
+
+LS_DEVICE ls_word ls_word_from(const ls_word *slots, uint32_t origin) {
+  return *(const ls_word *)((const char *)slots + origin / LS_POSITIONS);
+}
 
 /* ---- A thread's walk over an operand: LS_ITEMS steps, of which some may be past the end ---- */
 
@@ -107,44 +112,49 @@ LS_DEVICE int ls_is_plain(const ls_walk *walk, ls_route route, int width) {
   return route != LS_ACROSS && walk->stride == 32 && walk->step == 32 * width && !walk->gap;
 }
 
-LS_DEVICE int ls_walk_has(const ls_walk *walk, int i, int plain) {
-  return i * (plain ? 32 : (int)walk->stride) < walk->room;
-}
+typedef struct ls_stop {
+  int there; /* 0 past the end */
+  char *at;
+  uint32_t slot;
+} ls_stop;
 
-LS_DEVICE char *ls_walk_address(const ls_walk *walk, int i, int plain, int width) {
-  return walk->at + (plain ? i * 32 * width : i * walk->step);
-}
-
-LS_DEVICE uint32_t ls_walk_slot(const ls_walk *walk, int i, int plain) {
-  if (plain) return ls_slot(walk->item, LS_ITEMS) + 33 * i;
-  const uint32_t item = walk->item + i * walk->stride;
-  return ls_slot(item + ls_multiply_high(item, walk->reciprocal) * walk->gap, LS_ITEMS);
+/* Takes step i; steps come in order. */
+LS_DEVICE ls_stop ls_step(ls_walk *walk, int i, int width, int plain) {
+  if (plain) {
+    const ls_stop stop = {32 * i < walk->room, walk->at + 32 * i * width,
+                          ls_slot(walk->item, LS_ITEMS) + 33 * i};
+    return stop;
+  }
+  const uint32_t item = walk->item + ls_multiply_high(walk->item, walk->reciprocal) * walk->gap;
+  const ls_stop stop = {walk->room > 0, walk->at, ls_slot(item, LS_ITEMS)};
+  walk->at += walk->step;
+  walk->item += walk->stride;
+  walk->room -= (int)walk->stride;
+  return stop;
 }
 
 /* ---- Loads ---- */
 
-LS_DEVICE void ls_load_walk(const ls_walk *walk, ls_word *slots, int width, int plain) {
-  enum { BATCH = LS_ITEMS > 16 ? LS_ITEMS / 2 : LS_ITEMS };
+LS_DEVICE void ls_load_walk(ls_walk *walk, ls_word *slots, int width, int plain) {
   if (width == LS_WORD_BYTES) {
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      if (ls_walk_has(walk, i, plain))
-        ls_copy_async(&slots[ls_walk_slot(walk, i, plain)], ls_walk_address(walk, i, plain, width),
-                      width);
+      const ls_stop stop = ls_step(walk, i, width, plain);
+      ls_copy_async_if(stop.there, &slots[stop.slot], stop.at, width);
     }
     ls_copy_wait();
     return;
   }
   /* Narrow elements go through registers, many in flight. */
-  const int batch = plain ? LS_ITEMS : BATCH;
+  const int batch = plain || LS_ITEMS <= 16 ? LS_ITEMS : LS_ITEMS / 2;
   LS_ROLLED for (int first = 0; first < LS_ITEMS; first += batch) {
+    ls_stop stops[LS_ITEMS];
     ls_word words[LS_ITEMS];
     LS_UNROLL for (int i = 0; i < batch; i++) {
-      const char *at = ls_walk_address(walk, first + i, plain, width);
-      words[i] = ls_walk_has(walk, first + i, plain) ? ls_read_word(at, width) : 0;
+      stops[i] = ls_step(walk, first + i, width, plain);
+      words[i] = stops[i].there ? ls_read_word(stops[i].at, width) : 0;
     }
     LS_UNROLL for (int i = 0; i < batch; i++) {
-      if (plain || ls_walk_has(walk, first + i, plain))
-        slots[ls_walk_slot(walk, first + i, plain)] = words[i];
+      if (plain || stops[i].there) slots[stops[i].slot] = words[i];
     }
   }
 }
@@ -182,19 +192,18 @@ typedef struct ls_result {
   uint64_t first_position; /* a multiple of a power of two above every position, or 0 */
 } ls_result;
 
-LS_DEVICE void ls_store_step(const ls_walk *walk, const ls_result *result, int i, int width,
-                             int plain) {
-  if (!plain && !ls_walk_has(walk, i, plain)) return;
-  const uint32_t slot = ls_walk_slot(walk, i, plain);
+LS_DEVICE void ls_store_step(ls_walk *walk, const ls_result *result, int i, int width, int plain) {
+  const ls_stop stop = ls_step(walk, i, width, plain);
+  const uint32_t slot = plain || stop.there ? stop.slot : 0;
   uint64_t bits;
   if (result->source == LS_ORIGIN_POSITION) {
-    bits = result->first_position | ls_origin_position(result->origins[slot]);
+    bits = result->first_position | result->origins[slot] % LS_POSITIONS;
+  } else if (result->source == LS_ORIGIN_SLOT) {
+    bits = ls_right_align(ls_word_from(result->slots, result->origins[slot]), width);
   } else {
-    const uint32_t from = result->source == LS_SLOT ? slot : ls_origin_slot(result->origins[slot]);
-    bits = ls_right_align(result->slots[from], width);
+    bits = ls_right_align(result->slots[slot], width);
   }
-  if (ls_walk_has(walk, i, plain))
-    ls_write_bits(ls_walk_address(walk, i, plain, width), bits, width);
+  if (stop.there) ls_write_bits(stop.at, bits, width);
 }
 
 /* Stores `width` bytes at `offset` of each element. Every slot must be set, padding too. */
