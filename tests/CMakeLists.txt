@@ -1,0 +1,40 @@
+# One suite, linked into a program for each back end: test_cpu, test_emulator and test_gpu.
+
+find_library(CMOCKA cmocka REQUIRED)
+add_subdirectory(emulator)
+
+file(GLOB suite_sources CONFIGURE_DEPENDS main.c harness/*.c sort/*.c)
+add_library(suite OBJECT ${suite_sources})
+target_include_directories(suite PUBLIC .)
+target_link_libraries(suite PUBLIC lanesort_internal ${CMOCKA} Threads::Threads m)
+
+add_executable(test_cpu backends/cpu.c)
+target_link_libraries(test_cpu PRIVATE suite lanesort)
+add_test(NAME cpu COMMAND test_cpu)
+
+add_executable(test_emulator backends/emulator.c emulator/self_test.c)
+target_link_libraries(test_emulator PRIVATE suite emulator)
+add_test(NAME emulator COMMAND test_emulator)
+add_test(NAME emulator_quick COMMAND test_emulator)
+set_tests_properties(emulator_quick PROPERTIES ENVIRONMENT LANESORT_TEST_QUICK=1)
+
+if(NOT LANESORT_NVCC)
+  add_test(NAME gpu COMMAND ${CMAKE_COMMAND} -E echo "Skipped: a build for the CPU only")
+  set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+  return()
+endif()
+
+# Static, and with cmocka beside it, so that the two files can be copied to a machine with a GPU.
+add_executable(test_gpu backends/gpu.c)
+target_link_libraries(test_gpu PRIVATE suite lanesort_static CUDA::cudart_static)
+set_target_properties(test_gpu PROPERTIES BUILD_RPATH $ORIGIN)
+configure_file(${CMOCKA} libcmocka.so.0 COPYONLY)
+add_test(NAME gpu COMMAND test_gpu)
+set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)
+
+add_library(old_driver SHARED backends/old_driver.c)
+set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                                            LIBRARY_OUTPUT_DIRECTORY old_driver)
+add_test(NAME old_driver COMMAND test_cpu cpu_alone_*)
+set_tests_properties(old_driver PROPERTIES ENVIRONMENT
+  "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:old_driver>;LANESORT_TEST_DRIVER_ERROR=too old|11.4")

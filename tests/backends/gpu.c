@@ -1,0 +1,169 @@
+/* The suite on CUDA device 0, and the tests of streams, graphs and kinds of memory. The CUDA
+ * runtime serves only the tests' own memory and streams, as it would in a caller's program. */
+#include <cuda_runtime_api.h>
+#include <stdatomic.h>
+#include <time.h>
+
+#include "sort/suite.h"
+
+/* After a kernel's fault every later call fails, so no error is survivable. */
+static void must(cudaError_t error) {
+  if (error != cudaSuccess) abandon_test(cudaGetErrorString(error));
+}
+
+/* Thousands of cases allocate, so the default pool keeps what they free. */
+const char *backend_missing(void) {
+  cudaMemPool_t pool;
+  uint64_t keep = (uint64_t)1 << 31;
+  cudaError_t error = cudaSetDevice(0);
+  if (!error) error = cudaDeviceGetDefaultMemPool(&pool, 0);
+  if (!error) error = cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep);
+  return error ? cudaGetErrorString(error) : NULL;
+}
+
+void backend_configure(test_card card, uint64_t seed) { (void)card, (void)seed; }
+
+void *backend_allocate(size_t bytes) {
+  void *memory;
+  must(cudaMallocAsync(&memory, bytes, NULL));
+  return memory;
+}
+
+void backend_free(void *memory) { must(cudaFreeAsync(memory, NULL)); }
+void backend_finish(void) { must(cudaStreamSynchronize(NULL)); }
+
+void backend_copy(void *to, const void *from, size_t bytes) {
+  must(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
+}
+
+/* ---- Streams and graphs ---- */
+
+/* It does not wait for the default stream, nor that for it. */
+static cudaStream_t side_stream(void) {
+  cudaStream_t stream;
+  must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return stream;
+}
+
+static sort_case merged_case(int own_workspace) {
+  sort_case c = any_order(rows_case(LANESORT_F32, 2, 20000, KEYS_IN_PLACE | INDICES_64));
+  c.own_workspace = own_workspace;
+  return c;
+}
+
+static void check_graph(sort_case c) {
+  sort_run run;
+  sort_prepare(&run, c);
+  cudaStream_t stream = run.options.stream = side_stream();
+  cudaGraph_t graph;
+  cudaGraphExec_t replay;
+  must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  expect_ok(sort_call(&run));
+  must(cudaStreamEndCapture(stream, &graph));
+  must(cudaGraphInstantiate(&replay, graph, 0));
+  sort_matches_images(&run);
+  for (int i = 0; i < (quick_mode() ? 1 : 3); i++) {
+    sort_refill(&run);
+    backend_finish();
+    must(cudaGraphLaunch(replay, stream));
+    must(cudaStreamSynchronize(stream));
+    sort_verify(&run);
+  }
+  must(cudaGraphExecDestroy(replay));
+  must(cudaGraphDestroy(graph));
+  must(cudaStreamDestroy(stream));
+  sort_release(&run);
+}
+
+/* The library starts the driver, loads kernels and makes its pool, all during the capture. */
+static void gpu_captures_the_first_call_of_a_process(void) { check_graph(merged_case(1)); }
+
+static void gpu_replays_graphs_on_new_data(void) {
+  check_graph(rows_case(LANESORT_F32, 501, 100, KEYS_OUT | INDICES_64));
+  check_graph(merged_case(0));
+  for (int i = 0; i < 20; i++) check_graph(random_case(100000));
+}
+
+enum { SHUT, OPEN, TIMED_OUT };
+
+/* Holds up a stream until the gate opens, or for five seconds. */
+static void CUDART_CB wait_at(void *argument) {
+  atomic_int *gate = argument;
+  for (int i = 0; i < 5000 && *gate == SHUT; i++) nanosleep(&(struct timespec){0, 1000000}, NULL);
+  atomic_compare_exchange_strong(gate, &(int){SHUT}, TIMED_OUT);
+}
+
+static void gpu_queues_on_the_given_stream_and_never_waits(void) {
+  expect_ok(lanesort_preload(backend.device));
+  const sort_case cases[] = {rows_case(LANESORT_F32, 40, 300, KEYS_OUT | INDICES_64),
+                             merged_case(0), merged_case(1)};
+  for (int i = 0; i < COUNT_OF(cases); i++) {
+    sort_run run;
+    sort_prepare(&run, cases[i]);
+    backend_finish();
+    cudaStream_t stream = run.options.stream = side_stream();
+    atomic_int gate = SHUT;
+    must(cudaLaunchHostFunc(stream, wait_at, &gate));
+    expect_ok(sort_call(&run));
+    expect(gate == SHUT, "the call waited for its stream");
+    sort_matches_images(&run);
+    expect(atomic_exchange(&gate, OPEN) == SHUT, "the default stream waited for the call's");
+    must(cudaStreamSynchronize(stream));
+    sort_verify(&run);
+    must(cudaStreamDestroy(stream));
+    sort_release(&run);
+  }
+}
+
+/* ---- Kinds of memory ---- */
+
+/* Sorts a copy of the keys in place in `memory`, and brings it back if that succeeds. */
+static lanesort_status sort_in(void *memory, const sort_run *run) {
+  void *const keys = run->keys.view.data;
+  const int64_t length = shape_length(run->c.shape, -1);
+  const size_t bytes = (size_t)length * sizeof(float);
+  backend_copy(memory, keys, bytes);
+  const lanesort_status status =
+      lanesort_sort_array(memory, length, LANESORT_F32, backend.device, NULL);
+  backend_finish();
+  if (status == LANESORT_OK) backend_copy(keys, memory, bytes);
+  return status;
+}
+
+static void gpu_sorts_memory_that_it_reaches_and_refuses_the_rest(void) {
+  static float pageable[1000];
+  void *memories[] = {NULL, NULL, NULL, pageable};
+  int reaches_pageable;
+  must(cudaMalloc(&memories[0], sizeof pageable));
+  must(cudaMallocManaged(&memories[1], sizeof pageable, cudaMemAttachGlobal));
+  must(cudaMallocHost(&memories[2], sizeof pageable));
+  must(cudaDeviceGetAttribute(&reaches_pageable, cudaDevAttrPageableMemoryAccess, 0));
+  for (int i = 0; i < COUNT_OF(memories); i++) {
+    sort_run run;
+    sort_prepare(&run, rows_case(LANESORT_F32, 1, COUNT_OF(pageable), KEYS_IN_PLACE));
+    describe_more(", in memory of kind %d", i);
+    const lanesort_status status = sort_in(memories[i], &run);
+    if (memories[i] == pageable && !reaches_pageable) {
+      expect_error(status, LANESORT_ERROR_ARGUMENT, "keys|reach");
+    } else if (expect_ok(status)) {
+      sort_verify(&run);
+    }
+    sort_release(&run);
+  }
+  must(cudaFree(memories[0]));
+  must(cudaFree(memories[1]));
+  must(cudaFreeHost(memories[2]));
+}
+
+static const test first[] = {QUICK_TEST(gpu_captures_the_first_call_of_a_process), {0}};
+static const test last[] = {TEST(gpu_replays_graphs_on_new_data),
+                            TEST(gpu_queues_on_the_given_stream_and_never_waits),
+                            TEST(gpu_sorts_memory_that_it_reaches_and_refuses_the_rest),
+                            {0}};
+
+const test_backend backend = {.name = "gpu",
+                              .device = {LANESORT_CUDA, 0},
+                              .effort = 6,
+                              .crowd = 1 << 20,
+                              .first = first,
+                              .last = last};

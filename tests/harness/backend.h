@@ -1,0 +1,46 @@
+/* What the suite needs of the back end under test. Each test program links one file of backends/.
+ */
+#ifndef BACKEND_H
+#define BACKEND_H
+
+#include <lanesort.h>
+
+#include "harness/runner.h"
+
+/* The card that the emulator poses as for one case. Real devices are what they are. */
+typedef enum test_card {
+  ANY_CARD, /* one of those below, by the seed */
+  H100_CARD,
+  ONE_MULTIPROCESSOR_CARD, /* an H100's blocks, where a few rows are already many */
+  SMALL_MEMORY_CARD,       /* 64 KB a block */
+  TINY_CARD,               /* the least limits allowed: short rows merge, and launches split */
+  CARDS
+} test_card;
+
+typedef struct test_backend {
+  const char *name;
+  lanesort_device device;
+  int host_memory;   /* the host can address its memory */
+  int effort;        /* multiplies the number or size of cases; 1 suits the emulator */
+  int64_t crowd;     /* so many keys in a call fill the device */
+  const test *first; /* tests of its own, to run before the common ones */
+  const test *last;  /* and after them */
+} test_backend;
+
+extern const test_backend backend;
+
+/* NULL, or why this back end cannot run here. Makes no call to the library. */
+const char *backend_missing(void);
+
+/* Sets up this thread's next calls, and adds what it chose to the case's description. */
+void backend_configure(test_card card, uint64_t seed);
+
+/* Memory of the device, aligned to 256 bytes. These end the test if they fail. */
+void *backend_allocate(size_t bytes);
+void backend_free(void *memory);
+void backend_copy(void *to, const void *from, size_t bytes);
+
+/* Waits for all that was queued on the default stream. */
+void backend_finish(void);
+
+#endif

@@ -1,0 +1,71 @@
+/* Each key gets a standing: a tuple that is compared from left to right. */
+#include "harness/oracle.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "harness/runner.h"
+#include "harness/types.h"
+
+typedef struct standing {
+  double group; /* -1 or 1 for a NaN, 0 for a number */
+  double major, minor;
+  int64_t position;
+} standing;
+
+/* In two halves, since a double cannot hold 64 bits. */
+static standing integer_standing(lanesort_type type, uint64_t bits) {
+  const int negative = types[type].kind == SIGNED && bits >= sign_bit(type);
+  const uint64_t extended = negative ? bits | ~all_bits(type) : bits;
+  const double upper = (double)(extended >> 32) - (negative ? 0x1p32 : 0);
+  return (standing){.major = upper, .minor = (double)(uint32_t)extended};
+}
+
+static double magnitude_of(lanesort_type type, uint64_t bits) {
+  const int fraction_bits = types[type].fraction_bits;
+  const int exponent_bits = 8 * types[type].width - 1 - fraction_bits;
+  const int exponent = (int)(bits >> fraction_bits), bias = (1 << (exponent_bits - 1)) - 1;
+  const uint64_t one = (uint64_t)1 << fraction_bits, fraction = bits & (one - 1);
+  if (exponent == 2 * bias + 1 && !types[type].no_infinity) return INFINITY;
+  if (exponent == 0) return ldexp((double)fraction, 1 - bias - fraction_bits);
+  return ldexp((double)(one + fraction), exponent - bias - fraction_bits);
+}
+
+static standing float_standing(ordering rule, uint64_t bits) {
+  const uint64_t unsigned_bits = bits & ~sign_bit(rule.type);
+  const double sign = bits == unsigned_bits ? 1 : -1;
+  const int total = rule.nan == LANESORT_NAN_TOTAL;
+  if (unsigned_bits < first_nan(rule.type)) {
+    const double value = sign * magnitude_of(rule.type, unsigned_bits);
+    return (standing){.major = value, .minor = total || rule.keys_alone ? sign : 0};
+  }
+  const double payload = sign * (double)(unsigned_bits - first_nan(rule.type));
+  if (total) return (standing){.group = sign, .major = payload};
+  if (!rule.keys_alone) return (standing){.group = 1};
+  /* Positive NaNs by rising bits, then negative ones by falling bits. */
+  return (standing){.group = 1, .major = -sign, .minor = payload};
+}
+
+static int compare(const void *left, const void *right) {
+  const standing *a = left, *b = right;
+  if (a->group != b->group) return a->group < b->group ? -1 : 1;
+  if (a->major != b->major) return a->major < b->major ? -1 : 1;
+  if (a->minor != b->minor) return a->minor < b->minor ? -1 : 1;
+  return (a->position > b->position) - (a->position < b->position);
+}
+
+void oracle_sort(ordering rule, const uint64_t *keys, int64_t length, int64_t *positions) {
+  standing *row = host_allocate((size_t)length, sizeof *row);
+  for (int64_t i = 0; i < length; i++) {
+    row[i] = types[rule.type].kind == FLOATING ? float_standing(rule, keys[i])
+                                               : integer_standing(rule.type, keys[i]);
+    row[i].position = i;
+    if (!rule.descending) continue;
+    if (rule.nan != LANESORT_NAN_LAST) row[i].group = -row[i].group;
+    row[i].major = -row[i].major;
+    row[i].minor = -row[i].minor;
+  }
+  qsort(row, (size_t)length, sizeof *row, compare);
+  for (int64_t i = 0; i < length; i++) positions[i] = row[i].position;
+  free(row);
+}

@@ -1,0 +1,18 @@
+/* The right order of a row. It shares no code or method with the library: keys are decoded into
+ * numbers by arithmetic, and qsort compares those. */
+#ifndef ORACLE_H
+#define ORACLE_H
+
+#include <lanesort.h>
+
+typedef struct ordering {
+  lanesort_type type;
+  int descending;
+  lanesort_nan nan;
+  int keys_alone; /* tied zeros, and tied NaNs, go by their bits */
+} ordering;
+
+/* Writes the positions of `keys` (bits, in the low end of each word) in stable sorted order. */
+void oracle_sort(ordering rule, const uint64_t *keys, int64_t length, int64_t *positions);
+
+#endif

@@ -1,0 +1,193 @@
+/* Turns a sort_case into operands, a call and the expected bytes. */
+#include "sort/case.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/oracle.h"
+
+sort_case rows_case(lanesort_type type, int64_t rows, int64_t length, int outputs) {
+  return (sort_case){.type = type,
+                     .value_type = outputs & (VALUES_OUT | VALUES_IN_PLACE) ? LANESORT_F32 : 0,
+                     .shape = {2, {rows, length}},
+                     .axis = -1,
+                     .outputs = outputs,
+                     .seed = next_seed()};
+}
+
+static void describe_case(const sort_case *c) {
+  static const char *const nans[] = {"largest", "last", "total"};
+  static const char *const outputs[] = {"keys",  "keys-in-place", "values", "values-in-place",
+                                        "idx64", "idx32"};
+  describe("%s", types[c->type].name);
+  describe_shape(c->shape);
+  describe_more(" axis %d %s nan=%s ->", c->axis, c->descending ? "desc" : "asc", nans[c->nan]);
+  for (int i = 0; i < COUNT_OF(outputs); i++) {
+    if (c->outputs >> i & 1) describe_more(" %s", outputs[i]);
+  }
+  if (c->value_type) describe_more(", %s values", types[c->value_type].name);
+  describe_more(", %s, %s to %s", distribution_names[c->keys], layout_names[c->input_layout],
+                layout_names[c->output_layout]);
+  if (c->algorithm) describe_more(", merge path");
+  if (c->threads) describe_more(", %d threads", c->threads);
+  if (c->own_workspace) describe_more(", own workspace");
+}
+
+static const test_tensor *keys_output(const sort_run *run) {
+  return run->c.outputs & KEYS_IN_PLACE ? &run->keys : &run->keys_out;
+}
+
+static const test_tensor *values_output(const sort_run *run) {
+  return run->c.outputs & VALUES_IN_PLACE ? &run->values : &run->values_out;
+}
+
+/* ---- Before the call ---- */
+
+static void make_operands(sort_run *run) {
+  const sort_case *c = &run->c;
+  const layout in = c->input_layout, out = c->output_layout;
+  random_bits *random = &run->random;
+  tensor_make(&run->keys, "keys", c->type, c->shape, c->outputs & KEYS_IN_PLACE ? out : in, random);
+  if (c->value_type) {
+    const layout kind = c->outputs & VALUES_IN_PLACE ? out : in;
+    tensor_make(&run->values, "values", c->value_type, c->shape, kind, random);
+  }
+  if (c->outputs & KEYS_OUT) {
+    tensor_make(&run->keys_out, "keys_out", c->type, c->shape, out, random);
+  }
+  if (c->outputs & VALUES_OUT) {
+    tensor_make(&run->values_out, "values_out", c->value_type, c->shape, out, random);
+  }
+  if (c->outputs & (INDICES_64 | INDICES_32)) {
+    const lanesort_type type = c->outputs & INDICES_64 ? LANESORT_I64 : LANESORT_I32;
+    tensor_make(&run->indices_out, "indices_out", type, c->shape, out, random);
+  }
+}
+
+void sort_prepare(sort_run *run, sort_case c) {
+  *run = (sort_run){.c = c, .random = {c.seed}};
+  run->options = (lanesort_options){
+      .descending = c.descending, .nan = c.nan, .algorithm = c.algorithm, .threads = c.threads};
+  describe_case(&c);
+  backend_configure(c.card, random_word(&run->random));
+  make_operands(run);
+  if (!c.own_workspace) {
+    run->options.workspace_bytes = sort_query(run).bytes;
+    tensor_make_workspace(&run->workspace, run->options.workspace_bytes, &run->random);
+    run->options.workspace = run->workspace.view.data;
+  }
+  sort_refill(run);
+}
+
+void sort_refill(sort_run *run) {
+  const sort_case *c = &run->c;
+  const int64_t length = shape_length(c->shape, c->axis), rows = shape_rows(c->shape, c->axis);
+  uint64_t *keys = host_allocate((size_t)length, sizeof *keys);
+  for (int64_t r = 0; r < rows && length; r++) {
+    make_keys(c->type, c->keys, &run->random, keys, length);
+    row_write(tensor_row(&run->keys, c->axis, r), keys, length);
+    if (!c->value_type) continue;
+    const image_row values = tensor_row(&run->values, c->axis, r);
+    for (int64_t i = 0; i < length; i++) {
+      const uint64_t word = random_word(&run->random), value[2] = {word, ~word * 31};
+      memcpy(row_element(values, i), value, values.width);
+    }
+  }
+  free(keys);
+  const test_tensor *const all[] = {&run->keys,       &run->values,      &run->keys_out,
+                                    &run->values_out, &run->indices_out, &run->workspace};
+  for (int i = 0; i < COUNT_OF(all); i++) tensor_upload(all[i]);
+}
+
+/* ---- The call ---- */
+
+lanesort_status sort_call(const sort_run *run) {
+  const lanesort_tensor *keys = tensor_view(&run->keys), *keys_out = tensor_view(keys_output(run));
+  const lanesort_tensor *indices_out = tensor_view(&run->indices_out);
+  if (!run->c.value_type) {
+    return lanesort_sort(keys, run->c.axis, keys_out, indices_out, &run->options);
+  }
+  return lanesort_sort_by_key(keys, tensor_view(&run->values), run->c.axis, keys_out,
+                              tensor_view(values_output(run)), indices_out, &run->options);
+}
+
+lanesort_workspace_size sort_query(const sort_run *run) {
+  lanesort_workspace_size size = {0};
+  sort_run bare = *run;
+  bare.keys.view.data = bare.values.view.data = NULL;
+  bare.keys_out.view.data = bare.values_out.view.data = bare.indices_out.view.data = NULL;
+  bare.options.workspace = NULL;
+  bare.options.workspace_bytes = 0;
+  bare.options.query = &size;
+  expect_ok(sort_call(&bare));
+  return size;
+}
+
+/* ---- After the call ---- */
+
+/* Writes row `r` of `from`, taken in `order`, to `to`, which may be the same tensor or absent. */
+static void permute(const test_tensor *from, const test_tensor *to, int32_t axis, int64_t r,
+                    const int64_t *order, char *spare) {
+  if (!tensor_view(to)) return;
+  const int64_t length = shape_length(from->shape, axis);
+  const image_row source = tensor_row(from, axis, r), target = tensor_row(to, axis, r);
+  const image_row held = {spare, (int64_t)source.width, source.width};
+  for (int64_t i = 0; i < length; i++) {
+    memcpy(row_element(held, i), row_element(source, order[i]), held.width);
+  }
+  for (int64_t i = 0; i < length; i++) {
+    memcpy(row_element(target, i), row_element(held, i), held.width);
+  }
+}
+
+int sort_verify(sort_run *run) {
+  const sort_case *c = &run->c;
+  const int64_t length = shape_length(c->shape, c->axis), rows = shape_rows(c->shape, c->axis);
+  const int keys_alone = !(c->outputs & ~(KEYS_OUT | KEYS_IN_PLACE));
+  const ordering rule = {c->type, c->descending, c->nan, keys_alone};
+  uint64_t *words = host_allocate((size_t)length, 2 * sizeof *words); /* room for any values */
+  int64_t *order = host_allocate((size_t)length, sizeof *order);
+  for (int64_t r = 0; r < rows && length; r++) {
+    row_read(tensor_row(&run->keys, c->axis, r), words, length);
+    oracle_sort(rule, words, length, order);
+    permute(&run->keys, keys_output(run), c->axis, r, order, (char *)words);
+    permute(&run->values, values_output(run), c->axis, r, order, (char *)words);
+    if (!tensor_view(&run->indices_out)) continue;
+    row_write(tensor_row(&run->indices_out, c->axis, r), (const uint64_t *)order, length);
+  }
+  free(order);
+  free(words);
+  return sort_matches_images(run);
+}
+
+int sort_matches_images(const sort_run *run) {
+  const test_tensor *const all[] = {&run->indices_out, &run->keys_out, &run->values_out,
+                                    &run->keys,        &run->values,   &run->workspace};
+  for (int i = 0; i < COUNT_OF(all); i++) {
+    if (!tensor_check(all[i], run->c.axis)) return 0;
+  }
+  return 1;
+}
+
+int sort_call_and_verify(sort_run *run) {
+  lock_device();
+  const lanesort_status status = sort_call(run);
+  backend_finish();
+  unlock_device();
+  return expect_ok(status) && sort_verify(run);
+}
+
+void sort_release(sort_run *run) {
+  test_tensor *const all[] = {&run->keys,       &run->values,      &run->keys_out,
+                              &run->values_out, &run->indices_out, &run->workspace};
+  for (int i = 0; i < COUNT_OF(all); i++) tensor_free(all[i]);
+}
+
+static void run_case(const void *c) {
+  sort_run run;
+  sort_prepare(&run, *(const sort_case *)c);
+  sort_call_and_verify(&run);
+  sort_release(&run);
+}
+
+void check_sort(sort_case c) { queue_case(run_case, &c, sizeof c); }

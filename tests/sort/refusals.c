@@ -1,0 +1,189 @@
+/* Bad arguments. Each test spoils one thing at a time in a good call, and checks the status, that
+ * the message names the argument and its value, and that nothing was written. */
+#include "sort/suite.h"
+
+enum { ROWS = 3, LENGTH = 20 };
+
+static sort_run good, bad; /* the second borrows the memory of the first */
+
+static void begin(void) {
+  sort_case c = rows_case(LANESORT_F32, ROWS, LENGTH, KEYS_OUT | VALUES_OUT | INDICES_64);
+  c.own_workspace = 1;
+  sort_prepare(&good, c);
+  bad = good;
+}
+
+static void refused_as(lanesort_status status, lanesort_status expected, const char *words) {
+  expect_error(status, expected, words);
+  sort_matches_images(&good);
+  bad = good;
+}
+
+static void refused(lanesort_status expected, const char *words) {
+  refused_as(sort_call(&bad), expected, words);
+}
+
+/* Shows that only the spoiled things were wrong. */
+static void end(void) {
+  sort_call_and_verify(&good);
+  sort_release(&good);
+}
+
+static void sort_refuses_a_bad_axis(void) {
+  begin();
+  bad.c.axis = 2;
+  refused(LANESORT_ERROR_ARGUMENT, "axis 2|rank 2");
+  bad.c.axis = -3;
+  refused(LANESORT_ERROR_ARGUMENT, "axis -3");
+  bad.c.axis = INT32_MIN;
+  refused(LANESORT_ERROR_ARGUMENT, "axis -2147483648");
+  bad.keys.view.rank = 0;
+  refused_as(lanesort_sort(&bad.keys.view, 1, &bad.keys.view, NULL, NULL), LANESORT_ERROR_ARGUMENT,
+             "axis 1|rank 0");
+  end();
+}
+
+static void sort_refuses_bad_types(void) {
+  begin();
+  bad.keys.view.type = 0;
+  refused(LANESORT_ERROR_TYPE, "keys|type 0");
+  bad.values.view.type = 99;
+  refused(LANESORT_ERROR_TYPE, "values|type 99");
+  bad.keys.view.type = bad.keys_out.view.type = LANESORT_C64;
+  refused(LANESORT_ERROR_TYPE, "keys|complex64");
+  bad.keys_out.view.type = LANESORT_I32;
+  refused(LANESORT_ERROR_TYPE, "keys_out|i32|f32");
+  bad.values_out.view.type = LANESORT_F16;
+  refused(LANESORT_ERROR_TYPE, "values_out|f16|f32");
+  bad.indices_out.view.type = LANESORT_U64;
+  refused(LANESORT_ERROR_TYPE, "indices_out|u64");
+  end();
+}
+
+static void sort_refuses_bad_shapes(void) {
+  begin();
+  bad.keys.view.rank = -1;
+  refused(LANESORT_ERROR_ARGUMENT, "keys|rank -1");
+  bad.keys.view.rank = LANESORT_MAX_RANK + 1;
+  refused(LANESORT_ERROR_ARGUMENT, "keys|rank 33");
+  bad.keys_out.view.shape = NULL;
+  refused(LANESORT_ERROR_ARGUMENT, "keys_out|shape|NULL");
+  bad.keys.view.shape = (int64_t[]){ROWS, -7};
+  refused(LANESORT_ERROR_ARGUMENT, "keys|shape[1]|-7");
+  bad.keys.view.shape = (int64_t[]){INT64_MAX / 2, LENGTH};
+  refused(LANESORT_ERROR_ARGUMENT, "keys|elements");
+  bad.keys.view.strides = (int64_t[]){INT64_MIN, 1};
+  refused(LANESORT_ERROR_ARGUMENT, "keys|strides[0]|-9223372036854775808");
+  bad.values.view.rank = 1;
+  refused(LANESORT_ERROR_ARGUMENT, "values|rank 1|rank 2");
+  bad.values_out.view.shape = (int64_t[]){ROWS - 1, LENGTH};
+  refused(LANESORT_ERROR_ARGUMENT, "values_out|shape[0] is 2");
+  bad.indices_out.view.shape = (int64_t[]){ROWS, LENGTH - 1};
+  refused(LANESORT_ERROR_ARGUMENT, "indices_out|shape[1] is 19");
+  refused_as(lanesort_sort_array(good.keys.view.data, -1, LANESORT_F32, backend.device, NULL),
+             LANESORT_ERROR_ARGUMENT, "-1");
+  end();
+}
+
+static void sort_refuses_int32_indices_that_would_not_fit(void) {
+  int64_t length = (int64_t)INT32_MAX + 1;
+  const lanesort_tensor keys = {NULL, LANESORT_I8, 1, &length, NULL, backend.device};
+  const lanesort_tensor indices = {NULL, LANESORT_I32, 1, &length, NULL, backend.device};
+  lanesort_workspace_size size;
+  const lanesort_options options = {.query = &size};
+  expect_ok(lanesort_sort(&keys, 0, NULL, &indices, &options));
+  length++;
+  expect_error(lanesort_sort(&keys, 0, NULL, &indices, &options), LANESORT_ERROR_ARGUMENT,
+               "indices_out|2147483649|i32");
+}
+
+static void sort_refuses_bad_pointers(void) {
+  begin();
+  refused_as(lanesort_sort(NULL, 0, &good.keys_out.view, NULL, NULL), LANESORT_ERROR_ARGUMENT,
+             "keys|NULL");
+  refused_as(
+      lanesort_sort_by_key(&good.keys.view, NULL, 0, NULL, &good.values_out.view, NULL, NULL),
+      LANESORT_ERROR_ARGUMENT, "values|NULL");
+  bad.keys.view.data = NULL;
+  refused(LANESORT_ERROR_ARGUMENT, "keys|data|NULL");
+  bad.indices_out.view.data = NULL;
+  refused(LANESORT_ERROR_ARGUMENT, "indices_out|data|NULL");
+  bad.values.view.data = (char *)good.values.view.data + 2;
+  refused(LANESORT_ERROR_ARGUMENT, "values|aligned");
+  bad.indices_out.view.data = (char *)good.indices_out.view.data + 4;
+  refused(LANESORT_ERROR_ARGUMENT, "indices_out|aligned");
+  end();
+}
+
+static void sort_refuses_bad_devices(void) {
+  begin();
+  bad.keys.view.device.kind = 7;
+  refused(LANESORT_ERROR_ARGUMENT, "keys|device|7");
+  bad.keys.view.device.index = -1;
+  refused(LANESORT_ERROR_ARGUMENT, "keys|device|-1");
+  bad.keys.view.device = (lanesort_device){LANESORT_CPU, 1};
+  refused(LANESORT_ERROR_ARGUMENT, "keys|device|1");
+  bad.keys_out.view.device =
+      backend.device.kind == LANESORT_CPU ? lanesort_cuda(0) : lanesort_cpu();
+  refused(LANESORT_ERROR_ARGUMENT, "keys_out|cuda:0|cpu");
+  refused_as(lanesort_sort_array(good.keys.view.data, 9, LANESORT_F32, lanesort_cuda(999), NULL),
+             LANESORT_ERROR_NO_GPU, "CUDA");
+  end();
+}
+
+static void sort_refuses_bad_options(void) {
+  begin();
+  bad.options.nan = 3;
+  refused(LANESORT_ERROR_ARGUMENT, "nan|3");
+  bad.options.algorithm = 77;
+  refused(LANESORT_ERROR_ARGUMENT, "algorithm|77");
+  bad.options.threads = -2;
+  refused(LANESORT_ERROR_ARGUMENT, "threads|-2");
+  bad.options.workspace_bytes = 4096;
+  refused(LANESORT_ERROR_ARGUMENT, "workspace|NULL|4096");
+  bad.options.reserved[COUNT_OF(bad.options.reserved) - 1] = 1;
+  refused(LANESORT_ERROR_ARGUMENT, "reserved");
+  end();
+}
+
+static void sort_refuses_overlaps(void) {
+  begin();
+  float *const keys = good.keys.view.data;
+  bad.keys_out.view.strides = (int64_t[]){0, 1};
+  refused(LANESORT_ERROR_OVERLAP, "keys_out|itself");
+  bad.indices_out.view.strides = (int64_t[]){LENGTH - 1, 1};
+  refused(LANESORT_ERROR_OVERLAP, "indices_out|itself");
+  bad.keys_out.view.data = keys + 1;
+  refused(LANESORT_ERROR_OVERLAP, "keys_out|overlap keys at");
+  bad.keys_out.view.data = &keys[ROWS * LENGTH - 1]; /* by one element */
+  refused(LANESORT_ERROR_OVERLAP, "keys_out|overlap keys at");
+  bad.keys_out.view.data = keys; /* the same memory, in another order */
+  bad.keys_out.view.strides = (int64_t[]){1, ROWS};
+  refused(LANESORT_ERROR_OVERLAP, "keys_out|overlap keys at");
+  bad.values_out.view.data = keys;
+  refused(LANESORT_ERROR_OVERLAP, "values_out|overlap keys at");
+  bad.keys_out.view.data = good.values.view.data;
+  refused(LANESORT_ERROR_OVERLAP, "keys_out|overlap values at");
+  bad.values_out.view.data = good.keys_out.view.data;
+  refused(LANESORT_ERROR_OVERLAP, "values_out|keys_out");
+  bad.indices_out.view.type = LANESORT_I32;
+  bad.indices_out.view.data = keys;
+  refused(LANESORT_ERROR_OVERLAP, "indices_out|overlap keys at");
+  bad.options.workspace = (char *)good.keys_out.view.data - 7;
+  bad.options.workspace_bytes = 8;
+  refused(LANESORT_ERROR_OVERLAP, "workspace|keys_out");
+  bad.options.workspace = keys;
+  bad.options.workspace_bytes = 8;
+  refused(LANESORT_ERROR_OVERLAP, "workspace|keys at");
+  end();
+}
+
+const test sort_refusals[] = {TEST(sort_refuses_a_bad_axis),
+                              TEST(sort_refuses_bad_types),
+                              TEST(sort_refuses_bad_shapes),
+                              TEST(sort_refuses_int32_indices_that_would_not_fit),
+                              TEST(sort_refuses_bad_pointers),
+                              TEST(sort_refuses_bad_devices),
+                              TEST(sort_refuses_bad_options),
+                              TEST(sort_refuses_overlaps),
+                              {0}};
