@@ -24,16 +24,27 @@ def resources(device: int, workspace_bytes: int) -> tuple[int, int, object]:
         return stream, 0, None
     # The allocator hands a freed block only to later work on this stream, so the tensor may die
     # as soon as the kernels are queued.
-    workspace = _allocate(torch.empty, workspace_bytes, dtype=torch.uint8, device=f"cuda:{device}")
+    try:
+        workspace = torch.empty(workspace_bytes, dtype=torch.uint8, device=f"cuda:{device}")
+    except RuntimeError as error:
+        _raise_if_out_of_memory(error)
+        raise
     return stream, workspace.data_ptr(), workspace
 
 
-def _allocate(empty: Any, like: Any, **keywords: Any) -> Tensor:
-    try:
-        tensor: Tensor = empty(like, **keywords)
-    except torch.cuda.OutOfMemoryError as error:
+def _raise_if_out_of_memory(error: RuntimeError) -> None:
+    # The CPU's allocator has no exception class of its own.
+    if isinstance(error, torch.cuda.OutOfMemoryError) or "DefaultCPUAllocator" in str(error):
         raise MemoryError(str(error)) from error
-    return tensor
+
+
+def _is_recording() -> bool:
+    """Whether a tracer or a transform is at work. It would not see the library write an output."""
+    if torch._C._is_tracing() or torch._C._are_functorch_transforms_active():
+        return True
+    if not torch._C._len_torch_dispatch_stack():
+        return False
+    return torch._C._get_dispatch_mode(torch._C._TorchDispatchModeKey.PROXY) is not None
 
 
 def check_class(kind: type[Tensor]) -> None:
@@ -47,6 +58,10 @@ def accept(x: Tensor, name: str) -> Tensor:
         raise ValueError(f"{name} is on the device {x.device}, and must be on the CPU or on CUDA")
     if x.layout is not torch.strided or x.is_nested:
         raise TypeError(f"{name} must be dense, not {'nested' if x.is_nested else x.layout}")
+    if _is_recording():
+        raise NotImplementedError(
+            "lanesort cannot run under torch.func, torch.jit.trace or make_fx"
+        )
     return x
 
 
@@ -86,7 +101,11 @@ def describe(x: Tensor, element: int) -> Operand | None:
 
 
 def empty_like(x: Tensor, index_dtype: str | None = None) -> Tensor:
-    return _allocate(torch.empty_like, x, dtype=_INDEX_DTYPES[index_dtype])
+    try:
+        return torch.empty_like(x, dtype=_INDEX_DTYPES[index_dtype])
+    except RuntimeError as error:
+        _raise_if_out_of_memory(error)
+        raise
 
 
 def copy(source: Tensor, target: Tensor) -> None:

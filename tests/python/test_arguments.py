@@ -114,6 +114,11 @@ def test_overlap_is_refused(framework):
     assert_same(framework.get(x), KEYS[0])
 
 
+def test_a_failed_allocation_is_a_memory_error(framework):
+    with pytest.raises(MemoryError):
+        lanesort.sort(framework.broadcast(framework.put(KEYS[0]), (2**46, 4)))
+
+
 def test_bad_inputs(framework):
     with pytest.raises(TypeError, match="keys of dtype complex64"):
         lanesort.sort(framework.put(KEYS.astype(np.complex64)))

@@ -70,11 +70,6 @@ def test_a_thread_that_has_not_used_cuda(torch):
     assert_sorts(torch, result, x)
 
 
-def test_a_failed_allocation_is_a_memory_error(torch):
-    with pytest.raises(MemoryError):
-        lanesort.sort(torch.zeros(1, device="cuda").expand(2**30, 2**10))
-
-
 def test_devices_do_not_mix(torch):
     x = torch.zeros(4, device="cuda")
     with pytest.raises(ValueError, match=r"(?i)device|cpu"):

@@ -128,6 +128,25 @@ def test_tensors_that_are_not_plain_memory(torch):
         lanesort.sort(keys.to("meta"))
 
 
+@pytest.mark.filterwarnings("ignore:.*torch.jit.trace")
+def test_a_tracer_that_would_miss_the_sort_is_refused(torch):
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    def sort(keys):
+        return lanesort.sort(keys)
+
+    for traced in (torch.vmap(sort), make_fx(sort), lambda keys: torch.jit.trace(sort, keys)):
+        with pytest.raises(NotImplementedError, match="cannot run under"):
+            traced(torch.zeros(2, 3))
+
+
+@pytest.mark.filterwarnings("ignore:.*Dynamo")
+def test_torch_compile_breaks_its_graph_around_the_sort(torch):
+    compiled = torch.compile(lambda keys: lanesort.sort(2 * keys) + 1, backend="aot_eager")
+    assert compiled(torch.tensor([3.0, 1, 2])).tolist() == [3, 5, 7]
+    assert compiled(torch.tensor([0.0, 9, 4])).tolist() == [1, 9, 19]
+
+
 def test_frameworks_do_not_mix(x):
     with pytest.raises(TypeError, match="values is a ndarray"):
         lanesort.sort_by_key(x, np.zeros((2, 4)))
