@@ -64,6 +64,22 @@ class SortJob:
             lambda _: self.is_right(*out),
         )
 
+    def ours_allocating(self) -> Contender:
+        """On one CPU thread and into a new array, so that it pays for page faults as peers do."""
+        keys: Any = self.keys if self.keys.itemsize == 2 else self.keys.numpy()
+        axis = self.workload.axis
+        if self.workload.output == "keys":
+            return Contender(
+                "lanesort",
+                lambda: lanesort.sort(keys, axis=axis, threads=1),
+                lambda result: self.is_right(torch.as_tensor(result), None),
+            )
+        return Contender(
+            "lanesort",
+            lambda: lanesort.argsort(keys, axis=axis, threads=1),
+            lambda result: self.is_right(None, torch.as_tensor(result)),
+        )
+
     def pytorch(self, stable: bool = True) -> Contender:
         """It always makes indices, and they stand in for values."""
         return Contender(

@@ -39,12 +39,12 @@ def _gpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
 
 def _cpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
     job = SortJob(workload, "cpu")
-    ours = job.ours(threads=workload.threads)
     if workload.group == "cpu-threads":
-        return [ours, job.ours("one thread", threads=1)]
+        return [job.ours(threads=workload.threads), job.ours("one thread", threads=1)]
     if workload.group == "cpu-patterns":
         random = SortJob(dataclasses.replace(workload, data="normal"), "cpu")
-        return [ours, random.ours("random keys", threads=1)]
+        return [job.ours(threads=1), random.ours("random keys", threads=1)]
+    ours = job.ours_allocating()
     if not settings.peers:
         return [ours]
     if workload.group == "cpu-sort":  # PyTorch cannot sort keys alone

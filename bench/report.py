@@ -9,7 +9,7 @@ from statistics import geometric_mean
 
 from results import Result
 
-TEXT_COLUMNS = {"workload": 28, "shape": 13, "type": 4, "output": 8, "data": 10, "best peer": 23}
+TEXT_COLUMNS = {"workload": 30, "shape": 13, "type": 4, "output": 8, "data": 10, "best peer": 23}
 
 
 def _us(time: float | None) -> str:
