@@ -147,7 +147,14 @@ typedef struct lanesort_options {
    * The answer never depends on `data` pointers, which may be NULL. */
   lanesort_workspace_size *query;
 
-  uint64_t reserved[26]; /* must be zero; new options take their room from here */
+  /* The host program's threads, to use in place of the library's. It must call work(argument, i)
+   * once for each i from 0 to count - 1, in any order and on any threads, and return when all have
+   * returned. `count` is at most the call's number of threads, and small calls do not use it. */
+  void (*parallel_for)(void *context, int32_t count, void (*work)(void *argument, int32_t i),
+                       void *argument);
+  void *parallel_context;
+
+  uint64_t reserved[24]; /* must be zero; new options take their room from here */
 } lanesort_options;
 
 /* ---- Sorting ---- */

@@ -1,0 +1,24 @@
+/* The word of the file being compiled, whose width is WORD_BITS. */
+#ifndef LS_CPU_WORD_H
+#define LS_CPU_WORD_H
+
+#include <stddef.h>
+
+#include "cpu/path.h"
+
+#if WORD_BITS == 32
+typedef int32_t word;
+typedef uint32_t uword;
+#define WORD_MAX INT32_MAX
+#else
+typedef int64_t word;
+typedef uint64_t uword;
+#define WORD_MAX INT64_MAX
+#endif
+
+#define WORD_MIN (-WORD_MAX - 1)
+
+/* Words compare as signed, since AVX2 has no other comparison. This bit makes a code into one. */
+#define WORD_SIGN ((uword)WORD_MIN)
+
+#endif

@@ -1,0 +1,162 @@
+/* Turns dense keys into words and back. These are plain loops for the compiler to vectorize. Each
+ * is instantiated for every key width and for both directions, which removes the codec's multiply.
+ */
+#ifndef LS_CPU_CONVERT_H
+#define LS_CPU_CONVERT_H
+
+#include <string.h>
+
+#include "cpu/isa/word.h"
+
+/* The next loop's arrays are apart, or the same. */
+#ifdef __clang__
+#define INDEPENDENT
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+/* A key of up to four bytes, left-aligned. */
+LS_INLINE uint32_t narrow_key(const char *keys, int width, int64_t i) {
+  if (width == 1) return (uint32_t)((const uint8_t *)keys)[i] << 24;
+  if (width == 2) return (uint32_t)((const uint16_t *)keys)[i] << 16;
+  return ((const uint32_t *)keys)[i];
+}
+
+LS_INLINE uint64_t wide_key(const char *keys, int64_t i) { return ((const uint64_t *)keys)[i]; }
+
+/* The code of a key that fits a word. */
+LS_INLINE uword word_code(const ls_codec *codec, const char *keys, int width, int64_t i) {
+  if (WORD_BITS == 32) return ls_encode32(codec, narrow_key(keys, width, i));
+  return (uword)ls_encode64(codec, wide_key(keys, i));
+}
+
+LS_INLINE uword position_mask(int bits) { return ((uword)1 << bits) - 1; }
+
+LS_INLINE word pack_code(uint64_t code, ls_packing packing, uword position) {
+  const uword top = (uword)((code - packing.least) << packing.shift >> (64 - WORD_BITS));
+  return (word)(((top ^ WORD_SIGN) & ~position_mask(packing.position_bits)) | position);
+}
+
+/* The same with 32-bit arithmetic, for a code that has no more bits. */
+LS_INLINE word pack_narrow_code(uint32_t code, ls_packing packing, uword position) {
+  const uword top = (uword)((code - ls_upper(packing.least)) << packing.shift) << (WORD_BITS - 32);
+  return (word)(((top ^ WORD_SIGN) & ~position_mask(packing.position_bits)) | position);
+}
+
+typedef enum job { ENCODE, DECODE, SURVEY, PACK } job;
+
+/* The arguments and results of any of the jobs. */
+typedef struct conversion {
+  const char *from;
+  char *to;
+  int64_t count;
+  ls_packing packing;
+  ls_survey survey;
+} conversion;
+
+LS_INLINE void encode_loop(conversion c, const ls_codec *codec, int width) {
+  INDEPENDENT for (int64_t i = 0; i < c.count; i++) {
+    ((uword *)c.to)[i] = word_code(codec, c.from, width, i) ^ WORD_SIGN;
+  }
+}
+
+LS_INLINE void decode_loop(conversion c, const ls_codec *codec, int width) {
+  INDEPENDENT for (int64_t i = 0; i < c.count; i++) {
+    const uword code = ((const uword *)c.from)[i] ^ WORD_SIGN;
+    const uint32_t key = ls_decode_bits32(codec, (uint32_t)code);
+    if (width == 1) ((uint8_t *)c.to)[i] = (uint8_t)(key >> 24);
+    if (width == 2) ((uint16_t *)c.to)[i] = (uint16_t)(key >> 16);
+    if (width == 4) ((uint32_t *)c.to)[i] = key;
+    if (width == 8) ((uint64_t *)c.to)[i] = ls_decode_bits64(codec, code);
+  }
+}
+
+LS_INLINE ls_survey survey_loop(conversion c, const ls_codec *codec, int width) {
+  uword least = (uword)-1, greatest = 0, any = 0, all = (uword)-1;
+  for (int64_t i = 0; i < c.count; i++) {
+    const uword code = word_code(codec, c.from, width, i);
+    least = code < least ? code : least;
+    greatest = code > greatest ? code : greatest;
+    any |= code;
+    all &= code;
+  }
+  const int up = 64 - WORD_BITS;
+  return (ls_survey){(uint64_t)least << up, (uint64_t)greatest << up, (uint64_t)any << up,
+                     (uint64_t)all << up};
+}
+
+/* Adds prefixes to words that hold their positions. */
+LS_INLINE void pack_loop(conversion c, const ls_codec *codec, int width) {
+  word *words = (word *)c.to;
+  INDEPENDENT for (int64_t i = 0; i < c.count; i++) {
+    if (width == 8) {
+      words[i] = pack_code(ls_encode64(codec, wide_key(c.from, i)), c.packing, (uword)words[i]);
+    } else {
+      const uint32_t code = ls_encode32(codec, narrow_key(c.from, width, i));
+      words[i] = pack_narrow_code(code, c.packing, (uword)words[i]);
+    }
+  }
+}
+
+LS_INLINE void run_loop(job what, conversion *c, ls_codec codec, int width) {
+  if (what == ENCODE) encode_loop(*c, &codec, width);
+  if (what == DECODE) decode_loop(*c, &codec, width);
+  if (what == SURVEY) c->survey = survey_loop(*c, &codec, width);
+  if (what == PACK) pack_loop(*c, &codec, width);
+}
+
+/* Each branch makes constants of some of the codec's fields. */
+LS_INLINE void run_for_codec(job what, conversion *c, const ls_codec *codec, int width) {
+  const int ties = what != DECODE && codec->zero_gap != 0, rising = codec->direction == 1;
+  const uint64_t fold = codec->fold, bias = codec->bias, falling = UINT64_MAX;
+  if (ties) {
+    const uint64_t gap = codec->zero_gap, least = codec->least, greatest = codec->greatest;
+    if (rising) run_loop(what, c, (ls_codec){fold, 1, bias, gap, 0, greatest}, width);
+    if (!rising) run_loop(what, c, (ls_codec){fold, falling, bias, gap, least, greatest}, width);
+  } else {
+    if (rising) run_loop(what, c, (ls_codec){fold, 1, bias, 0, 0, UINT64_MAX}, width);
+    if (!rising) run_loop(what, c, (ls_codec){fold, falling, bias, 0, 0, UINT64_MAX}, width);
+  }
+}
+
+LS_INLINE void convert(job what, conversion *c, const ls_codec *codec, int width) {
+  if (what == PACK ? width == 8 : WORD_BITS == 64) {
+    run_for_codec(what, c, codec, 8);
+  } else if (width == 4) {
+    run_for_codec(what, c, codec, 4);
+  } else if (width == 2) {
+    run_for_codec(what, c, codec, 2);
+  } else {
+    run_for_codec(what, c, codec, 1);
+  }
+}
+
+static void encode(ls_keys keys, int64_t count, void *words) {
+  conversion c = {.from = keys.data, .to = words, .count = count};
+  convert(ENCODE, &c, keys.codec, keys.width);
+}
+
+static void decode(const ls_codec *codec, const void *words, int64_t count, void *keys, int width) {
+  conversion c = {.from = words, .to = keys, .count = count};
+  convert(DECODE, &c, codec, width);
+}
+
+static ls_survey survey(ls_keys keys, int64_t count) {
+  conversion c = {.from = keys.data, .count = count};
+  convert(SURVEY, &c, keys.codec, keys.width);
+  return c.survey;
+}
+
+/* Numbers one row and doubles it, so that short rows cost no loop each. */
+static void pack(ls_keys keys, ls_shape shape, int64_t first, ls_packing packing, void *words) {
+  const int64_t count = shape.rows * shape.length;
+  word *positions = words, position = (word)first;
+  for (int64_t i = 0; i < shape.length; i++) positions[i] = position++;
+  for (int64_t done = shape.length; done < count; done *= 2) {
+    memcpy(positions + done, positions, ls_min64(done, count - done) * sizeof(word));
+  }
+  conversion c = {.from = keys.data, .to = words, .count = count, .packing = packing};
+  convert(PACK, &c, keys.codec, keys.width);
+}
+
+#endif

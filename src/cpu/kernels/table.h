@@ -1,0 +1,35 @@
+/* Compiles every kernel for one word width and one vocabulary, which is included first, and names
+ * their table KERNELS. */
+#include "cpu/kernels/convert.h"
+#include "cpu/kernels/gather.h"
+#include "cpu/kernels/lanes.h"
+#include "cpu/kernels/quicksort.h"
+#include "cpu/kernels/repair.h"
+
+static void sort_rows(void *words, ls_shape shape) {
+  if (suits_lanes(shape)) {
+    sort_across_lanes(words, shape);
+    return;
+  }
+  for (int64_t row = 0; row < shape.rows; row++) {
+    sort_words((word *)words + row * shape.length, shape.length);
+  }
+}
+
+static int64_t partition_any(void *words, int64_t count, int64_t pivot) {
+  return partition(words, count, (word)pivot);
+}
+
+const ls_kernels KERNELS = {
+    .width = sizeof(word),
+    .prepare = vec_prepare,
+    .encode = encode,
+    .decode = decode,
+    .survey = survey,
+    .pack = pack,
+    .repair = repair,
+    .unpack = unpack,
+    .gather = gather,
+    .sort = sort_rows,
+    .partition = partition_any,
+};

@@ -1,0 +1,74 @@
+/* Picks the instruction set, once a process. */
+#include "cpu/path.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cpu/cpu.h"
+
+extern const ls_kernels ls_avx512_32, ls_avx512_64, ls_avx2_32, ls_avx2_64, ls_neon_32, ls_neon_64,
+    ls_portable_32, ls_portable_64;
+
+enum { MAX_PATHS = 3 };
+
+static ls_path chosen;
+
+#ifdef __x86_64__
+static int has_avx2(void) {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+}
+
+static int has_avx512(void) {
+#ifdef LS_SIMDE /* a test build, whose AVX-512 is emulated */
+  return 1;
+#else
+  return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+#endif
+}
+#endif
+
+/* Lists the paths that this CPU can run, the best first, and counts them. */
+static int list_paths(ls_path *paths) {
+  int count = 0;
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  if (has_avx512()) paths[count++] = (ls_path){"avx512", &ls_avx512_32, &ls_avx512_64};
+  if (has_avx2()) paths[count++] = (ls_path){"avx2", &ls_avx2_32, &ls_avx2_64};
+#elif defined(__AARCH64EL__)
+  paths[count++] = (ls_path){"neon", &ls_neon_32, &ls_neon_64};
+#endif
+  paths[count++] = (ls_path){"portable", &ls_portable_32, &ls_portable_64};
+  return count;
+}
+
+static void choose_path(void) {
+  ls_path paths[MAX_PATHS];
+  const int count = list_paths(paths);
+  const char *wanted = getenv("LANESORT_ISA");
+  chosen = paths[0];
+  for (int i = 0; wanted && i < count; i++) {
+    if (strcmp(wanted, paths[i].name) == 0) chosen = paths[i];
+  }
+  chosen.narrow->prepare();
+  chosen.wide->prepare();
+}
+
+const ls_path *ls_cpu_path(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, choose_path);
+  return &chosen;
+}
+
+const char *ls_cpu_name(void) { return ls_cpu_path()->name; }
+
+void ls_fill_split_table(uint8_t *table, int lanes, int units) {
+  for (int mask = 0; mask < 1 << lanes; mask++) {
+    for (int side = 0; side < 2; side++) {
+      for (int unit = 0; unit < lanes * units; unit++) {
+        if ((mask >> (unit / units) & 1) == side) *table++ = (uint8_t)unit;
+      }
+    }
+  }
+}

@@ -1,0 +1,98 @@
+/* A path is the kernels compiled for one instruction set. They work on dense arrays of words:
+ * signed 32- or 64-bit integers that hold a key's code, or its leading bits above its position. All
+ * that knows of strides or threads is compiled once, and reaches the kernels through these tables.
+ */
+#ifndef LS_CPU_PATH_H
+#define LS_CPU_PATH_H
+
+#include <lanesort/detail/code.h>
+
+/* `rows` rows of `length` elements each, back to back. */
+typedef struct ls_shape {
+  int64_t rows, length;
+} ls_shape;
+
+/* Dense keys, with what turns them into codes. */
+typedef struct ls_keys {
+  const char *data;
+  int width;
+  const ls_codec *codec;
+} ls_keys;
+
+/* What is known of some left-aligned codes: their bounds, and the bits set in any and in all. */
+typedef struct ls_survey {
+  uint64_t least, greatest, any, all;
+} ls_survey;
+
+/* How a code shares a word with a position: its prefix is the top of (code - least) << shift. */
+typedef struct ls_packing {
+  uint64_t least;
+  int shift, position_bits;
+  int exact; /* whether equal prefixes mean equal codes */
+} ls_packing;
+
+typedef struct ls_kernels {
+  int width; /* of a word, in bytes */
+  void (*prepare)(void);
+
+  /* These three take 64-bit keys where words have 64 bits, and all narrower keys where they have
+   * 32. `encode` and `decode` may work in place when keys are as wide as words. */
+  void (*encode)(ls_keys keys, int64_t count, void *words);
+  void (*decode)(const ls_codec *codec, const void *words, int64_t count, void *keys, int width);
+  ls_survey (*survey)(ls_keys keys, int64_t count);
+
+  /* Each row's positions count from `first`. */
+  void (*pack)(ls_keys keys, ls_shape shape, int64_t first, ls_packing packing, void *words);
+  /* Finishes sorted words whose packing was not exact. `keys` starts at position 0. */
+  void (*repair)(ls_keys keys, ls_shape shape, int position_bits, void *words);
+  /* Writes the words' positions, maybe in place. */
+  void (*unpack)(const void *words, int64_t count, int position_bits, void *indices, int width);
+  /* Copies the elements at the words' positions. `from` starts at position 0. */
+  void (*gather)(const void *words, ls_shape shape, int position_bits, const char *from, char *to,
+                 int width);
+
+  void (*sort)(void *words, ls_shape shape);
+  /* Moves the words up to `pivot` to the front, and counts them. Takes LS_LEAST_PARTITION or more.
+   */
+  int64_t (*partition)(void *words, int64_t count, int64_t pivot);
+} ls_kernels;
+
+enum { LS_LEAST_PARTITION = 256 };
+
+typedef struct ls_path {
+  const char *name;
+  const ls_kernels *narrow, *wide; /* for words of 32 and of 64 bits */
+} ls_path;
+
+/* The path that LANESORT_ISA names if this CPU can run it, else the best that it can. */
+const ls_path *ls_cpu_path(void);
+
+/* Fills the shuffle controls that move a vector's lanes with a clear mask bit in front of the
+ * others: for each mask, `units` source indices a lane. */
+void ls_fill_split_table(uint8_t *table, int lanes, int units);
+
+/* The bits needed to write `x`. */
+static inline int ls_bit_length(uint64_t x) { return x ? 64 - __builtin_clzll(x) : 0; }
+
+static inline ls_survey ls_empty_survey(void) { return (ls_survey){UINT64_MAX, 0, 0, UINT64_MAX}; }
+
+static inline ls_survey ls_join_surveys(ls_survey a, ls_survey b) {
+  return (ls_survey){ls_min64(a.least, b.least), ls_max64(a.greatest, b.greatest), a.any | b.any,
+                     a.all & b.all};
+}
+
+/* Spends the prefix on the bits in which the codes differ. */
+static inline ls_packing ls_choose_packing(ls_survey survey, int word_bits, int position_bits) {
+  const uint64_t varying = survey.any ^ survey.all;
+  if (!varying) return (ls_packing){survey.least, 0, position_bits, 1};
+  const int top = ls_bit_length(survey.greatest - survey.least);
+  const int exact = top - __builtin_ctzll(varying) + position_bits <= word_bits;
+  return (ls_packing){survey.least, 64 - top, position_bits, exact};
+}
+
+/* Element `i` of an array of words that are `width` bytes wide. */
+static inline int64_t ls_word_at(const void *words, int width, int64_t i) {
+  return width == 4 ? ((const int32_t *)words)[i] : ((const int64_t *)words)[i];
+}
+
+#endif

@@ -1,0 +1,161 @@
+/* Plans a sort. All of the CPU back end's thresholds, but for the kernels' own, are here. */
+#include "cpu/plan.h"
+
+#include <stdlib.h>
+
+#include "cpu/path.h"
+
+enum {
+  BATCH_KEYS = 2048, /* short rows are batched up to this, to stay in the L1 cache */
+
+  /* Rows that interleave in memory are batched so as to use whole cache lines, within the L2. */
+  INTERLEAVED_ROWS = 16,
+  INTERLEAVED_KEYS = 1 << 17,
+
+  WORKER_KEYS = 1 << 15, /* the least work that is worth waking a thread for */
+  TEAM_KEYS = 1 << 16,   /* the same within a row, where it is woken many times */
+
+  /* The longest rows whose positions leave enough of a 32-bit word for keys of 4 and of 8 bytes. */
+  NARROW_LENGTH_4 = 2048,
+  NARROW_LENGTH_8 = 256,
+
+  LINE_BYTES = 64
+};
+
+static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
+static int64_t greatest(int64_t a, int64_t b) { return a < b ? b : a; }
+static int64_t clamp(int64_t x, int64_t limit) { return greatest(1, least(x, limit)); }
+
+static size_t whole_lines(int64_t count, int64_t width) {
+  return ((size_t)count * (size_t)width + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
+}
+
+static int interleaves(const ls_operand *operand) {
+  return operand->width && llabs(operand->strides[0]) < llabs(operand->step);
+}
+
+static int64_t choose_batch_rows(const ls_sort_problem *problem, int threads) {
+  const int64_t length = problem->rows.length;
+  int64_t rows = BATCH_KEYS / length;
+  if (rows > INTERLEAVED_ROWS) {
+    rows -= rows % INTERLEAVED_ROWS; /* also whole groups of vector lanes */
+  } else if (interleaves(&problem->keys) || interleaves(&problem->keys_out) ||
+             interleaves(&problem->values) || interleaves(&problem->values_out) ||
+             interleaves(&problem->indices_out)) {
+    const int64_t share = problem->rows.count / threads;
+    rows = greatest(rows, least(least(INTERLEAVED_ROWS, INTERLEAVED_KEYS / length), share));
+  }
+  return clamp(rows, problem->rows.count);
+}
+
+/* Narrow keys are counted in rows that have as many keys as there are codes. */
+static int is_counted(const ls_sort_problem *problem) {
+  return problem->format.bits <= 16 && problem->rows.length >= 1 << problem->format.bits;
+}
+
+static size_t count_bytes(const ls_sort_problem *problem) {
+  return is_counted(problem) ? sizeof(int64_t) << problem->format.bits : 0;
+}
+
+static void share_rows(ls_cpu_plan *plan, const ls_rows *rows, int threads) {
+  const int64_t worth_waking = rows->count * rows->length / WORKER_KEYS;
+  plan->team = (int)clamp(rows->length / TEAM_KEYS, least(threads, LS_MAX_TEAM));
+
+  /* The rows left for a last round would idle some threads. A team does better if it is larger by
+   * enough to pay for its extra passes. */
+  const int64_t last_round = rows->count % threads;
+  if (plan->batch_rows == 1 && plan->team > 1 && 3 * (int64_t)plan->team >= 4 * last_round) {
+    plan->shared_rows = last_round;
+  }
+  const int64_t batches = (rows->count - plan->shared_rows) / plan->batch_rows;
+  plan->workers = (int)clamp(least(batches, worth_waking), threads);
+}
+
+static int needs_staging(const ls_operand *operand, const ls_rows *rows, int64_t batch_rows) {
+  if (!operand->width) return 0;
+  if (operand->step != operand->width && rows->length > 1) return 1;
+  if (batch_rows == 1) return 0;
+  return rows->rank > 1 || operand->strides[0] != rows->length * operand->width;
+}
+
+static int choose_word_width(const ls_sort_problem *problem, const ls_cpu_plan *plan) {
+  const int bits = problem->format.bits;
+  if (ls_keys_alone(problem)) return bits == 64 ? 8 : 4;
+  if (plan->counted) return problem->indices_out.width == 8 || plan->position_bits > 31 ? 8 : 4;
+  if (bits + plan->position_bits <= 32) return 4;
+  return problem->rows.length <= (bits == 64 ? NARROW_LENGTH_8 : NARROW_LENGTH_4) ? 4 : 8;
+}
+
+/* Keys as wide as words are converted where they lie, and counted ones need no words. */
+static void lay_out_keys_alone(ls_cpu_plan *plan, int64_t keys, int width) {
+  if (width == plan->word_width) {
+    plan->words_in_output = !plan->staged.keys_out;
+  } else {
+    plan->input_bytes = whole_lines(keys, plan->staged.keys ? width : 0);
+    plan->output_bytes = whole_lines(keys, plan->staged.keys_out ? width : 0);
+  }
+  if (!plan->words_in_output && !plan->counted) {
+    plan->word_bytes = whole_lines(keys, plan->word_width);
+  }
+}
+
+/* Operands take turns in the two buffers. An input with an output may turn out to be that output,
+ * which descriptors do not tell, so there is always room to copy it. */
+static void lay_out_with_positions(ls_cpu_plan *plan, int64_t keys,
+                                   const ls_sort_problem *problem) {
+  const ls_staging staged = plan->staged;
+  plan->words_in_output = problem->indices_out.width == plan->word_width && !staged.indices_out;
+  if (!plan->words_in_output) plan->word_bytes = whole_lines(keys, plan->word_width);
+
+  const int key_width = staged.keys || problem->keys_out.width ? problem->keys.width : 0;
+  plan->input_bytes = whole_lines(keys, greatest(key_width, problem->values.width));
+
+  int64_t width = staged.keys_out ? problem->keys_out.width : 0;
+  if (staged.values_out) width = greatest(width, problem->values_out.width);
+  if (staged.indices_out) width = greatest(width, problem->indices_out.width);
+  plan->output_bytes = whole_lines(keys, width);
+}
+
+ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads) {
+  const ls_rows *rows = &problem->rows;
+  ls_cpu_plan plan = {.batch_rows = choose_batch_rows(problem, threads),
+                      .counted = is_counted(problem),
+                      .position_bits = ls_bit_length((uint64_t)rows->length - 1),
+                      .count_bytes = count_bytes(problem)};
+  share_rows(&plan, rows, threads);
+  plan.word_width = choose_word_width(problem, &plan);
+  plan.staged = (ls_staging){needs_staging(&problem->keys, rows, plan.batch_rows),
+                             needs_staging(&problem->values, rows, plan.batch_rows),
+                             needs_staging(&problem->keys_out, rows, plan.batch_rows),
+                             needs_staging(&problem->values_out, rows, plan.batch_rows),
+                             needs_staging(&problem->indices_out, rows, plan.batch_rows)};
+  if (ls_keys_alone(problem)) {
+    lay_out_keys_alone(&plan, plan.batch_rows * rows->length, problem->keys.width);
+  } else {
+    lay_out_with_positions(&plan, plan.batch_rows * rows->length, problem);
+  }
+  return plan;
+}
+
+/* Takes everything to be staged. Each factor only grows with the extents. */
+static size_t workspace_bound(const ls_sort_problem *problem, int threads) {
+  const int64_t length = problem->rows.length, keys = problem->rows.count * length;
+  const int64_t awake = clamp(keys / WORKER_KEYS, threads);
+  const int64_t interleaved =
+      least(least(length, INTERLEAVED_KEYS) * INTERLEAVED_ROWS, INTERLEAVED_KEYS);
+  const int64_t batch = greatest(greatest(length, BATCH_KEYS), interleaved);
+  const int64_t held = batch > keys / awake ? keys : awake * batch;
+
+  const int64_t input = greatest(problem->keys.width, problem->values.width);
+  int64_t width = 8 + input + greatest(input, problem->indices_out.width);
+  if (ls_keys_alone(problem)) width = input < 4 ? 4 + 2 * input : input;
+  return (size_t)held * (size_t)width + (size_t)awake * (count_bytes(problem) + 3UL * LINE_BYTES);
+}
+
+lanesort_workspace_size ls_cpu_plan_size(const ls_sort_problem *problem, int threads) {
+  const ls_cpu_plan plan = ls_cpu_make_plan(problem, threads);
+  const size_t tables = (size_t)greatest(plan.workers, plan.shared_rows ? plan.team : 1);
+  return (lanesort_workspace_size){
+      (size_t)plan.workers * ls_worker_bytes(&plan) + tables * plan.count_bytes,
+      workspace_bound(problem, threads)};
+}

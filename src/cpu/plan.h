@@ -1,0 +1,40 @@
+/* How a sort is cut into batches of rows, and what scratch memory a batch needs. A plan is a pure
+ * function of the problem's descriptors and the thread limit. */
+#ifndef LS_CPU_PLAN_H
+#define LS_CPU_PLAN_H
+
+#include "problem.h"
+
+/* The most threads that share one row. */
+enum { LS_MAX_TEAM = 64 };
+
+/* Which operands go through a dense copy. */
+typedef struct ls_staging {
+  int keys, values, keys_out, values_out, indices_out;
+} ls_staging;
+
+typedef struct ls_cpu_plan {
+  int64_t batch_rows;
+  int workers;         /* threads that take a batch each */
+  int64_t shared_rows; /* the last rows, which are sorted one by one by a team */
+  int team;            /* its threads */
+
+  int counted; /* whether the keys are counted, not compared */
+  int word_width, position_bits;
+  ls_staging staged;
+  int words_in_output; /* in `keys_out` when only keys come out, else in `indices_out` */
+
+  /* A worker's scratch memory, in this order. A team uses the first worker's. */
+  size_t word_bytes, input_bytes, output_bytes;
+  size_t count_bytes; /* of one table; each thread has one, after all of the above */
+} ls_cpu_plan;
+
+ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads);
+
+static inline size_t ls_worker_bytes(const ls_cpu_plan *plan) {
+  return plan->word_bytes + plan->input_bytes + plan->output_bytes;
+}
+
+lanesort_workspace_size ls_cpu_plan_size(const ls_sort_problem *problem, int threads);
+
+#endif
