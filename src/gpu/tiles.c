@@ -75,26 +75,32 @@ static ls_kernel cheapest(const ls_sort_problem *problem, uint32_t length, int64
   return (ls_kernel)best;
 }
 
+static int any_across(const ls_sort_problem *problem) {
+  const ls_rows *rows = &problem->rows;
+  return ls_lies_across(rows, &problem->keys) || ls_lies_across(rows, &problem->keys_out) ||
+         ls_lies_across(rows, &problem->values) || ls_lies_across(rows, &problem->values_out) ||
+         ls_lies_across(rows, &problem->indices_out);
+}
+
+static uint32_t block_threads(const ls_sort_problem *problem, uint32_t team, int64_t tiles,
+                              const ls_gpu_limits *limits) {
+  const uint32_t threads = any_across(problem)
+                               ? ls_max32(ls_tuned.across_threads, team * ls_tuned.across_rows)
+                               : ls_tuned.block_threads;
+  /* No larger than the rows need, nor so large that multiprocessors go idle. */
+  const int64_t share = ls_divide_up(tiles, limits->multiprocessors);
+  const uint64_t useful = (uint64_t)team << ls_log_up(ls_min64(problem->rows.count, share));
+  return ls_max32((uint32_t)ls_min64(threads, useful), ls_max32(team, 32));
+}
+
 static ls_route route(const ls_tile_params *params, const ls_operand *operand) {
   const ls_rows *rows = &params->problem.rows;
   if (ls_lies_across(rows, operand)) return LS_ACROSS;
-  const int end_to_end = rows->rank == 1 && operand->strides[0] == rows->length * operand->step;
-  const int short_rows = params->team_log < 5 && rows->length == params->tile_length;
-  return end_to_end && short_rows && rows->length > 1 ? LS_DENSE : LS_ALONG;
-}
-
-static uint32_t block_threads(const ls_tile_params *params, const ls_gpu_limits *limits,
-                              int64_t tiles) {
-  const ls_rows *rows = &params->problem.rows;
-  const uint32_t team = 1u << params->team_log;
-  uint32_t threads = ls_tuned.block_threads;
-  if (params->keys == LS_ACROSS || params->values == LS_ACROSS || params->keys_out == LS_ACROSS ||
-      params->values_out == LS_ACROSS || params->indices_out == LS_ACROSS)
-    threads = ls_max32(ls_tuned.across_threads, team * ls_tuned.across_rows);
-  /* No larger than the rows need, nor so large that multiprocessors go idle. */
-  const int64_t share = ls_divide_up(tiles, limits->multiprocessors);
-  const uint64_t useful = (uint64_t)team << ls_log_up(ls_min64(rows->count, share));
-  return ls_max32((uint32_t)ls_min64(threads, useful), ls_max32(team, 32));
+  if (params->team_log >= 5 || rows->length > params->tile_length) return LS_ALONG;
+  const int end_to_end = rows->rank == 1 && operand->step == operand->width &&
+                         operand->strides[0] == rows->length * operand->width;
+  const int exact = (rows->length * rows->length << params->rows_log) <= LS_ROW_UNIT;
+  return end_to_end && exact ? LS_DENSE : LS_ALONG;
 }
 
 lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_length,
@@ -105,19 +111,19 @@ lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_leng
   const ls_instance *instance = &ls_instances[kernel];
 
   ls_tile_params params = {.tile_length = tile_length, .problem = *problem};
-  params.reciprocal = UINT32_MAX / tile_length + 1;
+  params.reciprocal = (LS_ROW_UNIT - 1) / tile_length + 1;
   params.team_log = team_log(instance, tile_length);
   params.position_bits = ls_log_up(instance->items) + params.team_log;
   params.value_unit = ls_unit(&problem->values, &problem->values_out, instance->code_bits);
+  const uint32_t threads =
+      ls_min32(block_threads(problem, 1u << params.team_log, tiles, &gpu->limits),
+               most_threads(instance, problem, &gpu->limits));
+  params.rows_log = ls_log_up(threads) - params.team_log;
   params.keys = route(&params, &problem->keys);
   params.values = route(&params, &problem->values);
   params.keys_out = route(&params, &problem->keys_out);
   params.values_out = route(&params, &problem->values_out);
   params.indices_out = route(&params, &problem->indices_out);
-
-  const uint32_t threads = ls_min32(block_threads(&params, &gpu->limits, tiles),
-                                    most_threads(instance, problem, &gpu->limits));
-  params.rows_log = ls_log_up(threads) - params.team_log;
   params.row_groups = ls_divide_up(problem->rows.count, (int64_t)1 << params.rows_log);
   const ls_launch launch = {kernel, 0, threads, shared_bytes(instance, problem, threads)};
   return ls_launch_blocks(gpu, launch, params.row_groups * per_row, &params, &params.first_block);

@@ -19,7 +19,7 @@ typedef struct ls_tuning {
 } ls_tuning;
 
 static const ls_tuning ls_tuned = {
-    .block_threads = 64,
+    .block_threads = 128,
     .across_threads = 256,
     .across_rows = 8,
     .busy_threads = 256,
@@ -29,7 +29,7 @@ static const ls_tuning ls_tuned = {
     .stage_cost = 3,
     .tile_bytes = 32768,
     .least_tile = 2048,
-    .merge_threads = 256,
+    .merge_threads = 128,
 };
 
 #endif

@@ -87,6 +87,10 @@ LS_DEVICE void ls_copy_async_if(int flag, void *to, const void *from, int bytes)
 #endif
 }
 
+LS_DEVICE void ls_copy_async(void *to, const void *from, int bytes) {
+  ls_copy_async_if(1, to, from, bytes);
+}
+
 LS_DEVICE void ls_copy_wait(void) {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");

@@ -13,12 +13,16 @@ typedef enum ls_route {
   LS_DENSE   /* all threads along one span, the rows lying end to end */
 } ls_route;
 
+/* A dense route finds an element's row in fixed point. That is exact while the block's elements
+ * times a row's stay under this unit, and the block has at most 1024 rows. */
+enum { LS_ROW_UNIT = 1 << 22 };
+
 /* A block sorts one tile of each of `1 << rows_log` rows, with `1 << team_log` threads on each. */
 typedef struct ls_tile_params {
   int64_t first_block;  /* of this launch */
   int64_t row_groups;   /* blocks go through the rows first, then on to the next tile */
   uint32_t tile_length; /* the row's length if that is one tile, else a power of two */
-  uint32_t reciprocal;  /* 2^32 / tile_length, rounded up */
+  uint32_t reciprocal;  /* LS_ROW_UNIT / tile_length, rounded up */
   uint32_t rows_log, team_log, position_bits;
   int32_t value_unit; /* values move in parts of this many bytes */
   ls_route keys, values, keys_out, values_out, indices_out;

@@ -18,15 +18,23 @@ typedef struct ls_ranking {
   const ls_word *keys; /* by slot */
   uint32_t *scratch;   /* a 32-bit word a slot */
   uint32_t position_bits;
-  ls_word least; /* of this row's codes */
-  int used_bits; /* that hold the row's codes once the least is subtracted */
 } ls_ranking;
 
 LS_DEVICE ls_word ls_code_from(const ls_ranking *ranking, uint32_t origin) {
   return ls_encode(ranking->codec, ls_word_from(ranking->keys, origin));
 }
 
+LS_DEVICE void ls_read_codes(const ls_ranking *ranking, ls_word *codes) {
+  ls_read_own(ranking->keys, codes);
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = ls_encode(ranking->codec, codes[i]);
+}
+
 /* ---- The range of a row ---- */
+
+typedef struct ls_range {
+  ls_word least;
+  int bits; /* that hold the row's codes once the least is subtracted */
+} ls_range;
 
 LS_DEVICE void ls_share_range(ls_word *least, ls_word *greatest, uint32_t lanes) {
   LS_ROLLED for (uint32_t mask = 1; mask < lanes; mask *= 2) {
@@ -35,7 +43,7 @@ LS_DEVICE void ls_share_range(ls_word *least, ls_word *greatest, uint32_t lanes)
   }
 }
 
-LS_DEVICE void ls_find_range(ls_ranking *ranking, ls_word *codes) {
+LS_DEVICE ls_range ls_find_range(const ls_ranking *ranking, ls_word *codes) {
   const uint32_t team = ranking->tile->team, thread = ls_thread();
   ls_pad_own(ranking->tile, codes, ls_code_from(ranking, ls_origin(ranking->tile, 0)));
   ls_word least = codes[0], greatest = codes[0];
@@ -53,16 +61,21 @@ LS_DEVICE void ls_find_range(ls_ranking *ranking, ls_word *codes) {
     greatest = ranges[2 * other + 1];
     ls_share_range(&least, &greatest, team / 32);
   }
-  ranking->least = least;
-  ranking->used_bits = LS_CODE_BITS - ls_leading_zeros((greatest - least) | 1);
+  const ls_range range = {least, LS_CODE_BITS - ls_leading_zeros((greatest - least) | 1)};
+  return range;
 }
 
 /* ---- Sorting by a digit ---- */
 
-/* Sorts stably by the leading bits of `words`, and leaves in each the place that it came from. */
+LS_DEVICE uint32_t ls_places(const ls_ranking *ranking) {
+  return (1u << ranking->position_bits) - 1;
+}
+
+/* Sorts stably by the leading bits of `words`. Each then has the place that it came from below
+ * them. */
 LS_DEVICE void ls_sort_by_digit(const ls_ranking *ranking, uint32_t *words) {
   const ls_tile *tile = ranking->tile;
-  const uint32_t places = (1u << ranking->position_bits) - 1, first = ls_here(tile->position);
+  const uint32_t places = ls_places(ranking), first = ls_here(tile->position);
   const int valid = (int)ls_here((uint32_t)tile->valid);
   if (valid < LS_ITEMS) {
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) words[i] = i < valid ? words[i] : UINT32_MAX;
@@ -71,18 +84,20 @@ LS_DEVICE void ls_sort_by_digit(const ls_ranking *ranking, uint32_t *words) {
     words[i] = (words[i] & ~places) | ls_side_add(i, first);
   }
   ls_sort_words(words, LS_ITEMS, ls_thread(), tile->team, ranking->scratch);
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) words[i] &= places;
 }
 
 LS_DEVICE void ls_sort_by_all_digits(const ls_ranking *ranking, uint32_t *origins) {
   const ls_tile *tile = ranking->tile;
   const int digit_bits = 32 - (int)ranking->position_bits;
+  ls_word codes[LS_ITEMS];
+  ls_read_codes(ranking, codes);
+  const ls_range range = ls_find_range(ranking, codes);
   const uint32_t first = ls_here(tile->position);
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) origins[i] = ls_origin(tile, first + i);
-  LS_ROLLED for (int low = 0; ls_sync_block_any(low < ranking->used_bits); low += digit_bits) {
+  LS_ROLLED for (int low = 0; ls_sync_block_any(low < range.bits); low += digit_bits) {
     uint32_t words[LS_ITEMS];
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      const ls_word code = ls_code_from(ranking, origins[i]) - ranking->least;
+      const ls_word code = ls_code_from(ranking, origins[i]) - range.least;
       words[i] = (uint32_t)(code >> low) << ranking->position_bits;
     }
     ls_sort_by_digit(ranking, words);
@@ -90,12 +105,29 @@ LS_DEVICE void ls_sort_by_all_digits(const ls_ranking *ranking, uint32_t *origin
     ls_write_own(ranking->scratch, origins);
     ls_sync_block();
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      origins[i] = ranking->scratch[ls_slot(tile->row_item + words[i], LS_ITEMS)];
+      origins[i] =
+          ranking->scratch[ls_slot(tile->row_item + (words[i] & ls_places(ranking)), LS_ITEMS)];
     }
   }
 }
 
 /* ---- Repair ---- */
+
+enum { LS_SHORT_ROW_BITS = 7 }; /* such a row never leaves a warp */
+
+/* Whether this thread's sorted words may share a digit with their predecessors. In short rows they
+ * seldom do, and looking costs less than a repair. */
+LS_DEVICE int ls_may_share_digits(const ls_ranking *ranking, const uint32_t *words) {
+  const ls_tile *tile = ranking->tile;
+  if (ranking->position_bits > LS_SHORT_ROW_BITS) return 1;
+  const uint32_t places = ls_places(ranking), before = ls_shuffle_up(words[LS_ITEMS - 1], 1);
+  const int valid = (int)ls_here((uint32_t)tile->valid);
+  int shared = tile->position && valid > 0 && (before ^ words[0]) <= places;
+  LS_UNROLL for (int i = 1; i < LS_ITEMS; i++) {
+    shared |= (i < valid) & ((words[i - 1] ^ words[i]) <= places);
+  }
+  return shared;
+}
 
 /* Equal codes are never swapped, so they stay in the order of their positions. */
 LS_DEVICE void ls_transpose(ls_word *codes, uint32_t *origins, int first) {
@@ -151,23 +183,24 @@ LS_DEVICE int ls_repair(const ls_ranking *ranking, uint32_t *origins) {
 /* ---- The whole ---- */
 
 /* Gives the origins of this thread's items of the result. The scratch is free on return. */
-LS_DEVICE void ls_rank_tile(ls_ranking *ranking, int key_bits, uint32_t *origins) {
+LS_DEVICE void ls_rank_tile(const ls_ranking *ranking, int key_bits, uint32_t *origins) {
   const int digit_bits = 32 - (int)ranking->position_bits, narrow = key_bits <= digit_bits;
   ls_word codes[LS_ITEMS];
-  ls_read_own(ranking->keys, codes);
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = ls_encode(ranking->codec, codes[i]);
-  ranking->least = 0;
-  ranking->used_bits = LS_CODE_BITS;
-  if (!narrow) ls_find_range(ranking, codes);
+  ls_read_codes(ranking, codes);
+  ls_range range = {0, LS_CODE_BITS};
+  if (!narrow) range = ls_find_range(ranking, codes);
 
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const ls_word spread = (codes[i] - ranking->least) << (LS_CODE_BITS - ranking->used_bits);
+    const ls_word spread = (codes[i] - range.least) << (LS_CODE_BITS - range.bits);
     origins[i] = (uint32_t)(spread >> (LS_CODE_BITS - 32));
   }
   ls_sort_by_digit(ranking, origins);
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) origins[i] = ls_origin(ranking->tile, origins[i]);
+  const int doubtful = !narrow && ls_may_share_digits(ranking, origins) && range.bits > digit_bits;
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+    origins[i] = ls_origin(ranking->tile, origins[i] & ls_places(ranking));
+  }
 
-  if (ls_sync_block_any(!narrow && ranking->used_bits > digit_bits) && !ls_repair(ranking, origins))
+  if (ls_sync_block_any(doubtful) && !ls_repair(ranking, origins))
     ls_sort_by_all_digits(ranking, origins);
 }
 

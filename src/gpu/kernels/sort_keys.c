@@ -2,17 +2,18 @@
  * codes themselves, and its time does not depend on the data. */
 #include <lanesort/detail/bitonic.h>
 
-#include "tile.h"
+#include "walk.h"
 
 LS_KERNEL(LS_NAME, LS_THREADS, ls_tile_params) {
   const ls_tile_params *params = LS_PARAMS;
   const ls_sort_problem *problem = &params->problem;
   const ls_codec *codec = &problem->codec;
-  const ls_tile tile = ls_locate_tile(params);
+  ls_tile tile = ls_locate_tile(params);
   const int width = problem->keys.width;
   uint32_t *slots = (uint32_t *)ls_shared(), codes[LS_ITEMS];
+  const ls_move load = {LS_LOAD, 0, slots, NULL, 0}, store = {LS_STORE, 0, slots, NULL, 0};
 
-  ls_load_tile(params, &tile, &problem->keys, params->keys, 0, width, slots);
+  ls_move_tile(params, &tile, &problem->keys, params->keys, 0, width, load);
   ls_sync_block();
   ls_read_own(slots, codes);
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = ls_encode_bits32(codec, codes[i]);
@@ -24,6 +25,6 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_tile_params) {
   if (tile.team > 32) ls_sync_block();
   ls_write_own(slots, codes);
   ls_sync_block();
-  const ls_result sorted = {LS_SLOT, slots, NULL, 0};
-  ls_store_tile(params, &tile, &problem->keys_out, params->keys_out, 0, width, sorted);
+  tile = ls_locate_tile(params);
+  ls_move_tile(params, &tile, &problem->keys_out, params->keys_out, 0, width, store);
 }
