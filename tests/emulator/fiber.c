@@ -25,13 +25,6 @@ static void announce_arrival(void) {
 #endif
 }
 
-#if defined(__SANITIZE_ADDRESS__)
-/* Finding uses after return would take a second stack of megabytes for every fiber. */
-__attribute__((visibility("default"))) const char *__asan_default_options(void) {
-  return "detect_stack_use_after_return=0";
-}
-#endif
-
 static void begin(void) {
   announce_arrival();
   arriving->entry();

@@ -1,0 +1,78 @@
+# Everyday commands. Each installs what it lacks, or names it; docs/testing.md has the details.
+
+BUILD ?= build
+VENV ?= .venv
+JOBS ?= $(shell nproc)
+PYTHON ?= python3
+
+BIN = $(abspath $(VENV))/bin
+CONFIGURE = cmake -S . --log-level=NOTICE
+MAKE_IN = cmake --build $(1) -j $(JOBS) --target
+CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
+SANITIZE = -g -fsanitize=address,undefined -fno-sanitize-recover=all
+C_FILES = $(shell find include src tests python examples bench -name '*.[ch]' -o -name '*.cu')
+
+export PYTHONPATH = $(abspath $(BUILD))/python
+MAKEFLAGS += --no-print-directory
+.NOTPARALLEL:
+.PHONY: demo test test-torch test-sanitizers lint format bench clean configure
+
+demo:
+	@scripts/need gcc cmake
+	$(CONFIGURE) -B $(BUILD) -DLANESORT_EXAMPLES=ON
+	$(call MAKE_IN,$(BUILD)) demo
+	$(BUILD)/examples/demo
+
+test: configure $(VENV)/has-test
+	$(call MAKE_IN,$(BUILD)) all
+	$(CTEST) $(BUILD)
+	$(BIN)/pytest -m 'not torch'
+
+test-torch: configure $(VENV)/has-test $(VENV)/has-torch
+	$(call MAKE_IN,$(BUILD)) lanesort_python
+	$(BIN)/pytest -m torch
+
+test-sanitizers:
+	@scripts/need gcc cmake libcmocka-dev
+	$(CONFIGURE) -B $(BUILD)/sanitizers -DLANESORT_TESTS=ON -DLANESORT_CUDA=OFF \
+	  -DCMAKE_C_FLAGS_RELEASE='-O1 $(SANITIZE)'
+	$(call MAKE_IN,$(BUILD)/sanitizers) all
+	$(CTEST) $(BUILD)/sanitizers
+
+lint: configure $(VENV)/has-lint $(VENV)/has-test $(VENV)/has-torch
+	@scripts/need clang-format clang-tidy libclang-rt-dev
+	@clang-format --dry-run --Werror $(C_FILES)
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	sed -n 's/^ *"file": "\(.*\)",\?$$/\1/p' $(BUILD)/compile_commands.json | sort -u | \
+	  xargs -P $(JOBS) -n 4 clang-tidy --quiet -p $(BUILD)
+
+format: $(VENV)/has-lint
+	@scripts/need clang-format
+	@clang-format -i $(C_FILES)
+	$(BIN)/ruff format .
+
+bench: configure $(VENV)/has-torch
+	$(call MAKE_IN,$(BUILD)) lanesort_python peers
+	LANESORT_PEERS=$(abspath $(BUILD))/bench/libpeers.so $(BIN)/python bench/run.py $(ARGS)
+
+clean:
+	rm -rf $(BUILD)
+
+configure: $(VENV)/pyvenv.cfg
+	@scripts/need gcc cmake libcmocka-dev python3-dev
+	$(CONFIGURE) -B $(BUILD) -DPython_EXECUTABLE=$(BIN)/python \
+	  $(patsubst %,-DLANESORT_%=ON,TESTS EXAMPLES PYTHON BENCH)
+
+$(VENV)/pyvenv.cfg:
+	@scripts/need python3-venv
+	$(PYTHON) -m venv $(VENV)
+
+# Installs one extra of pyproject.toml, but not the package, which comes from $(BUILD).
+$(VENV)/has-%: pyproject.toml $(VENV)/pyvenv.cfg
+	$(BIN)/python scripts/requirements.py $* > $@.txt
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r $@.txt
+	@mv $@.txt $@
+
+-include tests/cpu.mk
