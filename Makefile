@@ -58,7 +58,7 @@ bench: configure $(VENV)/has-torch
 	LANESORT_PEERS=$(abspath $(BUILD))/bench/libpeers.so $(BIN)/python bench/run.py $(ARGS)
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(CPU_BUILD)
 
 configure: $(VENV)/pyvenv.cfg
 	@scripts/need gcc cmake libcmocka-dev python3-dev
@@ -75,4 +75,4 @@ $(VENV)/has-%: pyproject.toml $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r $@.txt
 	@mv $@.txt $@
 
--include tests/cpu.mk
+include tests/cpu.mk

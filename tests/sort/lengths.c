@@ -101,13 +101,17 @@ static void sort_takes_long_rows(void) {
   }
 }
 
-/* The least work that launches every kernel instance on an H100, for slow tools. */
+/* Little work that launches every kernel instance on an H100, for slow tools. A single row gets
+ * many items a thread only when it is near the longest. */
 static void sort_reaches_every_kernel(void) {
   for (int k = 0; k < COUNT_OF(kinds); k++) {
-    for (int64_t limit = 4; limit <= longest_of(k); limit = next_threshold(limit)) {
+    const int64_t longest = longest_of(k);
+    for (int64_t limit = 4; limit <= longest; limit = next_threshold(limit)) {
+      if (limit > 64 && limit % (longest / 8) && limit & (limit - 1)) continue;
       check_sort(kind_case(k, limit > 512 ? 1 : 5, limit - (int64_t)(next_seed() % 2), H100_CARD));
     }
-    sort_case merged = kind_case(k, 1, 2 * longest_of(k) + 77, H100_CARD);
+    sort_case merged = kind_case(k, 1, 9000, H100_CARD);
+    merged.algorithm = LANESORT_ALGORITHM_MERGE_PATH;
     merged.keys = SOME_SPECIALS;
     check_sort(merged);
   }

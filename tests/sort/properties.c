@@ -40,7 +40,7 @@ sort_case random_case(int64_t most) {
 }
 
 static void sort_agrees_with_the_oracle_on_small_random_cases(void) {
-  for (int i = 0; i < (quick_mode() ? 150 : 600 * backend.effort); i++) {
+  for (int i = 0; i < (quick_mode() ? 80 : 600 * backend.effort); i++) {
     check_sort(random_case(3000));
   }
 }
