@@ -3,7 +3,7 @@
 
 CPU_BUILD := build-cpu-paths
 CPU_PACKAGES := cmake ninja-build libsimde-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-CPU_VARIANTS := native simde neon tsan
+CPU_VARIANTS := tsan neon simde native
 
 # LS_EMULATOR leaves the networks rolled, which shortens the instrumented builds.
 cpu_cc = $(if $(filter neon,$1),aarch64-linux-gnu-gcc,$(CC))

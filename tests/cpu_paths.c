@@ -53,8 +53,8 @@ static void test_lengths(void) {
     }
   }
   for (int power = 256; power <= 1 << 16; power *= 2) {
-    for (int i = 0; i < (power <= 4096 ? 90 : 18); i++) {
-      const int rows = 1 + below(&state, power <= 4096 ? 40000 / power : 2);
+    for (int i = 0; i < (power <= 8192 ? 90 : 18); i++) {
+      const int rows = 1 + below(&state, power <= 8192 ? 40000 / power : 2);
       run_trial(random_trial(&state, rows, power - 1 + i % 3, 1));
     }
   }
@@ -65,7 +65,7 @@ static void test_teams(void) {
   static const lanesort_type types[] = {LANESORT_F32, LANESORT_I64, LANESORT_F16, LANESORT_I8};
   uint64_t state = 2;
   for (int i = 0; i < 2 * COUNT(types) * PATTERNS; i++) {
-    const int threads = i % 7 ? 2 : 5;
+    const int threads = i % 7 ? 3 : 5;
     trial t = random_trial(&state, 1, threads * 65536 + below(&state, 999), threads);
     t.keys = (pattern)(i / 2 % PATTERNS);
     t.type = types[i / 2 / PATTERNS];

@@ -13,6 +13,8 @@ typedef struct ls_batch {
 
   char *words, *input, *output; /* scratch memory, of the plan's sizes */
   int64_t *counts;              /* a table for each of the team's threads */
+
+  int *wide_batches; /* how many more this thread sorts before it tries narrow words again */
 } ls_batch;
 
 void ls_sort_batch(const ls_batch *batch);

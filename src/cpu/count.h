@@ -1,14 +1,13 @@
-/* Counting sorts of a batch of dense 8- or 16-bit keys. */
+/* Counting sorts of 8- and 16-bit keys. `counts` has room for a table for each thread. */
 #ifndef LS_CPU_COUNT_H
 #define LS_CPU_COUNT_H
 
-#include "cpu/batch.h"
-#include "cpu/path.h"
+#include "cpu/phase.h"
 
 /* Writes the sorted keys, maybe in place. */
-void ls_count_keys(const ls_batch *batch, ls_keys keys, char *sorted);
+void ls_count_keys(const ls_sorter *sorter, int64_t *counts, char *sorted);
 
-/* Writes the positions of the sorted keys, as words of the plan's width. */
-void ls_count_positions(const ls_batch *batch, ls_keys keys, char *words);
+/* Makes the words the positions of the sorted keys. */
+void ls_count_positions(const ls_sorter *sorter, int64_t *counts);
 
 #endif

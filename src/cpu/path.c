@@ -12,7 +12,12 @@ extern const ls_kernels ls_avx512_32, ls_avx512_64, ls_avx2_32, ls_avx2_64, ls_n
 
 enum { MAX_PATHS = 3 };
 
-static ls_path chosen;
+typedef struct path {
+  const char *name;
+  const ls_kernels *narrow, *wide; /* for words of 32 and of 64 bits */
+} path;
+
+static path chosen;
 
 #ifdef __x86_64__
 static int has_avx2(void) {
@@ -30,21 +35,21 @@ static int has_avx512(void) {
 #endif
 
 /* Lists the paths that this CPU can run, the best first, and counts them. */
-static int list_paths(ls_path *paths) {
+static int list_paths(path *paths) {
   int count = 0;
 #ifdef __x86_64__
   __builtin_cpu_init();
-  if (has_avx512()) paths[count++] = (ls_path){"avx512", &ls_avx512_32, &ls_avx512_64};
-  if (has_avx2()) paths[count++] = (ls_path){"avx2", &ls_avx2_32, &ls_avx2_64};
+  if (has_avx512()) paths[count++] = (path){"avx512", &ls_avx512_32, &ls_avx512_64};
+  if (has_avx2()) paths[count++] = (path){"avx2", &ls_avx2_32, &ls_avx2_64};
 #elif defined(__AARCH64EL__)
-  paths[count++] = (ls_path){"neon", &ls_neon_32, &ls_neon_64};
+  paths[count++] = (path){"neon", &ls_neon_32, &ls_neon_64};
 #endif
-  paths[count++] = (ls_path){"portable", &ls_portable_32, &ls_portable_64};
+  paths[count++] = (path){"portable", &ls_portable_32, &ls_portable_64};
   return count;
 }
 
 static void choose_path(void) {
-  ls_path paths[MAX_PATHS];
+  path paths[MAX_PATHS];
   const int count = list_paths(paths);
   const char *wanted = getenv("LANESORT_ISA");
   chosen = paths[0];
@@ -55,13 +60,17 @@ static void choose_path(void) {
   chosen.wide->prepare();
 }
 
-const ls_path *ls_cpu_path(void) {
+static const path *chosen_path(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, choose_path);
   return &chosen;
 }
 
-const char *ls_cpu_name(void) { return ls_cpu_path()->name; }
+const char *ls_cpu_name(void) { return chosen_path()->name; }
+
+const ls_kernels *ls_kernels_for(int width) {
+  return width == 8 ? chosen_path()->wide : chosen_path()->narrow;
+}
 
 void ls_fill_split_table(uint8_t *table, int lanes, int units) {
   for (int mask = 0; mask < 1 << lanes; mask++) {

@@ -19,6 +19,10 @@ typedef struct ls_keys {
   const ls_codec *codec;
 } ls_keys;
 
+static inline ls_keys ls_keys_from(ls_keys keys, int64_t first) {
+  return (ls_keys){keys.data + first * keys.width, keys.width, keys.codec};
+}
+
 /* What is known of some left-aligned codes: their bounds, and the bits set in any and in all. */
 typedef struct ls_survey {
   uint64_t least, greatest, any, all;
@@ -43,11 +47,15 @@ typedef struct ls_kernels {
 
   /* Each row's positions count from `first`. */
   void (*pack)(ls_keys keys, ls_shape shape, int64_t first, ls_packing packing, void *words);
-  /* Finishes sorted words whose packing was not exact. `keys` starts at position 0. */
-  void (*repair)(ls_keys keys, ls_shape shape, int position_bits, void *words);
+
+  /* From here on, keys and elements start at position 0 and are found by the words' positions. */
+  ls_survey (*resurvey)(ls_keys keys, const void *words, int64_t count, int position_bits);
+  void (*repack)(ls_keys keys, int64_t count, ls_packing packing, void *words);
+  /* Finishes sorted words whose packing was not exact. Returns about how many it sorted again. */
+  int64_t (*repair)(ls_keys keys, ls_shape shape, int position_bits, void *words);
   /* Writes the words' positions, maybe in place. */
   void (*unpack)(const void *words, int64_t count, int position_bits, void *indices, int width);
-  /* Copies the elements at the words' positions. `from` starts at position 0. */
+  /* Copies the elements at the words' positions. */
   void (*gather)(const void *words, ls_shape shape, int position_bits, const char *from, char *to,
                  int width);
 
@@ -59,13 +67,9 @@ typedef struct ls_kernels {
 
 enum { LS_LEAST_PARTITION = 256 };
 
-typedef struct ls_path {
-  const char *name;
-  const ls_kernels *narrow, *wide; /* for words of 32 and of 64 bits */
-} ls_path;
-
-/* The path that LANESORT_ISA names if this CPU can run it, else the best that it can. */
-const ls_path *ls_cpu_path(void);
+/* The kernels whose words hold a key of `width` bytes. Their path is the one that LANESORT_ISA
+ * names if this CPU can run it, else the best that it can. */
+const ls_kernels *ls_kernels_for(int width);
 
 /* Fills the shuffle controls that move a vector's lanes with a clear mask bit in front of the
  * others: for each mask, `units` source indices a lane. */

@@ -15,9 +15,15 @@ enum {
   WORKER_KEYS = 1 << 15, /* the least work that is worth waking a thread for */
   TEAM_KEYS = 1 << 16,   /* the same within a row, where it is woken many times */
 
-  /* The longest rows whose positions leave enough of a 32-bit word for keys of 4 and of 8 bytes. */
-  NARROW_LENGTH_4 = 2048,
-  NARROW_LENGTH_8 = 256,
+  /* The longest rows whose positions usually leave enough of a 32-bit word to tell keys apart. A
+   * float spends some of it on its exponent. */
+  NARROW_LENGTH_INTEGER = 8192,
+  NARROW_LENGTH_F32 = 2048,
+  NARROW_LENGTH_F64 = 256,
+
+  /* Longer rows of keys of 1 and of 2 bytes are counted. */
+  COMPARED_LENGTH_1 = 1024,
+  COMPARED_LENGTH_2 = 1 << 16,
 
   LINE_BYTES = 64
 };
@@ -48,18 +54,22 @@ static int64_t choose_batch_rows(const ls_sort_problem *problem, int threads) {
   return clamp(rows, problem->rows.count);
 }
 
-/* Narrow keys are counted in rows that have as many keys as there are codes. */
 static int is_counted(const ls_sort_problem *problem) {
-  return problem->format.bits <= 16 && problem->rows.length >= 1 << problem->format.bits;
+  const int bits = problem->format.bits;
+  return bits <= 16 && problem->rows.length > (bits == 8 ? COMPARED_LENGTH_1 : COMPARED_LENGTH_2);
 }
 
 static size_t count_bytes(const ls_sort_problem *problem) {
   return is_counted(problem) ? sizeof(int64_t) << problem->format.bits : 0;
 }
 
+int ls_team_size(int64_t length, int threads) {
+  return (int)clamp(length / TEAM_KEYS, least(threads, LS_MAX_TEAM));
+}
+
 static void share_rows(ls_cpu_plan *plan, const ls_rows *rows, int threads) {
   const int64_t worth_waking = rows->count * rows->length / WORKER_KEYS;
-  plan->team = (int)clamp(rows->length / TEAM_KEYS, least(threads, LS_MAX_TEAM));
+  plan->team = ls_team_size(rows->length, threads);
 
   /* The rows left for a last round would idle some threads. A team does better if it is larger by
    * enough to pay for its extra passes. */
@@ -82,8 +92,14 @@ static int choose_word_width(const ls_sort_problem *problem, const ls_cpu_plan *
   const int bits = problem->format.bits;
   if (ls_keys_alone(problem)) return bits == 64 ? 8 : 4;
   if (plan->counted) return problem->indices_out.width == 8 || plan->position_bits > 31 ? 8 : 4;
-  if (bits + plan->position_bits <= 32) return 4;
-  return problem->rows.length <= (bits == 64 ? NARROW_LENGTH_8 : NARROW_LENGTH_4) ? 4 : 8;
+  return bits + plan->position_bits <= 32 ? 4 : 8;
+}
+
+static int may_narrow(const ls_sort_problem *problem, const ls_cpu_plan *plan) {
+  const ls_key_format format = problem->format;
+  if (ls_keys_alone(problem) || plan->counted || plan->word_width == 4) return 0;
+  if (!format.largest_number) return problem->rows.length <= NARROW_LENGTH_INTEGER;
+  return problem->rows.length <= (format.bits == 32 ? NARROW_LENGTH_F32 : NARROW_LENGTH_F64);
 }
 
 /* Keys as wide as words are converted where they lie, and counted ones need no words. */
@@ -104,7 +120,8 @@ static void lay_out_keys_alone(ls_cpu_plan *plan, int64_t keys, int width) {
 static void lay_out_with_positions(ls_cpu_plan *plan, int64_t keys,
                                    const ls_sort_problem *problem) {
   const ls_staging staged = plan->staged;
-  plan->words_in_output = problem->indices_out.width == plan->word_width && !staged.indices_out;
+  plan->words_in_output =
+      problem->indices_out.width == plan->word_width && !staged.indices_out && !plan->may_narrow;
   if (!plan->words_in_output) plan->word_bytes = whole_lines(keys, plan->word_width);
 
   const int key_width = staged.keys || problem->keys_out.width ? problem->keys.width : 0;
@@ -124,6 +141,7 @@ ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads) {
                       .count_bytes = count_bytes(problem)};
   share_rows(&plan, rows, threads);
   plan.word_width = choose_word_width(problem, &plan);
+  plan.may_narrow = may_narrow(problem, &plan);
   plan.staged = (ls_staging){needs_staging(&problem->keys, rows, plan.batch_rows),
                              needs_staging(&problem->values, rows, plan.batch_rows),
                              needs_staging(&problem->keys_out, rows, plan.batch_rows),

@@ -21,6 +21,7 @@ typedef struct ls_cpu_plan {
 
   int counted; /* whether the keys are counted, not compared */
   int word_width, position_bits;
+  int may_narrow; /* whether a batch may try 32-bit words in place of its 64-bit ones */
   ls_staging staged;
   int words_in_output; /* in `keys_out` when only keys come out, else in `indices_out` */
 
@@ -28,6 +29,9 @@ typedef struct ls_cpu_plan {
   size_t word_bytes, input_bytes, output_bytes;
   size_t count_bytes; /* of one table; each thread has one, after all of the above */
 } ls_cpu_plan;
+
+/* How many of `threads` are worth sharing one row of `length` keys. */
+int ls_team_size(int64_t length, int threads);
 
 ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads);
 

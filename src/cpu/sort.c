@@ -9,11 +9,13 @@ typedef struct call {
   ls_cpu_plan plan;
   char *workspace;
   int64_t rows, task_rows; /* of those that are not shared */
+  int wide_batches[LS_MAX_THREADS];
 } call;
 
-static ls_batch worker_batch(const call *c, int worker, ls_team team) {
+static ls_batch worker_batch(call *c, int worker, ls_team team) {
   const ls_cpu_plan *plan = &c->plan;
-  ls_batch batch = {.problem = c->problem, .plan = plan, .team = team};
+  ls_batch batch = {
+      .problem = c->problem, .plan = plan, .team = team, .wide_batches = &c->wide_batches[worker]};
   if (!c->workspace) return batch;
   batch.words = c->workspace + worker * ls_worker_bytes(plan);
   batch.input = batch.words + plan->word_bytes;
@@ -24,7 +26,7 @@ static ls_batch worker_batch(const call *c, int worker, ls_team team) {
 }
 
 static void sort_task(void *context, int64_t index, int worker) {
-  const call *c = context;
+  call *c = context;
   const int64_t begin = index * c->task_rows;
   const int64_t end = (int64_t)ls_min64(begin + c->task_rows, c->rows);
   ls_batch batch = worker_batch(c, worker, (ls_team){1, NULL});
@@ -42,8 +44,12 @@ lanesort_workspace_size ls_cpu_sort_size(const ls_sort_problem *problem,
 void ls_cpu_sort(const ls_sort_problem *problem, const lanesort_options *options, void *workspace) {
   const ls_cpu_plan plan = ls_cpu_make_plan(problem, ls_thread_limit(options));
   const int64_t batch_keys = plan.batch_rows * problem->rows.length;
-  call c = {problem, plan, workspace, problem->rows.count - plan.shared_rows,
-            (TASK_KEYS + batch_keys - 1) / batch_keys * plan.batch_rows};
+  call c = {problem,
+            plan,
+            workspace,
+            problem->rows.count - plan.shared_rows,
+            (TASK_KEYS + batch_keys - 1) / batch_keys * plan.batch_rows,
+            {0}};
   const int64_t tasks = (c.rows + c.task_rows - 1) / c.task_rows;
   ls_run_tasks((ls_team){plan.workers, options}, tasks, sort_task, &c);
 

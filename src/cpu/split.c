@@ -52,7 +52,7 @@ static void choose_pivot(void *context, int64_t index, int worker) {
     const int64_t offset = ls_part_start(r->end - r->begin, 1 << 16, (int64_t)(i * 40503 & 0xFFFF));
     sample[i] = ls_word_at(s->words, s->kernels->width, r->begin + offset);
   }
-  ls_cpu_path()->wide->sort(sample, (ls_shape){1, SAMPLES});
+  ls_kernels_for(8)->sort(sample, (ls_shape){1, SAMPLES});
   const int64_t quantile = sample[SAMPLES * (r->pieces / 2) / r->pieces];
   r->pivot = quantile < r->greatest ? quantile : r->greatest - 1;
 }
@@ -172,7 +172,7 @@ static void sort_piece(void *context, int64_t index, int worker) {
   if (!is_sorted(r)) s->kernels->sort(words_at(s, r->begin), (ls_shape){1, r->end - r->begin});
 }
 
-void ls_sort_in_team(ls_team team, const ls_kernels *kernels, char *words, int64_t count) {
+static void sort_in_team(ls_team team, const ls_kernels *kernels, char *words, int64_t count) {
   const int64_t greatest = kernels->width == 4 ? INT32_MAX : INT64_MAX;
   const int pieces = PIECES_PER_THREAD * team.threads;
   splitter s = {kernels, words, 1,
@@ -187,4 +187,12 @@ void ls_sort_in_team(ls_team team, const ls_kernels *kernels, char *words, int64
   }
   put_largest_first(s.ranges, s.range_count);
   ls_run_tasks(team, s.range_count, sort_piece, &s);
+}
+
+void ls_sort_words(const ls_sorter *sorter) {
+  if (sorter->team.threads > 1) {
+    sort_in_team(sorter->team, sorter->kernels, sorter->words, sorter->shape.length);
+  } else {
+    sorter->kernels->sort(sorter->words, sorter->shape);
+  }
 }

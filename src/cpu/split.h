@@ -1,10 +1,9 @@
-/* Sorts one long array of words in place, with a team of threads. */
+/* Sorts words in place, with a team of any size. */
 #ifndef LS_CPU_SPLIT_H
 #define LS_CPU_SPLIT_H
 
-#include "cpu/path.h"
-#include "cpu/threads.h"
+#include "cpu/phase.h"
 
-void ls_sort_in_team(ls_team team, const ls_kernels *kernels, char *words, int64_t count);
+void ls_sort_words(const ls_sorter *sorter);
 
 #endif

@@ -7,7 +7,7 @@
 #include "cpu/isa/word.h"
 
 typedef __m256i vec;
-enum { LANE_BITS = WORD_BITS == 32 ? 3 : 2, LANES = 1 << LANE_BITS };
+enum { LANE_BITS = WORD_BITS == 32 ? 3 : 2, LANES = 1 << LANE_BITS, MAX_DEPTH = 4 };
 
 static uint8_t split_table[8 << LANES];
 

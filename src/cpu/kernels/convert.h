@@ -32,15 +32,15 @@ LS_INLINE uword word_code(const ls_codec *codec, const char *keys, int width, in
 
 LS_INLINE uword position_mask(int bits) { return ((uword)1 << bits) - 1; }
 
-LS_INLINE word pack_code(uint64_t code, ls_packing packing, uword position) {
-  const uword top = (uword)((code - packing.least) << packing.shift >> (64 - WORD_BITS));
-  return (word)(((top ^ WORD_SIGN) & ~position_mask(packing.position_bits)) | position);
-}
-
-/* The same with 32-bit arithmetic, for a code that has no more bits. */
-LS_INLINE word pack_narrow_code(uint32_t code, ls_packing packing, uword position) {
-  const uword top = (uword)((code - ls_upper(packing.least)) << packing.shift) << (WORD_BITS - 32);
-  return (word)(((top ^ WORD_SIGN) & ~position_mask(packing.position_bits)) | position);
+/* A code's prefix, at the top of a word. Codes of 32 bits keep to 32-bit arithmetic. */
+LS_INLINE uword prefix_of(const ls_codec *codec, ls_packing packing, const char *keys, int width,
+                          int64_t i) {
+  if (width == 8) {
+    const uint64_t code = ls_encode64(codec, wide_key(keys, i));
+    return (uword)((code - packing.least) << packing.shift >> (64 - WORD_BITS));
+  }
+  const uint32_t code = ls_encode32(codec, narrow_key(keys, width, i));
+  return (uword)((code - ls_upper(packing.least)) << packing.shift) << (WORD_BITS - 32);
 }
 
 typedef enum job { ENCODE, DECODE, SURVEY, PACK } job;
@@ -85,16 +85,12 @@ LS_INLINE ls_survey survey_loop(conversion c, const ls_codec *codec, int width) 
                      (uint64_t)all << up};
 }
 
-/* Adds prefixes to words that hold their positions. */
 LS_INLINE void pack_loop(conversion c, const ls_codec *codec, int width) {
-  word *words = (word *)c.to;
+  uword *words = (uword *)c.to;
+  const uword mask = position_mask(c.packing.position_bits);
   INDEPENDENT for (int64_t i = 0; i < c.count; i++) {
-    if (width == 8) {
-      words[i] = pack_code(ls_encode64(codec, wide_key(c.from, i)), c.packing, (uword)words[i]);
-    } else {
-      const uint32_t code = ls_encode32(codec, narrow_key(c.from, width, i));
-      words[i] = pack_narrow_code(code, c.packing, (uword)words[i]);
-    }
+    const uword prefix = prefix_of(codec, c.packing, c.from, width, i) ^ WORD_SIGN;
+    words[i] = (prefix & ~mask) | (words[i] & mask);
   }
 }
 
@@ -131,12 +127,19 @@ LS_INLINE void convert(job what, conversion *c, const ls_codec *codec, int width
   }
 }
 
+/* Signed integers in ascending order are their own words. */
+static int is_identity(const ls_codec *codec, int width) {
+  return width == sizeof(word) && !codec->fold && codec->direction == 1 && codec->bias;
+}
+
 static void encode(ls_keys keys, int64_t count, void *words) {
+  if (words == keys.data && is_identity(keys.codec, keys.width)) return;
   conversion c = {.from = keys.data, .to = words, .count = count};
   convert(ENCODE, &c, keys.codec, keys.width);
 }
 
 static void decode(const ls_codec *codec, const void *words, int64_t count, void *keys, int width) {
+  if (keys == words && is_identity(codec, width)) return;
   conversion c = {.from = words, .to = keys, .count = count};
   convert(DECODE, &c, codec, width);
 }
@@ -147,6 +150,12 @@ static ls_survey survey(ls_keys keys, int64_t count) {
   return c.survey;
 }
 
+/* Keeps the words' positions. */
+static void set_prefixes(ls_keys keys, int64_t count, ls_packing packing, void *words) {
+  conversion c = {.from = keys.data, .to = words, .count = count, .packing = packing};
+  convert(PACK, &c, keys.codec, keys.width);
+}
+
 /* Numbers one row and doubles it, so that short rows cost no loop each. */
 static void pack(ls_keys keys, ls_shape shape, int64_t first, ls_packing packing, void *words) {
   const int64_t count = shape.rows * shape.length;
@@ -155,8 +164,7 @@ static void pack(ls_keys keys, ls_shape shape, int64_t first, ls_packing packing
   for (int64_t done = shape.length; done < count; done *= 2) {
     memcpy(positions + done, positions, ls_min64(done, count - done) * sizeof(word));
   }
-  conversion c = {.from = keys.data, .to = words, .count = count, .packing = packing};
-  convert(PACK, &c, keys.codec, keys.width);
+  set_prefixes(keys, count, packing, words);
 }
 
 #endif

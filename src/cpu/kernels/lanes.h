@@ -1,35 +1,13 @@
 /* Sorts short rows a row a lane: transposes LANES of them, runs one network on whole vectors, and
- * transposes back. The network is a list made for the exact length, so none is padded. */
+ * transposes back. */
 #ifndef LS_CPU_LANES_H
 #define LS_CPU_LANES_H
 
 #include "cpu/kernels/network.h"
 
-enum { MAX_LANE_LENGTH = 32, MAX_COMPARATORS = 191 };
-
-typedef struct comparators {
-  int count;
-  uint16_t offsets[MAX_COMPARATORS][2]; /* in words */
-} comparators;
-
-/* Listing the comparators costs about as much as running them. */
+/* Fewer rows would leave most lanes idle. */
 static int suits_lanes(ls_shape shape) {
-  return shape.length <= MAX_LANE_LENGTH && shape.rows >= 8;
-}
-
-/* Batcher's merge exchange (Knuth, Algorithm 5.2.2M). */
-static void list_comparators(comparators *list, int length) {
-  const int half = 1 << ls_bit_length((uint64_t)length - 1) >> 1;
-  int count = 0;
-  for (int p = half; p > 0; p /= 2) {
-    for (int q = half, r = 0, distance = p; distance > 0; distance = q - p, q /= 2, r = p) {
-      for (int i = r; i + distance < length; i = (((i | p) + 1) & ~p) | r) {
-        list->offsets[count][0] = (uint16_t)(i * LANES);
-        list->offsets[count++][1] = (uint16_t)((i + distance) * LANES);
-      }
-    }
-  }
-  list->count = count;
+  return shape.length <= MAX_COLUMN && 2 * shape.rows >= LANES;
 }
 
 LS_INLINE void transpose(const word *from, int64_t from_step, word *to, int64_t to_step) {
@@ -39,39 +17,50 @@ LS_INLINE void transpose(const word *from, int64_t from_step, word *to, int64_t 
   LS_UNROLL for (int i = 0; i < LANES; i++) vec_store(to + i * to_step, v[i]);
 }
 
-/* Sorts LANES rows. A row's last vector runs on into the next row, so those are stored first and
- * then overwritten. The words just after the last row are read, and written back unchanged. */
-static void sort_group(word *words, int64_t length, const comparators *list) {
-  _Alignas(vec) word columns[MAX_LANE_LENGTH * LANES];
+/* Rows are padded with the greatest word to 2^depth. More than half of that is theirs. */
+LS_INLINE void sort_transposed(word *transposed, int64_t length, int depth) {
+  const int vectors = 1 << depth;
+  vec v[MAX_COLUMN];
+  LS_UNROLL for (int64_t i = 0; i < vectors; i++) {
+    v[i] = 2 * i <= vectors || i < length ? vec_load(transposed + i * LANES) : vec_fill(WORD_MAX);
+  }
+  sort_columns(v, depth);
+  LS_UNROLL for (int64_t i = 0; i < vectors; i++) vec_store(transposed + i * LANES, v[i]);
+}
+
+/* Sorts LANES rows. A row's last vector may run on into the next row, so those are stored first and
+ * then overwritten. After the last row that takes one more vector, which is kept as it was. */
+static void sort_group(word *words, int64_t length) {
+  _Alignas(vec) word transposed[MAX_COLUMN * LANES];
   int64_t column = 0;
   for (; column < length; column += LANES) {
-    transpose(words + column, length, columns + column * LANES, LANES);
+    transpose(words + column, length, transposed + column * LANES, LANES);
   }
-  const int count = list->count;
-  LS_UNROLL_4 for (int i = 0; i < count; i++) {
-    word *low = columns + list->offsets[i][0], *high = columns + list->offsets[i][1];
-    const vec a = vec_load(low), b = vec_load(high);
-    vec_store(low, vec_min(a, b));
-    vec_store(high, vec_max(a, b));
+  switch (ls_bit_length((uint64_t)length - 1)) {
+    case 0: return;
+    case 1: sort_transposed(transposed, length, 1); break;
+    case 2: sort_transposed(transposed, length, 2); break;
+    case 3: sort_transposed(transposed, length, 3); break;
+    case 4: sort_transposed(transposed, length, 4); break;
+    default: sort_transposed(transposed, length, 5);
   }
+  const int overruns = column > length;
+  const vec after = overruns ? vec_load(words + LANES * length) : vec_fill(0);
   for (column -= LANES; column >= 0; column -= LANES) {
-    transpose(columns + column * LANES, LANES, words + column, length);
+    transpose(transposed + column * LANES, LANES, words + column, length);
   }
+  if (overruns) vec_store(words + LANES * length, after);
 }
 
 static void sort_across_lanes(word *words, ls_shape shape) {
-  comparators list;
-  list_comparators(&list, (int)shape.length);
-  const int64_t group = LANES * shape.length, overrun = -shape.length & (LANES - 1);
+  const int64_t group = LANES * shape.length, overrun = shape.length % LANES ? LANES : 0;
   int64_t left = shape.rows * shape.length;
-  for (; left >= group + overrun; left -= group, words += group) {
-    sort_group(words, shape.length, &list);
-  }
+  for (; left >= group + overrun; left -= group, words += group) sort_group(words, shape.length);
   for (; left > 0; left -= group, words += group) {
-    word padded[(MAX_LANE_LENGTH + 1) * LANES] = {0};
+    word padded[(MAX_COLUMN + 1) * LANES] = {0};
     const size_t bytes = (size_t)(left < group ? left : group) * sizeof(word);
     memcpy(padded, words, bytes);
-    sort_group(padded, shape.length, &list);
+    sort_group(padded, shape.length);
     memcpy(words, padded, bytes);
   }
 }

@@ -1,4 +1,4 @@
-/* Sorts up to 16 vectors of words in registers.
+/* Sorts up to 2^MAX_DEPTH vectors of words in registers.
  *
  * Consecutive words are thought of as lying down a lane, so that most comparisons are between whole
  * vectors. Batcher's odd-even network sorts each lane, bitonic merges join the lanes, and a
@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { MAX_DEPTH = 4, MAX_VECTORS = 1 << MAX_DEPTH, NETWORK_WORDS = MAX_VECTORS * LANES };
+enum { MAX_COLUMN = 32, NETWORK_WORDS = LANES << MAX_DEPTH };
 
 /* One comparator a byte. The first 1, 5 and 19 sort 2, 4 and 8 inputs. */
 static const uint8_t odd_even_network[] = {
@@ -62,6 +62,34 @@ LS_INLINE void order_vectors(vec *v, int vectors, int bit) {
   }
 }
 
+/* Sorts lanes that are bitonic. Each half is finished in turn, which keeps it in registers. */
+LS_INLINE void merge_columns(vec *v, int depth) {
+  const int half = 1 << (depth - 1);
+  order_vectors(v, 2 * half, depth - 1);
+  LS_UNROLL for (int bit = depth - 2; bit >= 0; bit--) order_vectors(v, half, bit);
+  LS_UNROLL for (int bit = depth - 2; bit >= 0; bit--) order_vectors(v + half, half, bit);
+}
+
+LS_INLINE void run_odd_even(vec *v, int depth) {
+  const int comparators = odd_even_sizes[depth];
+  LS_UNROLL for (int i = 0; i < comparators; i++) {
+    order(&v[odd_even_network[i] >> 4], &v[odd_even_network[i] & 15]);
+  }
+}
+
+/* Sorts each lane of 2^depth vectors, up to MAX_COLUMN. */
+LS_INLINE void sort_columns(vec *v, int depth) {
+  run_odd_even(v, depth < 5 ? depth : 4);
+  if (depth < 5) return;
+  run_odd_even(v + 16, 4);
+  LS_UNROLL for (int i = 0; i < 8; i++) {
+    const vec held = v[16 + i];
+    v[16 + i] = v[31 - i];
+    v[31 - i] = held;
+  }
+  merge_columns(v, depth);
+}
+
 LS_INLINE void merge_lanes(vec *v, int depth, int level) {
   const int vectors = 1 << depth;
   const vec flip = descending_lanes(depth, level) ^ descending_lanes(depth, level + 1);
@@ -72,8 +100,7 @@ LS_INLINE void merge_lanes(vec *v, int depth, int level) {
       if (stage <= level) order_lanes(v + i, lane_bit(depth, stage));
     }
   }
-  order_vectors(v, vectors, depth - 1);
-  LS_UNROLL for (int bit = depth - 2; bit >= 0; bit--) order_vectors(v, vectors, bit);
+  merge_columns(v, depth);
 }
 
 /* Where vector `i` belongs once the lanes are merged and transposed. */
@@ -88,14 +115,12 @@ LS_INLINE int vector_place(int depth, int i) {
 
 /* Sorts LANES << depth words. */
 LS_INLINE void sort_network(word *words, int depth) {
-  const int vectors = 1 << depth, comparators = odd_even_sizes[depth];
-  vec v[MAX_VECTORS];
+  const int vectors = 1 << depth;
+  vec v[MAX_COLUMN];
   LS_UNROLL for (int64_t i = 0; i < vectors; i++) {
     v[i] = vec_load(words + i * LANES) ^ descending_lanes(depth, 0);
   }
-  LS_UNROLL for (int i = 0; i < comparators; i++) {
-    order(&v[odd_even_network[i] >> 4], &v[odd_even_network[i] & 15]);
-  }
+  sort_columns(v, depth);
   LS_UNROLL for (int level = 0; level < LANE_BITS; level++) merge_lanes(v, depth, level);
   LS_UNROLL for (int bit = 0; bit < LANE_BITS; bit++) {
     if (bit < depth) transpose_bit(v, vectors, bit);
@@ -111,12 +136,12 @@ LS_INLINE int64_t network_size(int64_t count) {
 }
 
 static void sort_window(word *words, int64_t size) {
-  switch (size / LANES) {
-    case 2: sort_network(words, 1); break;
-    case 4: sort_network(words, 2); break;
-    case 8: sort_network(words, 3); break;
-    default: sort_network(words, 4);
-  }
+  const int64_t vectors = size / LANES;
+  if (vectors == 2) sort_network(words, 1);
+  if (vectors == 4) sort_network(words, 2);
+  if (vectors == 8) sort_network(words, 3);
+  if (vectors == 16) sort_network(words, 4);
+  if (vectors == 32 && MAX_DEPTH == 5) sort_network(words, 5);
 }
 
 /* Sorts 1 to NETWORK_WORDS words, and touches no others. */

@@ -8,27 +8,59 @@
 #define LS_CPU_REPAIR_H
 
 #include "cpu/kernels/convert.h"
+#include "cpu/kernels/gather.h"
 #include "cpu/kernels/quicksort.h"
 
-enum { MAX_INSERTION = 16, SCAN_WORDS = 64 };
+enum {
+  MAX_INSERTION = 8,
+  GATHERED_KEYS = 256,
+  SCAN_WORDS = 64,
+  MANY_TIES = 12 /* from this many in a scan, equal keys are weeded out without branches */
+};
 
-static void repair(ls_keys keys, ls_shape shape, int position_bits, void *sorted);
+static int64_t repair(ls_keys keys, ls_shape shape, int position_bits, void *sorted);
 
-/* The left-aligned key at a word's position. */
-LS_INLINE uint64_t key_of(ls_keys keys, word w, word mask) {
-  if (keys.width == 8) return wide_key(keys.data, w & mask);
-  return (uint64_t)narrow_key(keys.data, keys.width, w & mask) << 32;
+/* Copies the keys of a run's next words, and returns how many. */
+static int64_t gather_some(ls_keys keys, const word *run, int64_t count, int position_bits,
+                           uint64_t *gathered) {
+  const ls_shape shape = {1, count < GATHERED_KEYS ? count : GATHERED_KEYS};
+  gather(run, shape, position_bits, keys.data, (char *)gathered, keys.width);
+  return shape.length;
 }
 
-LS_INLINE uint64_t code_of(ls_keys keys, word w, word mask) {
-  return ls_encode64(keys.codec, key_of(keys, w, mask));
+static ls_survey resurvey(ls_keys keys, const void *words, int64_t count, int position_bits) {
+  const word *run = words;
+  uint64_t gathered[GATHERED_KEYS];
+  const ls_keys some = {(char *)gathered, keys.width, keys.codec};
+  ls_survey whole = ls_empty_survey();
+  for (int64_t done = 0, step; done < count; done += step) {
+    step = gather_some(keys, run + done, count - done, position_bits, gathered);
+    whole = ls_join_surveys(whole, ls_kernels_for(keys.width)->survey(some, step));
+  }
+  return whole;
+}
+
+static void repack(ls_keys keys, int64_t count, ls_packing packing, void *words) {
+  word *run = words;
+  uint64_t gathered[GATHERED_KEYS];
+  const ls_keys some = {(char *)gathered, keys.width, keys.codec};
+  for (int64_t done = 0, step; done < count; done += step) {
+    step = gather_some(keys, run + done, count - done, packing.position_bits, gathered);
+    set_prefixes(some, step, packing, run + done);
+  }
+}
+
+/* The left-aligned key at a word's position. */
+LS_INLINE uint64_t key_of(const char *keys, int width, word w, word mask) {
+  const int64_t position = (int64_t)(uword)(w & mask);
+  return width == 8 ? wide_key(keys, position) : (uint64_t)narrow_key(keys, width, position) << 32;
 }
 
 LS_INLINE void insertion_sort(ls_keys keys, word *run, int64_t count, word mask) {
   uint64_t codes[MAX_INSERTION];
   for (int64_t i = 0; i < count; i++) {
     const word next = run[i];
-    const uint64_t code = code_of(keys, next, mask);
+    const uint64_t code = ls_encode64(keys.codec, key_of(keys.data, keys.width, next, mask));
     int64_t j = i;
     for (; j > 0 && codes[j - 1] > code; j--) {
       codes[j] = codes[j - 1];
@@ -39,70 +71,115 @@ LS_INLINE void insertion_sort(ls_keys keys, word *run, int64_t count, word mask)
   }
 }
 
-static void repack_and_sort(ls_keys keys, word *run, int64_t count, int position_bits) {
-  const word mask = (word)position_mask(position_bits);
-  ls_survey found = ls_empty_survey();
-  for (int64_t i = 0; i < count; i++) {
-    const uint64_t code = code_of(keys, run[i], mask);
-    found = ls_join_surveys(found, (ls_survey){code, code, code, code});
+/* NOLINTBEGIN(misc-no-recursion): one level a round */
+
+/* Sorts the run that holds `pair` and the next word, within `first` and `limit`. Returns its end.
+ */
+static word *sort_run(ls_keys keys, const word *first, word *pair, const word *limit,
+                      int position_bits) {
+  const word mask = (word)position_mask(position_bits), prefix = *pair | mask;
+  word *run = pair, *end = pair + 2;
+  while (run > first && (run[-1] | mask) == prefix) run--;
+  while (end < limit && (*end | mask) == prefix) end++;
+  const int64_t count = end - run;
+  if (count <= MAX_INSERTION) {
+    insertion_sort(keys, run, count, mask);
+    return end;
   }
+  const ls_survey found = resurvey(keys, run, count, position_bits);
   const ls_packing packing = ls_choose_packing(found, WORD_BITS, position_bits);
-  for (int64_t i = 0; i < count; i++) {
-    run[i] = pack_code(code_of(keys, run[i], mask), packing, (uword)(run[i] & mask));
-  }
+  repack(keys, count, packing, run);
   sort_words(run, count);
   if (!packing.exact) repair(keys, (ls_shape){1, count}, position_bits, run);
-}
-
-/* Sorts the run that holds words `i` and `i + 1` of a row, and returns where it ends. Its words
- * keep their prefix, so that the runs beside it stay distinct. */
-LS_INLINE int64_t sort_run(ls_keys keys, word *row, int64_t length, int64_t i, int position_bits) {
-  const word mask = (word)position_mask(position_bits), prefix = row[i] & ~mask;
-  int64_t begin = i, end = i + 2;
-  while (begin > 0 && (row[begin - 1] & ~mask) == prefix) begin--;
-  while (end < length && (row[end] & ~mask) == prefix) end++;
-  if (end - begin <= MAX_INSERTION) {
-    insertion_sort(keys, row + begin, end - begin, mask);
-  } else {
-    repack_and_sort(keys, row + begin, end - begin, position_bits);
-    for (int64_t j = begin; j < end; j++) row[j] = prefix | (row[j] & mask);
-  }
   return end;
 }
 
-/* One bit for each of up to SCAN_WORDS words that has the same prefix as the next. */
+/* One bit for each of the first SCAN_WORDS words that has the same prefix as the next. */
 LS_INLINE uint64_t find_ties(const word *words, int64_t count, word mask) {
-  uint64_t ties = 0;
-  if (count <= SCAN_WORDS) {
-    for (int i = 0; i + 1 < count; i++)
-      ties |= (uint64_t) !((words[i] ^ words[i + 1]) & ~mask) << i;
-    return ties;
-  }
   const vec low = vec_fill(mask);
-  LS_UNROLL for (int i = 0; i < SCAN_WORDS; i += LANES) {
+  uint64_t ties = 0;
+  int i = 0;
+  LS_UNROLL for (; i < SCAN_WORDS; i += LANES) {
+    if (i + LANES >= count) break;
     ties |= (uint64_t)vec_equal(vec_load(words + i) | low, vec_load(words + i + 1) | low) << i;
+  }
+  for (; i < SCAN_WORDS && i + 1 < count; i++) {
+    ties |= (uint64_t)((words[i] | mask) == (words[i + 1] | mask)) << i;
   }
   return ties;
 }
 
-static void repair(ls_keys keys, ls_shape shape, int position_bits, void *sorted) {
-  word *const words = sorted;
-  const word mask = (word)position_mask(position_bits);
-  const int64_t count = shape.rows * shape.length;
-  int64_t row_start = 0, done = 0;
-  for (int64_t scan = 0; scan < count; scan += SCAN_WORDS) {
-    for (uint64_t ties = find_ties(words + scan, count - scan, mask); ties; ties &= ties - 1) {
-      const int64_t i = scan + __builtin_ctzll(ties);
-      for (; i >= row_start + shape.length; row_start += shape.length) {
-        keys.data += shape.length * keys.width;
-      }
-      const uint64_t key = key_of(keys, words[i], mask), next = key_of(keys, words[i + 1], mask);
-      if (key == next || i < done || i + 1 == row_start + shape.length) continue;
-      if (ls_encode64(keys.codec, key) <= ls_encode64(keys.codec, next)) continue;
-      done =
-          row_start + sort_run(keys, words + row_start, shape.length, i - row_start, position_bits);
-    }
+/* One bit for each of up to SCAN_WORDS words of a row whose key differs from the next one's. */
+LS_INLINE uint64_t find_changes(const char *keys, int width, const word *words, int64_t count,
+                                word mask) {
+  uint64_t changes = 0, next = key_of(keys, width, words[count], mask);
+  for (int64_t i = count - 1; i >= 0; i--) {
+    const uint64_t key = key_of(keys, width, words[i], mask);
+    changes = 2 * changes + (key != next);
+    next = key;
   }
+  return changes;
 }
+
+/* A row's keys, and where its words end. */
+typedef struct row_cursor {
+  const char *keys;
+  word *end;
+} row_cursor;
+
+LS_INLINE void move_to(row_cursor *row, const word *w, int64_t length, int width) {
+  for (; w >= row->end; row->end += length) row->keys += length * width;
+}
+
+/* The same for the words from `scan` to `end`, over any number of rows. */
+LS_INLINE uint64_t find_changes_in_rows(row_cursor row, const word *scan, const word *end,
+                                        int64_t length, int width, word mask) {
+  uint64_t changes = 0;
+  for (const word *w = scan; w < end; w = row.end) {
+    move_to(&row, w, length, width);
+    const int64_t count = (row.end <= end ? row.end - 1 : end) - w;
+    changes |= find_changes(row.keys, width, w, count, mask) << (w - scan);
+  }
+  return changes;
+}
+
+LS_INLINE int64_t repair_rows(ls_keys keys, int width, ls_shape shape, int position_bits,
+                              word *scan) {
+  const word mask = (word)position_mask(position_bits), *done = scan;
+  word *const end = scan + shape.rows * shape.length;
+  row_cursor row = {keys.data, scan + shape.length};
+  int64_t redone = 0;
+  while (scan < end) {
+    word *next = end - scan > SCAN_WORDS ? scan + SCAN_WORDS : end;
+    uint64_t ties = find_ties(scan, end - scan, mask);
+    if (__builtin_popcountll(ties) >= MANY_TIES) {
+      move_to(&row, scan, shape.length, width);
+      ties &= find_changes_in_rows(row, scan, next, shape.length, width, mask);
+    }
+    for (; ties; ties &= ties - 1) {
+      word *pair = scan + __builtin_ctzll(ties);
+      move_to(&row, pair, shape.length, width);
+      if (pair < done || pair + 1 == row.end) continue;
+      const uint64_t code = ls_encode64(keys.codec, key_of(row.keys, width, pair[0], mask));
+      if (code <= ls_encode64(keys.codec, key_of(row.keys, width, pair[1], mask))) continue;
+      const word *first = done > row.end - shape.length ? done : row.end - shape.length;
+      word *run_end =
+          sort_run((ls_keys){row.keys, width, keys.codec}, first, pair, row.end, position_bits);
+      redone += run_end - pair;
+      done = run_end;
+      if (run_end > next) next = run_end;
+    }
+    scan = next;
+  }
+  return redone;
+}
+
+/* Keys of one or two bytes never come here: they fit whole, or are counted. */
+static int64_t repair(ls_keys keys, ls_shape shape, int position_bits, void *sorted) {
+  if (keys.width == 8) return repair_rows(keys, 8, shape, position_bits, sorted);
+  return repair_rows(keys, 4, shape, position_bits, sorted);
+}
+
+/* NOLINTEND(misc-no-recursion) */
 
 #endif

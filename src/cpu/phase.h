@@ -1,0 +1,31 @@
+/* The phases of a batch's sort. Each is one pass over dense arrays, which a team shares by slices.
+ */
+#ifndef LS_CPU_PHASE_H
+#define LS_CPU_PHASE_H
+
+#include "cpu/path.h"
+#include "cpu/threads.h"
+
+/* Dense keys, and the words that stand for them. A team of several threads has one row. */
+typedef struct ls_sorter {
+  ls_team team;
+  const ls_kernels *kernels;
+  ls_shape shape;
+  ls_keys keys;
+  char *words;
+  int position_bits;
+} ls_sorter;
+
+/* Positions `begin` onwards of every row, which makes `count` words from `words` on. */
+typedef struct ls_slice {
+  int64_t number, begin, count;
+  ls_shape shape;
+  char *words;
+} ls_slice;
+
+typedef void ls_phase(const ls_sorter *sorter, ls_slice slice, void *argument);
+
+/* Runs a phase on one slice for each of the team's threads. */
+void ls_run_phase(const ls_sorter *sorter, ls_phase *phase, void *argument);
+
+#endif
