@@ -11,6 +11,7 @@ MAKE_IN = cmake --build $(1) -j $(JOBS) --target
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 SANITIZE = -g -fsanitize=address,undefined -fno-sanitize-recover=all
 C_FILES = $(shell find include src tests python examples bench -name '*.[ch]' -o -name '*.cu')
+NEED_TOOLKIT = $(if $(shell command -v nvcc),,%/cuda_driver.c %/backends/gpu.c)
 
 export PYTHONPATH = $(abspath $(BUILD))/python
 MAKEFLAGS += --no-print-directory
@@ -45,8 +46,8 @@ lint: configure $(VENV)/has-lint $(VENV)/has-test $(VENV)/has-torch
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
-	sed -n 's/^ *"file": "\(.*\)",\?$$/\1/p' $(BUILD)/compile_commands.json | sort -u | \
-	  xargs -P $(JOBS) -n 4 clang-tidy --quiet -p $(BUILD)
+	@echo $(filter-out $(NEED_TOOLKIT),$(filter %.c,$(C_FILES))) | \
+	  xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
 
 format: $(VENV)/has-lint
 	@scripts/need clang-format

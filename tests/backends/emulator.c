@@ -88,12 +88,10 @@ static void driver_sees_every_kernel_preloaded(void) {
 static void driver_is_asked_about_every_pointer(void) {
   sort_run run;
   sort_prepare(&run, rows_case(LANESORT_F64, 1, 9000, KEYS_OUT | VALUES_OUT | INDICES_64));
-  test_tensor *const all[] = {&run.keys, &run.values, &run.keys_out, &run.values_out,
-                              &run.indices_out};
-  for (int i = 0; i < COUNT_OF(all); i++) {
-    all[i]->view.data = all[i]->image;
-    expect_error(sort_call(&run), LANESORT_ERROR_ARGUMENT, all[i]->name);
-    all[i]->view.data = all[i]->memory + all[i]->origin;
+  for (test_tensor *each = run.operands; each < run.operands + SORT_OPERANDS; each++) {
+    each->view.data = each->image;
+    expect_error(sort_call(&run), LANESORT_ERROR_ARGUMENT, each->name);
+    each->view.data = each->memory + each->origin;
   }
   run.options.workspace = run.workspace.image;
   expect_error(sort_call(&run), LANESORT_ERROR_ARGUMENT, "workspace");

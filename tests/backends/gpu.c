@@ -51,6 +51,7 @@ static sort_case merged_case(int own_workspace) {
   return c;
 }
 
+/* Also shows that all work goes to the given stream: none may happen before the replay. */
 static void check_graph(sort_case c) {
   sort_run run;
   sort_prepare(&run, c);
@@ -93,7 +94,7 @@ static void CUDART_CB wait_at(void *argument) {
   atomic_compare_exchange_strong(gate, &(int){SHUT}, TIMED_OUT);
 }
 
-static void gpu_queues_on_the_given_stream_and_never_waits(void) {
+static void gpu_never_waits_for_its_stream(void) {
   expect_ok(lanesort_preload(backend.device));
   const sort_case cases[] = {rows_case(LANESORT_F32, 40, 300, KEYS_OUT | INDICES_64),
                              merged_case(0), merged_case(1)};
@@ -105,9 +106,7 @@ static void gpu_queues_on_the_given_stream_and_never_waits(void) {
     atomic_int gate = SHUT;
     must(cudaLaunchHostFunc(stream, wait_at, &gate));
     expect_ok(sort_call(&run));
-    expect(gate == SHUT, "the call waited for its stream");
-    sort_matches_images(&run);
-    expect(atomic_exchange(&gate, OPEN) == SHUT, "the default stream waited for the call's");
+    expect(atomic_exchange(&gate, OPEN) == SHUT, "the call waited for its stream");
     must(cudaStreamSynchronize(stream));
     sort_verify(&run);
     must(cudaStreamDestroy(stream));
@@ -157,7 +156,7 @@ static void gpu_sorts_memory_that_it_reaches_and_refuses_the_rest(void) {
 
 static const test first[] = {QUICK_TEST(gpu_captures_the_first_call_of_a_process), {0}};
 static const test last[] = {TEST(gpu_replays_graphs_on_new_data),
-                            TEST(gpu_queues_on_the_given_stream_and_never_waits),
+                            TEST(gpu_never_waits_for_its_stream),
                             TEST(gpu_sorts_memory_that_it_reaches_and_refuses_the_rest),
                             {0}};
 

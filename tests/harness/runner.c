@@ -123,7 +123,7 @@ static void on_crash(int signal) { restart(strsignal(signal)); }
 
 static void catch_crashes(void) {
   static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
-  const struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_NODEFER | SA_RESETHAND};
+  const struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_NODEFER};
   for (int i = 0; i < COUNT_OF(signals); i++) sigaction(signals[i], &action, NULL);
 }
 
@@ -178,8 +178,10 @@ static void run_one(void **state) {
   test_number = (int)((const test **)*state - tests);
   seeds.state = (uint64_t)setting("LANESORT_TEST_SEED", 0);
   for (const char *c = tests[test_number]->name; *c; c++) seeds.state = next_seed() + (uint8_t)*c;
-  queued = taken = 0;
-  checks = failures = 0;
+  queued = 0;
+  taken = 0;
+  checks = 0;
+  failures = 0;
   description[0] = '\0';
   catch_crashes();
 

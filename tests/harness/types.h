@@ -30,7 +30,7 @@ static inline uint64_t all_bits(lanesort_type type) { return 2 * sign_bit(type) 
 /* The least magnitude of a float that is NaN. */
 static inline uint64_t first_nan(lanesort_type type) {
   if (types[type].no_infinity) return sign_bit(type) - 1;
-  return sign_bit(type) - ((uint64_t)1 << types[type].fraction_bits) + 1;
+  return sign_bit(type) - ((uint64_t)1 << (types[type].fraction_bits & 63)) + 1;
 }
 
 #endif

@@ -94,9 +94,8 @@ void sort_refill(sort_run *run) {
     }
   }
   free(keys);
-  const test_tensor *const all[] = {&run->keys,       &run->values,      &run->keys_out,
-                                    &run->values_out, &run->indices_out, &run->workspace};
-  for (int i = 0; i < COUNT_OF(all); i++) tensor_upload(all[i]);
+  for (int i = 0; i < SORT_OPERANDS; i++) tensor_upload(&run->operands[i]);
+  tensor_upload(&run->workspace);
 }
 
 /* ---- The call ---- */
@@ -114,8 +113,7 @@ lanesort_status sort_call(const sort_run *run) {
 lanesort_workspace_size sort_query(const sort_run *run) {
   lanesort_workspace_size size = {0};
   sort_run bare = *run;
-  bare.keys.view.data = bare.values.view.data = NULL;
-  bare.keys_out.view.data = bare.values_out.view.data = bare.indices_out.view.data = NULL;
+  for (int i = 0; i < SORT_OPERANDS; i++) bare.operands[i].view.data = NULL;
   bare.options.workspace = NULL;
   bare.options.workspace_bytes = 0;
   bare.options.query = &size;
@@ -161,12 +159,10 @@ int sort_verify(sort_run *run) {
 }
 
 int sort_matches_images(const sort_run *run) {
-  const test_tensor *const all[] = {&run->indices_out, &run->keys_out, &run->values_out,
-                                    &run->keys,        &run->values,   &run->workspace};
-  for (int i = 0; i < COUNT_OF(all); i++) {
-    if (!tensor_check(all[i], run->c.axis)) return 0;
+  for (int i = 0; i < SORT_OPERANDS; i++) {
+    if (!tensor_check(&run->operands[i], run->c.axis)) return 0;
   }
-  return 1;
+  return tensor_check(&run->workspace, 0);
 }
 
 int sort_call_and_verify(sort_run *run) {
@@ -178,9 +174,8 @@ int sort_call_and_verify(sort_run *run) {
 }
 
 void sort_release(sort_run *run) {
-  test_tensor *const all[] = {&run->keys,       &run->values,      &run->keys_out,
-                              &run->values_out, &run->indices_out, &run->workspace};
-  for (int i = 0; i < COUNT_OF(all); i++) tensor_free(all[i]);
+  for (int i = 0; i < SORT_OPERANDS; i++) tensor_free(&run->operands[i]);
+  tensor_free(&run->workspace);
 }
 
 static void run_case(const void *c) {

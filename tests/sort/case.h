@@ -40,10 +40,18 @@ void check_sort(sort_case c);
 
 /* ---- The steps of check_sort, for tests that do something in between ---- */
 
+enum { SORT_OPERANDS = 5 };
+
 /* Must not move once prepared. */
 typedef struct sort_run {
   sort_case c;
-  test_tensor keys, values, keys_out, values_out, indices_out, workspace;
+  union {
+    struct {
+      test_tensor indices_out, keys_out, values_out, keys, values;
+    };
+    test_tensor operands[SORT_OPERANDS];
+  };
+  test_tensor workspace;
   lanesort_options options;
   random_bits random;
 } sort_run;

@@ -6,12 +6,11 @@
 static lanesort_workspace_size size_at(const sort_run *model, const tensor_shape *shape,
                                        const int64_t *strides) {
   sort_run run = *model;
-  test_tensor *const all[] = {&run.keys, &run.values, &run.keys_out, &run.values_out,
-                              &run.indices_out};
-  for (int i = 0; i < COUNT_OF(all); i++) {
-    all[i]->view.rank = shape->rank;
-    all[i]->view.shape = shape->extents;
-    all[i]->view.strides = strides;
+  for (int i = 0; i < SORT_OPERANDS; i++) {
+    lanesort_tensor *view = &run.operands[i].view;
+    view->rank = shape->rank;
+    view->shape = shape->extents;
+    view->strides = strides;
   }
   return sort_query(&run);
 }
@@ -91,10 +90,10 @@ static void sort_refuses_a_short_workspace(void) {
   sort_release(&run);
 }
 
-/* One broadcast key makes a row whose workspace exceeds any address space. The output's size is a
- * fiction, which is safe as long as the call fails before it writes. */
+/* One broadcast key makes a row whose workspace exceeds a GPU's memory or a host's address space.
+ * The output's size is a fiction, which is safe as long as the call fails before it writes. */
 static void sort_reports_a_failed_allocation(void) {
-  const int64_t length = (int64_t)1 << 48, still = 0;
+  const int64_t length = (int64_t)1 << (backend.host_memory ? 48 : 38), still = 0;
   random_bits random = {next_seed()};
   test_tensor memory;
   backend_configure(H100_CARD, next_seed());
