@@ -154,7 +154,15 @@ typedef struct lanesort_options {
                        void *argument);
   void *parallel_context;
 
-  uint64_t reserved[24]; /* must be zero; new options take their room from here */
+  /* Ragged rows, for top-k and kth: only `lengths` items of each row count, from `starts` (NULL for
+   * zeros) on. Both are I32 or I64, on the keys' device, with the keys' shape less the axis. Each
+   * start is clamped to its row, and then each length to what is left of it. */
+  const lanesort_tensor *starts, *lengths;
+  int32_t relative_indices; /* nonzero to count indices from the start, not along the whole axis */
+
+  int32_t unsorted; /* nonzero lets top-k return its items in any order, the same on every run */
+
+  uint64_t reserved[21]; /* must be zero; new options take their room from here */
 } lanesort_options;
 
 /* ---- Sorting ---- */
@@ -180,6 +188,29 @@ LANESORT_API lanesort_status lanesort_sort_by_key(const lanesort_tensor *keys,
 LANESORT_API lanesort_status lanesort_sort_array(void *keys, int64_t count, lanesort_type type,
                                                  lanesort_device device,
                                                  const lanesort_options *options);
+
+/* ---- Selecting ---- */
+
+typedef enum lanesort_mode { LANESORT_LARGEST = 0, LANESORT_SMALLEST = 1 } lanesort_mode;
+
+/* The first k items of the stable sort along `axis`, descending for LANESORT_LARGEST; `mode` takes
+ * the place of options.descending, which must be zero.
+ *
+ * The outputs, either of which may be NULL, have k items along the axis, and 0 <= k <= its length.
+ * With options.lengths any k >= 0 will do: after a short row's items come index -1 and the far end
+ * of the type, which is an infinity where it has one. */
+LANESORT_API lanesort_status lanesort_top_k(const lanesort_tensor *keys, int32_t axis, int64_t k,
+                                            lanesort_mode mode, const lanesort_tensor *keys_out,
+                                            const lanesort_tensor *indices_out,
+                                            const lanesort_options *options);
+
+/* Item k of the stable sort along `axis`, where 0 <= k < its length. The outputs have the keys'
+ * shape less the axis. With options.lengths any k >= 0 will do, and a short row gives top-k's
+ * padding. */
+LANESORT_API lanesort_status lanesort_kth(const lanesort_tensor *keys, int32_t axis, int64_t k,
+                                          const lanesort_tensor *keys_out,
+                                          const lanesort_tensor *indices_out,
+                                          const lanesort_options *options);
 
 #ifdef __cplusplus
 }

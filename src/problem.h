@@ -8,7 +8,7 @@
 /* The axes other than the sorted one, merged wherever every operand allows, the fastest first. */
 typedef struct ls_rows {
   int64_t count;  /* at least 1 */
-  int64_t length; /* at least 1 */
+  int64_t length; /* at least 1, but in a ragged selection */
   int32_t rank;   /* at least 1 */
   int64_t shape[LANESORT_MAX_RANK - 1];
 } ls_rows;
@@ -31,6 +31,23 @@ typedef struct ls_sort_problem {
   ls_codec codec; /* without ties when only keys come out */
 } ls_sort_problem;
 
+/* Items [first, first + count) of the stable sort of each row's window, with at least one output.
+ * Top-k has first = 0, and kth count = 1. Items past a window's end are padding, with index -1. */
+typedef struct ls_select_problem {
+  ls_rows rows;
+  ls_operand keys, starts, lengths, keys_out, indices_out;
+  ls_key_format format;
+  ls_codec codec; /* with ties */
+  int64_t first, count;
+  int32_t sorted, relative_indices;
+  uint64_t padding; /* the bits of a padding key, right-aligned */
+} ls_select_problem;
+
+/* The part of a row that counts. */
+typedef struct ls_window {
+  int64_t start, length;
+} ls_window;
+
 /* Back ends get their workspace aligned to this, and do not count the padding. */
 enum { LS_WORKSPACE_ALIGNMENT = 256 };
 
@@ -45,6 +62,23 @@ LS_INLINE char *ls_row_start(const ls_rows *rows, const ls_operand *operand, int
     rest = outer;
   }
   return start + (int64_t)rest * operand->strides[axis];
+}
+
+/* A row's entry of `counts`, clamped to [0, most]; `otherwise` where there is no such operand. */
+LS_INLINE int64_t ls_row_count(const ls_rows *rows, const ls_operand *counts, int64_t row,
+                               int64_t most, int64_t otherwise) {
+  if (!counts->width) return otherwise;
+  const char *at = ls_row_start(rows, counts, row);
+  const int64_t count = counts->width == 4 ? *(const int32_t *)at : *(const int64_t *)at;
+  return count < 0 ? 0 : count < most ? count : most;
+}
+
+LS_INLINE ls_window ls_row_window(const ls_select_problem *problem, int64_t row) {
+  const ls_rows *rows = &problem->rows;
+  const int64_t start = ls_row_count(rows, &problem->starts, row, rows->length, 0);
+  const int64_t rest = rows->length - start;
+  const ls_window window = {start, ls_row_count(rows, &problem->lengths, row, rest, rest)};
+  return window;
 }
 
 LS_INLINE int ls_keys_alone(const ls_sort_problem *problem) {

@@ -24,6 +24,8 @@ lanesort_status ls_check_options(const lanesort_options **options) {
   if (!given->workspace && given->workspace_bytes && !given->query)
     return LS_FAIL(LANESORT_ERROR_ARGUMENT, "options.workspace is NULL, but workspace_bytes is %zu",
                    given->workspace_bytes);
+  if (given->starts && !given->lengths)
+    return LS_FAIL(LANESORT_ERROR_ARGUMENT, "options.starts is set, but options.lengths is NULL");
   for (size_t i = 0; i < sizeof given->reserved / sizeof *given->reserved; i++)
     if (given->reserved[i])
       return LS_FAIL(LANESORT_ERROR_ARGUMENT,
@@ -39,16 +41,20 @@ lanesort_status ls_check_same_type(const ls_view *output, const ls_view *input) 
                  output->type->name, input->name, input->type->name);
 }
 
+lanesort_status ls_check_index_type(const ls_view *view) {
+  if (!view->tensor || view->tensor->type == LANESORT_I64 || view->tensor->type == LANESORT_I32)
+    return LANESORT_OK;
+  return LS_FAIL(LANESORT_ERROR_TYPE, "%s has type %s, but must be i64 or i32", view->name,
+                 view->type->name);
+}
+
 lanesort_status ls_check_types(const ls_view *keys, int32_t axis, const ls_view *keys_out,
                                const ls_view *indices_out) {
   if (!keys->type->format.bits)
     return LS_FAIL(LANESORT_ERROR_TYPE, "%s: type %s has no order", keys->name, keys->type->name);
   LS_TRY(ls_check_same_type(keys_out, keys));
-  if (!indices_out->tensor || indices_out->tensor->type == LANESORT_I64) return LANESORT_OK;
-  if (indices_out->tensor->type != LANESORT_I32)
-    return LS_FAIL(LANESORT_ERROR_TYPE, "%s has type %s, but must be i64 or i32", indices_out->name,
-                   indices_out->type->name);
-  if (keys->shape[axis] - 1 > INT32_MAX)
+  LS_TRY(ls_check_index_type(indices_out));
+  if (indices_out->tensor && indices_out->type->width == 4 && keys->shape[axis] - 1 > INT32_MAX)
     return LS_FAIL(LANESORT_ERROR_ARGUMENT,
                    "%s: positions along an axis of %" PRId64 " do not fit in i32",
                    indices_out->name, keys->shape[axis]);

@@ -28,9 +28,10 @@ typedef struct ls_call {
 /* Checks the options, and puts the defaults in place of NULL. */
 lanesort_status ls_check_options(const lanesort_options **options);
 
-/* Checks that `keys` is there and has an order, and that the outputs given suit it and `axis`. */
+/* Checks that `keys` has an order, and that the outputs given suit it and `axis`. */
 lanesort_status ls_check_types(const ls_view *keys, int32_t axis, const ls_view *keys_out,
                                const ls_view *indices_out);
+lanesort_status ls_check_index_type(const ls_view *view);
 lanesort_status ls_check_same_type(const ls_view *output, const ls_view *input);
 
 lanesort_status ls_run(const ls_call *call);

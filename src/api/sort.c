@@ -38,6 +38,9 @@ lanesort_status lanesort_sort_by_key(const lanesort_tensor *keys, const lanesort
   const lanesort_tensor *const tensors[] = {keys, values, keys_out, values_out, indices_out};
   ls_view views[OPERANDS];
   LS_TRY(ls_check_options(&options));
+  if (options->lengths || options->unsorted)
+    return LS_FAIL(LANESORT_ERROR_ARGUMENT, "options.%s is set, which a sort does not take",
+                   options->lengths ? "lengths" : "unsorted");
   LS_TRY(check(views, tensors, &axis));
 
   ls_sort_problem problem;

@@ -24,3 +24,11 @@ const ls_type *ls_type_of(lanesort_type type) {
   const size_t at = (size_t)type;
   return at < sizeof types / sizeof *types && types[at].name ? &types[at] : NULL;
 }
+
+uint64_t ls_far_end(lanesort_type type, int greatest) {
+  const ls_key_format format = types[type].format;
+  const uint64_t top = (uint64_t)1 << (format.bits - 1);
+  if (format.largest_number) return format.largest_number | (greatest ? 0 : top);
+  if (format.is_signed) return greatest ? top - 1 : top;
+  return !greatest ? 0 : type == LANESORT_BOOL ? 1 : top | (top - 1);
+}

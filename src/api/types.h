@@ -13,4 +13,7 @@ typedef struct ls_type {
 /* NULL for a value that names no type. */
 const ls_type *ls_type_of(lanesort_type type);
 
+/* The bits of an ordered type's greatest or least value: an infinity, where it has one. */
+uint64_t ls_far_end(lanesort_type type, int greatest);
+
 #endif

@@ -97,22 +97,43 @@ static const char *kind_name(lanesort_device device) {
   return device.kind == LANESORT_CPU ? "cpu" : "cuda";
 }
 
-lanesort_status ls_check_like(const ls_view *view, const ls_view *model, int32_t axis,
-                              int64_t extent) {
-  if (!view->tensor) return LANESORT_OK;
+static lanesort_status check_shape(const ls_view *view, const ls_view *model, int32_t rank,
+                                   const int64_t *shape) {
   const lanesort_device has = view->tensor->device, wanted = model->tensor->device;
   if (has.kind != wanted.kind || has.index != wanted.index)
     return LS_FAIL(LANESORT_ERROR_ARGUMENT, "%s is on device %s:%d, but %s is on %s:%d", view->name,
                    kind_name(has), has.index, model->name, kind_name(wanted), wanted.index);
-  if (view->tensor->rank != model->tensor->rank)
-    return LS_FAIL(LANESORT_ERROR_ARGUMENT, "%s has a shape of rank %d, but %s has rank %d",
-                   view->name, view->tensor->rank, model->name, model->tensor->rank);
-  for (int32_t i = 0; i < view->rank; i++) {
-    const int64_t expected = i == axis ? extent : model->shape[i];
-    if (view->shape[i] != expected)
+  if (view->tensor->rank != rank)
+    return LS_FAIL(LANESORT_ERROR_ARGUMENT, "%s has a shape of rank %d, but must have rank %d",
+                   view->name, view->tensor->rank, rank);
+  for (int32_t i = 0; i < rank; i++)
+    if (view->shape[i] != shape[i])
       return LS_FAIL(LANESORT_ERROR_ARGUMENT, "%s: shape[%d] is %" PRId64 ", but must be %" PRId64,
-                     view->name, i, view->shape[i], expected);
+                     view->name, i, view->shape[i], shape[i]);
+  return LANESORT_OK;
+}
+
+lanesort_status ls_check_like(const ls_view *view, const ls_view *model, int32_t axis,
+                              int64_t extent) {
+  if (!view->tensor) return LANESORT_OK;
+  int64_t shape[LANESORT_MAX_RANK] = {0};
+  for (int32_t i = 0; i < model->rank; i++) shape[i] = i == axis ? extent : model->shape[i];
+  /* A row of one, at rank 0, takes an axis to give any other number of items. */
+  return check_shape(view, model, extent == 1 ? model->tensor->rank : model->rank, shape);
+}
+
+lanesort_status ls_check_per_row(ls_view *view, const ls_view *model, int32_t axis) {
+  if (!view->tensor) return LANESORT_OK;
+  int64_t shape[LANESORT_MAX_RANK] = {0};
+  for (int32_t i = 0; i + 1 < model->rank; i++) shape[i] = model->shape[i + (i >= axis)];
+  LS_TRY(check_shape(view, model, model->rank - 1, shape));
+  view->rank = model->rank;
+  for (int32_t i = view->rank - 1; i > axis; i--) {
+    view->shape[i] = view->shape[i - 1];
+    view->strides[i] = view->strides[i - 1];
   }
+  view->shape[axis] = 1;
+  view->strides[axis] = 0;
   return LANESORT_OK;
 }
 

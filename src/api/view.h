@@ -28,6 +28,10 @@ lanesort_status ls_check_axis(const ls_view *view, int32_t *axis);
 lanesort_status ls_check_like(const ls_view *view, const ls_view *model, int32_t axis,
                               int64_t extent);
 
+/* Checks that `view` has the device of `model` and its shape less `axis`, then gives it that axis.
+ */
+lanesort_status ls_check_per_row(ls_view *view, const ls_view *model, int32_t axis);
+
 /* Describes `count` views, which agree in shape off `axis`, as rows. The first sets their length.
  */
 void ls_views_to_rows(const ls_view *views, int count, int32_t axis, ls_rows *rows,
