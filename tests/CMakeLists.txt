@@ -3,7 +3,7 @@
 find_library(CMOCKA cmocka REQUIRED)
 add_subdirectory(emulator)
 
-file(GLOB suite_sources CONFIGURE_DEPENDS main.c harness/*.c sort/*.c)
+file(GLOB suite_sources CONFIGURE_DEPENDS main.c harness/*.c sort/*.c select/*.c)
 add_library(suite OBJECT ${suite_sources})
 target_include_directories(suite PUBLIC .)
 target_link_libraries(suite PUBLIC lanesort_internal ${CMOCKA} Threads::Threads m)
@@ -25,7 +25,7 @@ if(NOT LANESORT_NVCC)
 endif()
 
 # Static, and with cmocka beside it, so that the two files can be copied to a machine with a GPU.
-add_executable(test_gpu backends/gpu.c)
+add_executable(test_gpu backends/gpu.c backends/gpu_select.c)
 target_link_libraries(test_gpu PRIVATE suite lanesort_static CUDA::cudart_static)
 set_target_properties(test_gpu PROPERTIES BUILD_RPATH $ORIGIN)
 configure_file(${CMOCKA} libcmocka.so.0 COPYONLY)

@@ -17,6 +17,7 @@ const char *backend_missing(void) {
 }
 
 void backend_configure(test_card card, uint64_t seed) { (void)card, (void)seed; }
+void backend_reschedule(uint64_t seed) { (void)seed; }
 
 void *backend_allocate(size_t bytes) {
   void *memory;

@@ -32,6 +32,11 @@ void backend_configure(test_card card, uint64_t seed) {
                 schedules[emulator.schedule]);
 }
 
+void backend_reschedule(uint64_t seed) {
+  emulator.schedule = (emulator_schedule)((emulator.schedule + 1) % EMULATOR_SCHEDULES);
+  emulator.seed = seed;
+}
+
 void *backend_allocate(size_t bytes) {
   void *memory = emulator_allocate(bytes);
   if (!memory) abandon_test("out of emulated memory");

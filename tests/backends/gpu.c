@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <time.h>
 
+#include "backends/gpu_select.h"
 #include "sort/suite.h"
 
 /* After a kernel's fault every later call fails, so no error is survivable. */
@@ -22,6 +23,7 @@ const char *backend_missing(void) {
 }
 
 void backend_configure(test_card card, uint64_t seed) { (void)card, (void)seed; }
+void backend_reschedule(uint64_t seed) { (void)seed; }
 
 void *backend_allocate(size_t bytes) {
   void *memory;
@@ -158,6 +160,8 @@ static const test first[] = {QUICK_TEST(gpu_captures_the_first_call_of_a_process
 static const test last[] = {TEST(gpu_replays_graphs_on_new_data),
                             TEST(gpu_never_waits_for_its_stream),
                             TEST(gpu_sorts_memory_that_it_reaches_and_refuses_the_rest),
+                            TEST(select_replays_graphs_on_new_data_and_lengths),
+                            TEST(select_finds_a_key_past_two_to_the_31),
                             {0}};
 
 const test_backend backend = {.name = "gpu",

@@ -35,6 +35,9 @@ const char *backend_missing(void);
 /* Sets up this thread's next calls, and adds what it chose to the case's description. */
 void backend_configure(test_card card, uint64_t seed);
 
+/* Changes only the order in which the threads of the next calls run, where a test can. */
+void backend_reschedule(uint64_t seed);
+
 /* Memory of the device, aligned to 256 bytes. These end the test if they fail. */
 void *backend_allocate(size_t bytes);
 void backend_free(void *memory);

@@ -82,6 +82,13 @@ void tensor_make(test_tensor *tensor, const char *name, lanesort_type type, tens
         0x21 + (int)random_below(random, 0xD0));
 }
 
+void tensor_skew(test_tensor *tensor, size_t skew) {
+  const int filler = (unsigned char)tensor->image[0];
+  backend_free(tensor->memory);
+  free(tensor->image);
+  place(tensor, tensor->origin - tensor->first, tensor->last - tensor->origin, skew, filler);
+}
+
 void tensor_make_workspace(test_tensor *tensor, size_t bytes, random_bits *random) {
   static const size_t skews[] = {0, 1, 1, 4, 16, 131, 255};
   static const int fillers[] = {0xFF, 0xFF, 0x00, 0x5A};
@@ -145,12 +152,18 @@ static int report_difference(const test_tensor *tensor, int32_t axis, const char
                 (ptrdiff_t)(at - tensor->origin), tensor->last - tensor->origin);
 }
 
-int tensor_check(const test_tensor *tensor, int32_t axis) {
-  if (!tensor->memory) return 1;
+char *tensor_download(const test_tensor *tensor) {
+  if (!tensor->memory) return NULL;
   char *found = host_allocate(tensor->bytes, 1);
   open_guards(tensor);
   backend_copy(found, tensor->memory, tensor->bytes);
   close_guards(tensor);
+  return found;
+}
+
+int tensor_check(const test_tensor *tensor, int32_t axis) {
+  if (!tensor->memory) return 1;
+  char *found = tensor_download(tensor);
   if (tensor->scratch) {
     memcpy(found + tensor->first, tensor->image + tensor->first, tensor->last - tensor->first);
   }

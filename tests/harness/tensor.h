@@ -42,6 +42,9 @@ typedef struct test_tensor {
 void tensor_make(test_tensor *tensor, const char *name, lanesort_type type, tensor_shape shape,
                  layout kind, random_bits *random);
 
+/* Moves a tensor that was just made to `skew` bytes past an aligned address. */
+void tensor_skew(test_tensor *tensor, size_t skew);
+
 /* Dirty scratch memory of exactly `bytes`, at a random alignment. */
 void tensor_make_workspace(test_tensor *tensor, size_t bytes, random_bits *random);
 
@@ -52,6 +55,9 @@ const lanesort_tensor *tensor_view(const test_tensor *tensor);
 
 /* Copies the image to the device. */
 void tensor_upload(const test_tensor *tensor);
+
+/* A copy of the device's memory, laid out as the image is, for the caller to free. */
+char *tensor_download(const test_tensor *tensor);
 
 /* Checks the device's memory against the image. `axis` only words the report. */
 int tensor_check(const test_tensor *tensor, int32_t axis);
