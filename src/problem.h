@@ -28,7 +28,8 @@ typedef struct ls_sort_problem {
   ls_rows rows;
   ls_operand keys, values, keys_out, values_out, indices_out;
   ls_key_format format;
-  ls_codec codec; /* without ties when only keys come out */
+  ls_codec codec;
+  int32_t ties; /* whether the codec has them: not in a caller's sort of keys alone */
 } ls_sort_problem;
 
 /* Items [first, first + count) of the stable sort of each row's window, with at least one output.

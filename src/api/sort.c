@@ -51,8 +51,9 @@ lanesort_status lanesort_sort_by_key(const lanesort_tensor *keys, const lanesort
     ls_views_to_rows(views, OPERANDS, axis, &problem.rows, operands);
     if (!values_out) problem.values = (ls_operand){0};
     problem.format = views[KEYS].type->format;
-    problem.codec = ls_make_codec(problem.format, options->descending, (int)options->nan,
-                                  !ls_keys_alone(&problem));
+    problem.ties = !ls_keys_alone(&problem);
+    problem.codec =
+        ls_make_codec(problem.format, options->descending, (int)options->nan, problem.ties);
     call.problem = &problem;
   }
   return ls_run(&call);

@@ -47,6 +47,7 @@ typedef struct card {
   CUdevice device;
   ls_gpu_limits limits;
   int reaches_host_memory;
+  int ptx_version[LS_KERNEL_COUNT]; /* kernels built for 90 or later can start early */
   char name[128];
 } card;
 
@@ -166,6 +167,9 @@ static CUresult load_kernel(card *on, int kernel) {
   if (!result)
     result = cuda.cuKernelSetAttribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                        (int)on->limits.block_shared, kernels[kernel], on->device);
+  if (!result)
+    result = cuda.cuKernelGetAttribute(&on->ptx_version[kernel], CU_FUNC_ATTRIBUTE_PTX_VERSION,
+                                       kernels[kernel], on->device);
   on->loaded[kernel] = !result;
   return result;
 }
@@ -231,10 +235,14 @@ lanesort_status ls_gpu_load(const ls_gpu *gpu, ls_kernel kernel) {
 lanesort_status ls_gpu_launch(const ls_gpu *gpu, ls_launch launch, const void *params) {
   LS_TRY(ls_gpu_load(gpu, launch.kernel));
   void *arguments[] = {(void *)params};
-  return check(
-      cuda.cuLaunchKernel((CUfunction)kernels[launch.kernel], launch.blocks, 1, 1, launch.threads,
-                          1, 1, launch.shared_bytes, gpu->stream, arguments, NULL),
-      "launching a kernel");
+  CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                             .value.programmaticStreamSerializationAllowed = 1};
+  const unsigned starts_early =
+      launch.follows && cards[gpu->index].ptx_version[launch.kernel] >= 90;
+  const CUlaunchConfig config = {launch.blocks,       1,           1,      launch.threads, 1, 1,
+                                 launch.shared_bytes, gpu->stream, &early, starts_early};
+  return check(cuda.cuLaunchKernelEx(&config, (CUfunction)kernels[launch.kernel], arguments, NULL),
+               "launching a kernel");
 }
 
 lanesort_status ls_gpu_allocate(const ls_gpu *gpu, size_t bytes, void **memory) {

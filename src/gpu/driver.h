@@ -27,6 +27,7 @@ typedef struct ls_gpu {
 typedef struct ls_launch {
   ls_kernel kernel;
   uint32_t blocks, threads, shared_bytes;
+  int follows; /* whether it may start early, since it opens with ls_follow_previous_kernel */
 } ls_launch;
 
 lanesort_status ls_gpu_open(ls_gpu *gpu, int32_t index, void *stream);

@@ -13,8 +13,27 @@ static inline int64_t ls_divide_up(int64_t a, int64_t b) { return (a + b - 1) / 
 /* The least n with 2^n >= x. */
 static inline uint32_t ls_log_up(uint64_t x) { return x > 1 ? 64 - __builtin_clzll(x - 1) : 0; }
 
-static inline uint32_t ls_code_bits(const ls_sort_problem *problem) {
-  return problem->format.bits > 32 ? 64 : 32;
+static inline uint32_t ls_code_bits(ls_key_format format) { return format.bits > 32 ? 64 : 32; }
+
+/* Lays out a workspace. With no `base` it only adds up the bytes. */
+typedef struct ls_arena {
+  char *base;
+  size_t bytes;
+} ls_arena;
+
+static inline void *ls_take_bytes(ls_arena *arena, int64_t bytes) {
+  char *taken = arena->base ? arena->base + arena->bytes : NULL;
+  arena->bytes += (size_t)ls_divide_up(bytes, LS_WORKSPACE_ALIGNMENT) * LS_WORKSPACE_ALIGNMENT;
+  return taken;
+}
+
+/* Takes a buffer in which the rows lie end to end. */
+static inline ls_operand ls_take_rows(ls_arena *arena, const ls_rows *rows, int32_t width) {
+  ls_operand buffer = {ls_take_bytes(arena, rows->count * rows->length * width), width, width, {0}};
+  int64_t stride = rows->length * width;
+  for (int32_t axis = 0; axis < rows->rank; stride *= rows->shape[axis++])
+    buffer.strides[axis] = stride;
+  return buffer;
 }
 
 /* Whether the next row is nearer in memory than the next element of this one. */

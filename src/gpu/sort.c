@@ -11,7 +11,7 @@ typedef struct plan {
   ls_operand outputs[LS_TRANSFERS];
   /* Buffer n % 2 holds an operand when n passes are left. */
   ls_operand buffers[LS_TRANSFERS][2];
-  size_t bytes;
+  ls_arena arena;
 } plan;
 
 static int merges(const ls_sort_problem *problem, const lanesort_options *options,
@@ -22,7 +22,7 @@ static int merges(const ls_sort_problem *problem, const lanesort_options *option
 
 static uint32_t merged_tile_length(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
   const ls_rows *rows = &problem->rows;
-  uint32_t length = ls_min32(ls_tuned.tile_bytes / (ls_code_bits(problem) / 8),
+  uint32_t length = ls_min32(ls_tuned.tile_bytes / (ls_code_bits(problem->format) / 8),
                              ls_longest_coalesced_tile(problem, limits));
   while (length > ls_tuned.least_tile &&
          rows->count * ls_divide_up(rows->length, length) <= limits->multiprocessors / 2)
@@ -39,34 +39,21 @@ static int32_t carried_width(const ls_sort_problem *problem, int operand) {
   return problem->rows.length > (int64_t)UINT32_MAX + 1 ? 8 : 4;
 }
 
-static size_t buffer_bytes(const ls_rows *rows, int32_t width) {
-  return (size_t)ls_divide_up(rows->count * rows->length * width, LS_WORKSPACE_ALIGNMENT) *
-         LS_WORKSPACE_ALIGNMENT;
-}
-
-static ls_operand take_buffer(plan *made, const ls_rows *rows, int32_t width, char *workspace) {
-  ls_operand buffer = {workspace ? workspace + made->bytes : NULL, width, width, {0}};
-  int64_t stride = rows->length * width;
-  for (int32_t axis = 0; axis < rows->rank; stride *= rows->shape[axis++])
-    buffer.strides[axis] = stride;
-  made->bytes += buffer_bytes(rows, width);
-  return buffer;
-}
-
 static void make_plan(plan *made, const ls_sort_problem *problem, const ls_gpu_limits *limits,
                       char *workspace) {
   const ls_rows *rows = &problem->rows;
   *made = (plan){.tile_length = merged_tile_length(problem, limits),
-                 .outputs = {problem->keys_out, problem->values_out, problem->indices_out}};
+                 .outputs = {problem->keys_out, problem->values_out, problem->indices_out},
+                 .arena = {workspace, 0}};
   made->passes = (int)ls_log_up((uint64_t)ls_divide_up(rows->length, made->tile_length));
   for (int operand = 0; operand < LS_TRANSFERS; operand++) {
     const int32_t width = carried_width(problem, operand);
     const ls_operand *output = &made->outputs[operand];
     if (!width) continue;
-    made->buffers[operand][1] = take_buffer(made, rows, width, workspace);
+    made->buffers[operand][1] = ls_take_rows(&made->arena, rows, width);
     if (made->passes == 1) continue;
     const int output_serves = output->width == width && output->step == width;
-    made->buffers[operand][0] = output_serves ? *output : take_buffer(made, rows, width, workspace);
+    made->buffers[operand][0] = output_serves ? *output : ls_take_rows(&made->arena, rows, width);
   }
 }
 
@@ -77,7 +64,7 @@ static const ls_operand *place(const plan *made, int operand, int passes_left) {
 static lanesort_status merge_pass(const ls_sort_problem *problem, const plan *made, int pass,
                                   const ls_gpu *gpu) {
   const ls_kernel kernel =
-      ls_code_bits(problem) == 32 ? LS_KERNEL_merge_32x15 : LS_KERNEL_merge_64x11;
+      ls_code_bits(problem->format) == 32 ? LS_KERNEL_merge_32x15 : LS_KERNEL_merge_64x11;
   const ls_instance *instance = &ls_instances[kernel];
   const int64_t length = problem->rows.length, run = (int64_t)made->tile_length << pass;
   uint32_t threads = ls_min32(ls_tuned.merge_threads, gpu->limits.block_threads);
@@ -98,8 +85,8 @@ static lanesort_status merge_pass(const ls_sort_problem *problem, const plan *ma
     /* Blocks that run together then fill each other's cache lines. */
     params.rows_first |= ls_lies_across(&problem->rows, &transfer->to);
   }
-  const ls_launch launch = {kernel, 0, threads,
-                            ls_merge_shared_bytes(threads, instance->items, instance->code_bits)};
+  const ls_launch launch = {
+      kernel, 0, threads, ls_merge_shared_bytes(threads, instance->items, instance->code_bits), 1};
   return ls_launch_blocks(gpu, launch, params.blocks_per_row * problem->rows.count, &params,
                           &params.first_block);
 }
@@ -111,9 +98,11 @@ lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_option
   if (!merges(problem, options, limits)) return size;
   plan made;
   make_plan(&made, problem, limits, NULL);
-  size.bytes = made.bytes;
+  ls_arena one_copy = {0};
   for (int operand = 0; operand < LS_TRANSFERS; operand++)
-    size.bound += 2 * buffer_bytes(&problem->rows, carried_width(problem, operand));
+    ls_take_rows(&one_copy, &problem->rows, carried_width(problem, operand));
+  size.bytes = made.arena.bytes;
+  size.bound = 2 * one_copy.bytes;
   return size;
 }
 

@@ -7,11 +7,11 @@
 #include "gpu/tuning.h"
 
 static int is_ranked(const ls_sort_problem *problem) {
-  return !ls_keys_alone(problem) || ls_code_bits(problem) == 64;
+  return problem->ties || ls_code_bits(problem->format) == 64;
 }
 
 static int serves(const ls_instance *instance, const ls_sort_problem *problem) {
-  return instance->code_bits == ls_code_bits(problem) &&
+  return instance->code_bits == ls_code_bits(problem->format) &&
          !strcmp(instance->file, is_ranked(problem) ? "sort_ranked" : "sort_keys");
 }
 
@@ -125,6 +125,6 @@ lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_leng
   params.values_out = route(&params, &problem->values_out);
   params.indices_out = route(&params, &problem->indices_out);
   params.row_groups = ls_divide_up(problem->rows.count, (int64_t)1 << params.rows_log);
-  const ls_launch launch = {kernel, 0, threads, shared_bytes(instance, problem, threads)};
+  const ls_launch launch = {kernel, 0, threads, shared_bytes(instance, problem, threads), 0};
   return ls_launch_blocks(gpu, launch, params.row_groups * per_row, &params, &params.first_block);
 }

@@ -16,6 +16,14 @@ typedef struct ls_tuning {
   uint32_t tile_bytes; /* of codes in a tile of a long row, */
   uint32_t least_tile; /* cut down to this many keys if that fills more multiprocessors */
   uint32_t merge_threads;
+
+  uint32_t most_by_levels; /* the largest k for which groups' minima are made, */
+  uint32_t level_worth;    /* and the candidates that a level of them must spare a block */
+  uint32_t summarize_threads;
+  uint32_t select_items_few, select_items_many; /* candidates a thread, with few or many rows */
+  uint32_t select_threads_many;
+  uint32_t most_counted; /* the largest k that a block sorts by counting */
+  uint32_t slabs_per_multiprocessor, least_slab_bytes, slab_threads;
 } ls_tuning;
 
 static const ls_tuning ls_tuned = {
@@ -30,6 +38,16 @@ static const ls_tuning ls_tuned = {
     .tile_bytes = 32768,
     .least_tile = 2048,
     .merge_threads = 128,
+    .most_by_levels = 4096,
+    .level_worth = 4096,
+    .summarize_threads = 128,
+    .select_items_few = 8,
+    .select_items_many = 24,
+    .select_threads_many = 256,
+    .most_counted = 256,
+    .slabs_per_multiprocessor = 8,
+    .least_slab_bytes = 65536,
+    .slab_threads = 256,
 };
 
 #endif

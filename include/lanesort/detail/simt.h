@@ -17,6 +17,8 @@ LS_DEVICE uint32_t ls_side_add(uint32_t a, uint32_t b) { return a + b; }
 LS_DEVICE uint32_t ls_side_subtract(uint32_t a, uint32_t b) { return a - b; }
 LS_DEVICE uint32_t ls_side_select(int flag, uint32_t a, uint32_t b) { return flag ? a : b; }
 LS_DEVICE uint32_t ls_here(uint32_t x) { return x; }
+LS_DEVICE void ls_follow_previous_kernel(void) {}
+LS_DEVICE uint64_t ls_atomic_add64(uint64_t *at, uint64_t x) { return (*at += x) - x; }
 LS_DEVICE void ls_copy_async_if(int flag, void *to, const void *from, int bytes) {
   if (flag) ls_copy_async(to, from, bytes);
 }
@@ -118,11 +120,45 @@ LS_DEVICE uint32_t ls_here(uint32_t x) {
   return x;
 }
 
+/* Waits for the stream's previous kernel, which a launch that `follows` may overlap, and lets the
+ * next such launch start. */
+LS_DEVICE void ls_follow_previous_kernel(void) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+LS_DEVICE uint64_t ls_atomic_add64(uint64_t *at, uint64_t x) {
+  return atomicAdd((unsigned long long *)at, x);
+}
+
+#if __CUDA_ARCH__ >= 800
+#define LS_REDUCES_IN_HARDWARE
+LS_DEVICE uint32_t ls_least_of_32(uint32_t x) { return __reduce_min_sync(~0u, x); }
+LS_DEVICE uint32_t ls_sum_of_32(uint32_t x) { return __reduce_add_sync(~0u, x); }
+#endif
+
 /* Call it in every turn of a loop that waits for another block. */
 LS_DEVICE void ls_spin(void) { __nanosleep(20); }
 
 #else
 #error "lanesort's warp and block primitives need a GPU compiler"
+#endif
+
+#ifndef LS_REDUCES_IN_HARDWARE
+/* Reductions over each aligned 32 lanes. */
+LS_DEVICE uint32_t ls_least_of_32(uint32_t x) {
+  LS_UNROLL for (uint32_t mask = 1; mask < 32; mask *= 2) {
+    const uint32_t other = ls_shuffle_xor(x, mask);
+    x = other < x ? other : x;
+  }
+  return x;
+}
+
+LS_DEVICE uint32_t ls_sum_of_32(uint32_t x) {
+  LS_UNROLL for (uint32_t mask = 1; mask < 32; mask *= 2) x += ls_shuffle_xor(x, mask);
+  return x;
+}
 #endif
 
 #endif

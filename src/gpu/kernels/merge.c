@@ -126,6 +126,7 @@ LS_DEVICE void store_share(const share *own, char *row, int64_t step, int width,
 
 LS_KERNEL(LS_NAME, LS_THREADS, ls_merge_params) {
   const ls_merge_params *params = LS_PARAMS;
+  ls_follow_previous_kernel();
   const uint32_t tile = ls_threads() * LS_ITEMS;
   ls_word *slots = (ls_word *)ls_shared();
   uint16_t *sources = (uint16_t *)(slots + tile);

@@ -45,7 +45,7 @@ LS_DEVICE void ls_share_range(ls_word *least, ls_word *greatest, uint32_t lanes)
 
 LS_DEVICE ls_range ls_find_range(const ls_ranking *ranking, ls_word *codes) {
   const uint32_t team = ranking->tile->team, thread = ls_thread();
-  ls_pad_own(ranking->tile, codes, ls_code_from(ranking, ls_origin(ranking->tile, 0)));
+  ls_pad_own(ranking->tile, codes, ls_code_from(ranking, ls_origin(ls_row_item(ranking->tile), 0)));
   ls_word least = codes[0], greatest = codes[0];
   LS_UNROLL for (int i = 1; i < LS_ITEMS; i++) {
     least = ls_min(least, codes[i]);
@@ -75,7 +75,7 @@ LS_DEVICE uint32_t ls_places(const ls_ranking *ranking) {
  * them. */
 LS_DEVICE void ls_sort_by_digit(const ls_ranking *ranking, uint32_t *words) {
   const ls_tile *tile = ranking->tile;
-  const uint32_t places = ls_places(ranking), first = ls_here(tile->position);
+  const uint32_t places = ls_places(ranking), first = ls_own_position(tile);
   const int valid = (int)ls_here((uint32_t)tile->valid);
   if (valid < LS_ITEMS) {
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) words[i] = i < valid ? words[i] : UINT32_MAX;
@@ -92,8 +92,8 @@ LS_DEVICE void ls_sort_by_all_digits(const ls_ranking *ranking, uint32_t *origin
   ls_word codes[LS_ITEMS];
   ls_read_codes(ranking, codes);
   const ls_range range = ls_find_range(ranking, codes);
-  const uint32_t first = ls_here(tile->position);
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) origins[i] = ls_origin(tile, first + i);
+  const uint32_t first = ls_own_position(tile), first_item = ls_row_item(tile);
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) origins[i] = ls_origin(first_item, first + i);
   LS_ROLLED for (int low = 0; ls_sync_block_any(low < range.bits); low += digit_bits) {
     uint32_t words[LS_ITEMS];
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
@@ -104,9 +104,9 @@ LS_DEVICE void ls_sort_by_all_digits(const ls_ranking *ranking, uint32_t *origin
     ls_sync_block();
     ls_write_own(ranking->scratch, origins);
     ls_sync_block();
+    const uint32_t row_item = ls_row_item(tile);
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      origins[i] =
-          ranking->scratch[ls_slot(tile->row_item + (words[i] & ls_places(ranking)), LS_ITEMS)];
+      origins[i] = ranking->scratch[ls_slot(row_item + (words[i] & ls_places(ranking)), LS_ITEMS)];
     }
   }
 }
@@ -122,7 +122,7 @@ LS_DEVICE int ls_may_share_digits(const ls_ranking *ranking, const uint32_t *wor
   if (ranking->position_bits > LS_SHORT_ROW_BITS) return 1;
   const uint32_t places = ls_places(ranking), before = ls_shuffle_up(words[LS_ITEMS - 1], 1);
   const int valid = (int)ls_here((uint32_t)tile->valid);
-  int shared = tile->position && valid > 0 && (before ^ words[0]) <= places;
+  int shared = ls_own_position(tile) && valid > 0 && (before ^ words[0]) <= places;
   LS_UNROLL for (int i = 1; i < LS_ITEMS; i++) {
     shared |= (i < valid) & ((words[i - 1] ^ words[i]) <= places);
   }
@@ -196,8 +196,9 @@ LS_DEVICE void ls_rank_tile(const ls_ranking *ranking, int key_bits, uint32_t *o
   }
   ls_sort_by_digit(ranking, origins);
   const int doubtful = !narrow && ls_may_share_digits(ranking, origins) && range.bits > digit_bits;
+  const uint32_t row_item = ls_row_item(ranking->tile);
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    origins[i] = ls_origin(ranking->tile, origins[i] & ls_places(ranking));
+    origins[i] = ls_origin(row_item, origins[i] & ls_places(ranking));
   }
 
   if (ls_sync_block_any(doubtful) && !ls_repair(ranking, origins))

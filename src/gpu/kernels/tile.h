@@ -10,10 +10,16 @@ typedef struct ls_tile {
   int64_t first_row, first_position;
   uint32_t rows, length; /* that this block has */
   uint32_t team;
-  uint32_t row_item; /* the first item of this thread's row */
-  uint32_t position; /* in the tile, of this thread's first item */
-  int valid;         /* items i < valid of this thread hold keys; the rest are padding */
+  int valid; /* items i < valid of this thread hold keys; the rest are padding */
 } ls_tile;
+
+/* The position in the tile of this thread's first item, and the first item of its row. */
+LS_DEVICE uint32_t ls_own_position(const ls_tile *tile) {
+  return (ls_here(ls_thread()) & (tile->team - 1)) * LS_ITEMS;
+}
+LS_DEVICE uint32_t ls_row_item(const ls_tile *tile) {
+  return (ls_here(ls_thread()) & ~(tile->team - 1)) * LS_ITEMS;
+}
 
 LS_DEVICE ls_tile ls_locate_tile(const ls_tile_params *params) {
   const ls_rows *rows = &params->problem.rows;
@@ -26,9 +32,7 @@ LS_DEVICE ls_tile ls_locate_tile(const ls_tile_params *params) {
   tile.rows = (uint32_t)ls_min64(rows->count - tile.first_row, 1u << params->rows_log);
   tile.length = (uint32_t)ls_min64(rows->length - tile.first_position, params->tile_length);
   tile.team = 1u << params->team_log;
-  tile.row_item = row * tile.team * LS_ITEMS;
-  tile.position = thread * LS_ITEMS - tile.row_item;
-  tile.valid = row < tile.rows ? (int)tile.length - (int)tile.position : 0;
+  tile.valid = row < tile.rows ? (int)tile.length - (int)ls_own_position(&tile) : 0;
   return tile;
 }
 
@@ -57,8 +61,8 @@ LS_DEVICE void ls_pad_own(const ls_tile *tile, ls_word *words, ls_word padding) 
  * byte offset of that position's slot. */
 enum { LS_POSITIONS = 1 << 15 };
 
-LS_DEVICE uint32_t ls_origin(const ls_tile *tile, uint32_t position) {
-  return ls_slot(tile->row_item + position, LS_ITEMS) * (LS_WORD_BYTES * LS_POSITIONS) + position;
+LS_DEVICE uint32_t ls_origin(uint32_t row_item, uint32_t position) {
+  return ls_slot(row_item + position, LS_ITEMS) * (LS_WORD_BYTES * LS_POSITIONS) + position;
 }
 
 LS_DEVICE ls_word ls_word_from(const ls_word *slots, uint32_t origin) {

@@ -1,0 +1,235 @@
+/* Short rows with a small k take a warp each. Otherwise a row takes a block, after passes over the
+ * whole GPU have cut it down to group minima for as long as that pays. Where k is too large for
+ * that and the rows are too few to fill the GPU, they are cut into slabs. */
+#include "gpu/choose.h"
+
+#include "gpu/tuning.h"
+
+enum { SHORT_LENGTH = 32 * 32, SHORT_RESULTS = 32, MOST_CHUNK_ITEMS = 31 };
+enum { LONGEST_FOR_BLOCK = INT32_MAX, LONGEST_SLAB = 1 << 27 };
+#define LONGEST_FOR_LEVELS ((int64_t)UINT32_MAX - LS_GROUP_BYTES)
+
+#define KERNEL(problem, file, items)                                     \
+  (ls_code_bits((problem)->format) == 32 ? LS_KERNEL_##file##_32x##items \
+                                         : LS_KERNEL_##file##_64x##items)
+
+static uint32_t allowed(uint32_t threads, const ls_gpu_limits *limits) {
+  return ls_min32(threads, limits->block_threads);
+}
+
+/* The entries of the longest line of keys, which starts up to a sector before its window. */
+static int64_t key_entries(const ls_select_problem *problem) {
+  return problem->rows.length + LS_SECTOR_BYTES / problem->keys.width - 1;
+}
+
+static int64_t wanted_items(const ls_select_problem *problem) {
+  return (int64_t)ls_max64(ls_min64(problem->first + problem->count, problem->rows.length), 1);
+}
+
+/* ---- A block a row ---- */
+
+/* A list has room for half as many again as are wanted, so that sifting seldom fails. */
+static uint32_t sifted_items(int64_t wanted) { return (uint32_t)(wanted + wanted / 2 + 32); }
+
+/* Adds levels while they spare the block enough work, and gives the most candidates that it must
+ * then hold. A group of sqrt(length / wanted) evens its work on the two levels. */
+static int64_t add_levels(ls_select_params *params, const ls_gpu_limits *limits, ls_arena *arena) {
+  const ls_select_problem *problem = &params->problem;
+  const int64_t wanted = wanted_items(problem), width = problem->keys.width;
+  if (wanted > ls_tuned.most_by_levels || 16 * sifted_items(wanted) > limits->block_shared ||
+      problem->rows.length > LONGEST_FOR_LEVELS)
+    return problem->rows.length;
+
+  params->level_codec = ls_make_codec((ls_key_format){problem->format.bits, 0, 0}, 0, 0, 0);
+  int64_t length = key_entries(problem), candidates = 0;
+  while (params->top_level + 1 < LS_MAX_LEVELS) {
+    const uint32_t even = ls_log_up((uint64_t)ls_divide_up(length, wanted)) / 2;
+    const uint32_t group_log = ls_min32(ls_max32(even, ls_log_up(LS_SECTOR_BYTES / width)),
+                                        ls_log_up(LS_GROUP_BYTES / width));
+    const int64_t groups = ls_divide_up(length, (int64_t)1 << group_log);
+    const int64_t work = groups + (wanted << group_log);
+    if (2 * work > length || length - work < ls_tuned.level_worth) break;
+    const int64_t row_bytes = ls_divide_up(groups * width, LS_SECTOR_BYTES) * LS_SECTOR_BYTES;
+    params->levels[++params->top_level] =
+        (ls_level){ls_take_bytes(arena, problem->rows.count * row_bytes), row_bytes, group_log};
+    candidates = (int64_t)ls_max64(candidates, wanted << group_log);
+    length = groups;
+  }
+  return params->top_level ? (int64_t)ls_max64(candidates, length) : problem->rows.length;
+}
+
+/* Sets the chunk to hold `candidates`, or as many as shared memory allows. */
+static void size_chunk(ls_choice *choice, int64_t candidates, uint32_t most_items,
+                       const ls_gpu_limits *limits) {
+  ls_select_params *params = &choice->params;
+  const ls_select_problem *problem = &params->problem;
+  params->chunk_items =
+      (uint32_t)ls_min64(ls_divide_up(candidates, choice->threads), most_items) | 1;
+  for (;;) {
+    const uint32_t chunk = choice->threads * params->chunk_items;
+    params->list_items = params->top_level ? sifted_items(wanted_items(problem))
+                                           : (uint32_t)ls_min64(problem->count, chunk);
+    if (ls_select_shared_bytes(params, choice->threads, ls_code_bits(problem->format)) <=
+        limits->block_shared)
+      return;
+    if (params->chunk_items > 3) {
+      params->chunk_items -= 2;
+    } else {
+      choice->threads /= 2;
+    }
+  }
+}
+
+/* Many rows want many small blocks on a multiprocessor, and few rows the shortest time for one. */
+static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limits *limits) {
+  const ls_select_problem *problem = &choice->params.problem;
+  const int many = problem->rows.count > 2 * (int64_t)limits->multiprocessors;
+  const int sorts =
+      problem->sorted && problem->count > 1 && problem->count <= ls_tuned.most_counted;
+  const uint32_t items = many ? ls_tuned.select_items_many : ls_tuned.select_items_few;
+  const uint32_t most =
+      many ? ls_tuned.select_threads_many : ls_instances[KERNEL(problem, select, 8)].threads;
+  const uint64_t least = ls_max64(sorts ? problem->count : 0, 32);
+  const uint64_t useful = ls_max64(ls_min64(ls_divide_up(candidates, items), most), least);
+  choice->threads = allowed(1u << ls_log_up(useful), limits);
+  size_chunk(choice, candidates, MOST_CHUNK_ITEMS, limits);
+  choice->params.sorts = sorts && problem->count <= choice->threads;
+}
+
+static lanesort_status choose_by_blocks(ls_choice *choice, const ls_gpu *gpu) {
+  ls_select_params *params = &choice->params;
+  const ls_select_problem *problem = &params->problem;
+  const int levels = params->top_level;
+  ls_launch launch = {KERNEL(problem, summarize, 8), 0,
+                      allowed(ls_tuned.summarize_threads, &gpu->limits), 0, 0};
+  const int64_t share =
+      launch.threads * ls_instances[launch.kernel].items * LS_VECTOR_BYTES / problem->keys.width;
+  int64_t length = key_entries(problem);
+  for (int level = 1; level <= levels; level++, launch.follows = 1) {
+    params->top_level = level;
+    params->blocks_per_row = ls_divide_up(length, share);
+    LS_TRY(ls_launch_blocks(gpu, launch, params->blocks_per_row * problem->rows.count, params,
+                            &params->first_block));
+    length = ls_divide_up(length, (int64_t)1 << params->levels[level].group_log);
+  }
+  launch.kernel = KERNEL(problem, select, 8);
+  launch.threads = choice->threads;
+  launch.shared_bytes =
+      ls_select_shared_bytes(params, launch.threads, ls_code_bits(problem->format));
+  return ls_launch_blocks(gpu, launch, problem->rows.count, params, &params->first_block);
+}
+
+/* ---- Many blocks a row ---- */
+
+static int64_t slab_length(const ls_select_problem *problem, const ls_gpu_limits *limits) {
+  const int64_t slabs = ls_divide_up(
+      (int64_t)ls_tuned.slabs_per_multiprocessor * limits->multiprocessors, problem->rows.count);
+  const int64_t least = ls_tuned.least_slab_bytes / problem->keys.width;
+  const int64_t length = ls_divide_up(ls_divide_up(key_entries(problem), slabs), least) * least;
+  return (int64_t)ls_min64(length, LONGEST_SLAB);
+}
+
+static void take_slab_counts(ls_slabs *slabs, int64_t rows, int64_t count, ls_arena *arena) {
+  slabs->cuts = ls_take_bytes(arena, rows * (int64_t)sizeof *slabs->cuts);
+  slabs->row_counts = ls_take_bytes(arena, rows * LS_SLAB_BINS * 8);
+  slabs->slab_counts = ls_take_bytes(arena, count * LS_SLAB_BINS * 4);
+  slabs->tallies = ls_take_bytes(arena, (count + rows) * (int64_t)sizeof *slabs->tallies);
+}
+
+static void plan_slabs(ls_choice *choice, const ls_gpu_limits *limits, ls_arena *arena) {
+  ls_select_params *params = &choice->params;
+  const ls_select_problem *problem = &params->problem;
+  params->slabs.length = slab_length(problem, limits);
+  params->blocks_per_row = ls_divide_up(key_entries(problem), params->slabs.length);
+  take_slab_counts(&params->slabs, problem->rows.count,
+                   problem->rows.count * params->blocks_per_row, arena);
+  /* For a kth only one block has anything to collect, so it should be a large one. */
+  choice->threads = allowed(problem->count == 1 ? 1024 : ls_tuned.slab_threads, limits);
+  size_chunk(choice, params->slabs.length, 15, limits);
+}
+
+static lanesort_status choose_by_slabs(ls_choice *choice, const ls_gpu *gpu) {
+  ls_select_params *params = &choice->params;
+  const ls_select_problem *problem = &params->problem;
+  const int64_t rows = problem->rows.count, slabs = rows * params->blocks_per_row;
+  const uint32_t threads = allowed(ls_tuned.slab_threads, &gpu->limits);
+  const ls_launch count = {KERNEL(problem, slab_count, 4), 0, threads, 4 * (LS_SLAB_BINS + 32), 1};
+  ls_launch narrow = {KERNEL(problem, slab_narrow, 1), 0, threads,
+                      (threads + 1) * (uint32_t)sizeof(ls_tally), 0};
+  const int64_t passes = ls_divide_up(problem->format.bits, LS_SLAB_DIGIT_BITS);
+  for (int pass = 0; pass <= passes; pass++, narrow.follows = 1) {
+    params->slabs.pass = pass;
+    if (pass) LS_TRY(ls_launch_blocks(gpu, count, slabs, params, &params->first_block));
+    LS_TRY(ls_launch_blocks(gpu, narrow, rows, params, &params->first_block));
+  }
+  const ls_launch collect = {
+      KERNEL(problem, slab_collect, 8), 0, choice->threads,
+      ls_select_shared_bytes(params, choice->threads, ls_code_bits(problem->format)), 1};
+  return ls_launch_blocks(gpu, collect, slabs, params, &params->first_block);
+}
+
+/* ---- A warp a row ---- */
+
+static lanesort_status choose_by_warps(ls_choice *choice, const ls_gpu *gpu) {
+  ls_select_params *params = &choice->params;
+  const ls_select_problem *problem = &params->problem;
+  const uint32_t row_bytes =
+      ls_short_row_slots(problem->rows.length) * (ls_code_bits(problem->format) / 8);
+  uint32_t warps = allowed(ls_tuned.block_threads, &gpu->limits) / 32;
+  while (warps > 1 && (warps * row_bytes > gpu->limits.block_shared ||
+                       problem->rows.count < (int64_t)warps * gpu->limits.multiprocessors))
+    warps /= 2;
+  const ls_launch launch = {KERNEL(problem, select_short, 8), 0, 32 * warps, warps * row_bytes, 0};
+  return ls_launch_blocks(gpu, launch, ls_divide_up(problem->rows.count, warps), params,
+                          &params->first_block);
+}
+
+/* ---- choose.h ---- */
+
+void ls_plan_choice(ls_choice *choice, const ls_select_problem *problem,
+                    const ls_gpu_limits *limits, ls_arena *arena) {
+  *choice = (ls_choice){.method = LS_BY_WARPS, .params = {.problem = *problem}};
+  if (problem->rows.length <= SHORT_LENGTH && problem->first + problem->count <= SHORT_RESULTS) {
+    choice->params.sorts = 1;
+    return;
+  }
+  const int64_t candidates = add_levels(&choice->params, limits, arena);
+  const int idles = problem->rows.count < limits->multiprocessors &&
+                    candidates * problem->keys.width > 2 * (int64_t)ls_tuned.least_slab_bytes;
+  if (!choice->params.top_level && (idles || candidates > LONGEST_FOR_BLOCK)) {
+    choice->method = LS_BY_SLABS;
+    plan_slabs(choice, limits, arena);
+  } else {
+    choice->method = LS_BY_BLOCKS;
+    plan_blocks(choice, candidates, limits);
+  }
+}
+
+size_t ls_choice_bound(const ls_select_problem *problem, const ls_gpu_limits *limits) {
+  const int64_t rows = problem->rows.count, entries = key_entries(problem);
+  if (entries < ls_min32(ls_tuned.level_worth, 2 * ls_tuned.least_slab_bytes / 8)) return 0;
+
+  /* Each level is at most one entry for each sector of the one below. */
+  ls_arena levels = {0};
+  for (int64_t length = entries; length >= ls_tuned.level_worth;) {
+    length = ls_divide_up(length * problem->keys.width, LS_SECTOR_BYTES);
+    ls_take_bytes(&levels, rows * (length * problem->keys.width + LS_SECTOR_BYTES));
+  }
+
+  ls_arena slabs = {0};
+  ls_slabs unused;
+  const int64_t cut_rows =
+      entries > LONGEST_FOR_BLOCK ? rows : (int64_t)ls_min64(rows, limits->multiprocessors);
+  const int64_t filling = (int64_t)ls_tuned.slabs_per_multiprocessor * limits->multiprocessors +
+                          cut_rows * ls_divide_up(entries, LONGEST_SLAB);
+  const int64_t smallest =
+      cut_rows * ls_divide_up(entries * problem->keys.width, ls_tuned.least_slab_bytes);
+  take_slab_counts(&unused, cut_rows, (int64_t)ls_min64(filling, smallest), &slabs);
+  return ls_max64(levels.bytes, slabs.bytes);
+}
+
+lanesort_status ls_choose(ls_choice *choice, const ls_gpu *gpu) {
+  if (choice->method == LS_BY_WARPS) return choose_by_warps(choice, gpu);
+  return choice->method == LS_BY_BLOCKS ? choose_by_blocks(choice, gpu)
+                                        : choose_by_slabs(choice, gpu);
+}

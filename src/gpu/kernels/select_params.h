@@ -1,0 +1,72 @@
+/* What the planner of top-k and kth and its kernels agree on. */
+#ifndef LS_KERNELS_SELECT_PARAMS_H
+#define LS_KERNELS_SELECT_PARAMS_H
+
+#include "problem.h"
+
+enum {
+  LS_VECTOR_BYTES = 16, /* what a thread reads at once when it streams a row */
+  LS_SECTOR_BYTES = 32, /* groups start on multiples of this, and hold from one */
+  LS_GROUP_BYTES = 512, /* to this many, which is a warp's vectors */
+  LS_MAX_LEVELS = 8,
+  LS_BINS_PER_THREAD = 4, /* of a block's own histogram */
+  LS_SLAB_DIGIT_BITS = 11,
+  LS_SLAB_BINS = 1 << LS_SLAB_DIGIT_BITS,
+  LS_MAILBOX_WORDS = 160 /* of shared memory, for a block's scans and broadcasts */
+};
+
+/* Level 0 is the keys. An entry of each higher level is the least code in a group of neighbouring
+ * entries of the level below, stored as an unsigned key of the same width. */
+typedef struct ls_level {
+  char *data;
+  int64_t row_bytes;
+  uint32_t group_log;
+} ls_level;
+
+/* The last item wanted is number `rank`, in order of position, of those with codes in
+ * [least, greatest]. Either those codes are all one, or their order no longer matters. */
+typedef struct ls_row_cut {
+  uint64_t least, greatest;
+  int64_t rank;
+  int32_t settled;
+} ls_row_cut;
+
+/* How many of a slab's codes are under and inside the cut; once it is settled, how many of the
+ * slabs' before it. */
+typedef struct ls_tally {
+  uint64_t under, inside;
+} ls_tally;
+
+/* A radix select over many blocks, each of which takes a slab of a row. */
+typedef struct ls_slabs {
+  int64_t length;
+  int32_t pass;
+  ls_row_cut *cuts;      /* one a row */
+  uint64_t *row_counts;  /* LS_SLAB_BINS running counts a row */
+  uint32_t *slab_counts; /* and a slab */
+  ls_tally *tallies;     /* one a slab, and one more for each row's end */
+} ls_slabs;
+
+typedef struct ls_select_params {
+  int64_t first_block, blocks_per_row;
+  uint32_t chunk_items; /* a thread's share of the codes on chip: odd, and under 32 */
+  uint32_t list_items;  /* the room in each list of chosen entries */
+  int32_t sorts;        /* whether the block sorts what it chose */
+  int32_t top_level;    /* the highest there is; for summarize, the one to make */
+  ls_level levels[LS_MAX_LEVELS];
+  ls_codec level_codec; /* the identity */
+  ls_slabs slabs;
+  ls_select_problem problem;
+} ls_select_params;
+
+/* select and collect: the codes of a chunk, the bins, the mailbox and two lists. */
+LS_INLINE uint32_t ls_select_shared_bytes(const ls_select_params *params, uint32_t threads,
+                                          uint32_t code_bits) {
+  return threads * params->chunk_items * (code_bits / 8) +
+         4 * (threads * LS_BINS_PER_THREAD + LS_MAILBOX_WORDS + 2 * params->list_items);
+}
+
+/* select_short: the slots of one row. */
+LS_INLINE uint32_t ls_short_row_slots(int64_t length) { return ((uint32_t)length + 31) / 32 * 33; }
+
+#endif
