@@ -75,17 +75,26 @@ int ls_read_operands(PyObject *const *objects, int count, ls_argument *operands)
   return 0;
 }
 
-static int read_int32(PyObject *object, const char *name, int32_t *result) {
+/* Reads an integer of at most `most` either side of zero. `kinds` is what its error calls right. */
+static int read_integer(PyObject *object, const char *name, const char *kinds, int64_t most,
+                        int64_t *result) {
   if (!PyIndex_Check(object) || PyBool_Check(object)) {
-    PyErr_Format(PyExc_TypeError, "%s must be an integer or None, not %R", name, object);
+    PyErr_Format(PyExc_TypeError, "%s must be %s, not %R", name, kinds, object);
     return -1;
   }
-  const Py_ssize_t value = PyNumber_AsSsize_t(object, NULL); /* clamps */
-  if (value == -1 && PyErr_Occurred()) return -1;
-  if (value < INT32_MIN || value > INT32_MAX) {
+  int overflow = 0;
+  *result = PyLong_AsLongLongAndOverflow(object, &overflow);
+  if (*result == -1 && PyErr_Occurred()) return -1;
+  if (overflow || *result < -most || *result > most) {
     PyErr_Format(PyExc_ValueError, "%s is %R, which is out of range", name, object);
     return -1;
   }
+  return 0;
+}
+
+static int read_int32(PyObject *object, const char *name, int32_t *result) {
+  int64_t value = 0;
+  if (read_integer(object, name, "an integer or None", INT32_MAX, &value)) return -1;
   *result = (int32_t)value;
   return 0;
 }
@@ -110,6 +119,8 @@ static const choices nan_choices = {"nan must be 'largest', 'last' or 'total'",
                                     {"largest", "last", "total"}};
 static const choices algorithm_choices = {"algorithm must be 'auto' or 'merge_path'",
                                           {"auto", "merge_path"}};
+static const choices mode_choices = {"mode must be 'largest' or 'smallest'",
+                                     {"largest", "smallest"}};
 
 static int read_choice(PyObject *object, const choices *known, int *choice) {
   for (*choice = 0; PyUnicode_Check(object) && known->words[*choice]; ++*choice) {
@@ -121,14 +132,28 @@ static int read_choice(PyObject *object, const choices *known, int *choice) {
 
 int ls_read_options(PyObject *tuple, lanesort_options *options) {
   PyObject *nan_word = NULL, *algorithm_word = NULL, *threads = NULL;
-  int descending = 0, nan_rule = 0, algorithm = 0;
-  if (!PyArg_ParseTuple(tuple, "pOOO", &descending, &nan_word, &algorithm_word, &threads) ||
+  int descending = 0, nan_rule = 0, algorithm = 0, relative_indices = 0, unsorted = 0;
+  if (!PyArg_ParseTuple(tuple, "pOOO|pp", &descending, &nan_word, &algorithm_word, &threads,
+                        &relative_indices, &unsorted) ||
       read_choice(nan_word, &nan_choices, &nan_rule) ||
       read_choice(algorithm_word, &algorithm_choices, &algorithm)) {
     return -1;
   }
   *options = (lanesort_options){.descending = descending,
                                 .nan = (lanesort_nan)nan_rule,
-                                .algorithm = (lanesort_algorithm)algorithm};
+                                .algorithm = (lanesort_algorithm)algorithm,
+                                .relative_indices = relative_indices,
+                                .unsorted = unsorted};
   return read_threads(threads, &options->threads);
+}
+
+int ls_read_selection(PyObject *tuple, ls_selection *selection) {
+  PyObject *k = NULL, *mode_word = NULL;
+  int mode = 0;
+  if (!PyArg_ParseTuple(tuple, "O|O", &k, &mode_word) ||
+      (mode_word && read_choice(mode_word, &mode_choices, &mode))) {
+    return -1;
+  }
+  *selection = (ls_selection){.is_top_k = mode_word != NULL, .mode = (lanesort_mode)mode};
+  return read_integer(k, "k", "an integer", INT64_MAX, &selection->k);
 }

@@ -20,7 +20,17 @@ void ls_release_operands(ls_argument *operands, int count);
 
 int ls_read_axis(PyObject *object, int32_t *axis);
 
-/* Reads the tuple (descending, nan, algorithm, threads), and clears every other option. */
+/* Reads the tuple (descending, nan, algorithm, threads[, relative_indices, unsorted]), and clears
+ * every other option. */
 int ls_read_options(PyObject *tuple, lanesort_options *options);
+
+typedef struct ls_selection {
+  int64_t k;
+  int is_top_k; /* or else it is kth, which has no mode */
+  lanesort_mode mode;
+} ls_selection;
+
+/* Reads the tuple (k[, mode]). */
+int ls_read_selection(PyObject *tuple, ls_selection *selection);
 
 #endif

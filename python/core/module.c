@@ -8,6 +8,7 @@ typedef struct call {
   ls_argument operands[MAX_OPERANDS]; /* the keys come first */
   int32_t axis;
   lanesort_options options;
+  ls_selection selection; /* only for top-k and kth */
 } call;
 
 typedef lanesort_status operation(const call *);
@@ -63,21 +64,22 @@ static int run(operation *operate, call *c, PyObject *resources) {
   return raise_if_failed(status);
 }
 
-/* The arguments are `operand_count` operands, then the axis, the options and the resources. */
-static PyObject *read_and_run(operation *operate, int operand_count, PyObject *const *arguments,
-                              Py_ssize_t count) {
-  if (count != operand_count + 3) {
-    return PyErr_Format(PyExc_TypeError, "expected %d arguments, got %zd", operand_count + 3,
-                        count);
-  }
-  call c;
+static int check_count(Py_ssize_t count, int expected) {
+  if (count == expected) return 0;
+  PyErr_Format(PyExc_TypeError, "expected %d arguments, got %zd", expected, count);
+  return -1;
+}
+
+/* The arguments begin with `operand_count` operands, the axis, the options and the resources. */
+static PyObject *read_and_run(operation *operate, call *c, int operand_count,
+                              PyObject *const *arguments) {
   PyObject *const *rest = arguments + operand_count;
-  if (ls_read_axis(rest[0], &c.axis) || ls_read_options(rest[1], &c.options) ||
-      ls_read_operands(arguments, operand_count, c.operands)) {
+  if (ls_read_axis(rest[0], &c->axis) || ls_read_options(rest[1], &c->options) ||
+      ls_read_operands(arguments, operand_count, c->operands)) {
     return NULL;
   }
-  const int failed = run(operate, &c, rest[2]);
-  ls_release_operands(c.operands, operand_count);
+  const int failed = run(operate, c, rest[2]);
+  ls_release_operands(c->operands, operand_count);
   return failed ? NULL : Py_NewRef(Py_None);
 }
 
@@ -91,7 +93,27 @@ static lanesort_status sort_operation(const call *c) {
 }
 
 static PyObject *sort(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count) {
-  return read_and_run(sort_operation, 5, arguments, count);
+  call c;
+  return check_count(count, 8) ? NULL : read_and_run(sort_operation, &c, 5, arguments);
+}
+
+static lanesort_status select_operation(const call *c) {
+  const lanesort_tensor *keys = c->operands[0].given;
+  const lanesort_tensor *keys_out = c->operands[3].given, *indices_out = c->operands[4].given;
+  const ls_selection *asked = &c->selection;
+  lanesort_options options = c->options;
+  options.starts = c->operands[1].given;
+  options.lengths = c->operands[2].given;
+  if (!asked->is_top_k)
+    return lanesort_kth(keys, c->axis, asked->k, keys_out, indices_out, &options);
+  return lanesort_top_k(keys, c->axis, asked->k, asked->mode, keys_out, indices_out, &options);
+}
+
+static PyObject *select_items(PyObject *Py_UNUSED(module), PyObject *const *arguments,
+                              Py_ssize_t count) {
+  call c;
+  if (check_count(count, 9) || ls_read_selection(arguments[8], &c.selection)) return NULL;
+  return read_and_run(select_operation, &c, 5, arguments);
 }
 
 static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
@@ -100,6 +122,7 @@ static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothin
 
 static PyMethodDef functions[] = {
     {"sort", (PyCFunction)(void (*)(void))sort, METH_FASTCALL, NULL},
+    {"select", (PyCFunction)(void (*)(void))select_items, METH_FASTCALL, NULL},
     {"version", version, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

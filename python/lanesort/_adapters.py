@@ -41,6 +41,9 @@ class Adapter(Protocol):
     def empty_like(self, x: Any, index_dtype: str | None = None, /) -> Any:
         """A new array that `describe` takes, with the shape, device and axis order of `x`."""
 
+    def empty(self, x: Any, shape: list[int], index_dtype: str | None = None, /) -> Any:
+        """As `empty_like`, but contiguous and of the given shape."""
+
     def copy(self, source: Any, target: Any, /) -> None: ...
 
     def mark_written(self, out: Any, /) -> None:
@@ -51,6 +54,9 @@ class Adapter(Protocol):
 
     def gather(self, x: Any, axis: int, indices: Any, /) -> Any:
         """The items at `indices` along the axis, by an operation the framework differentiates."""
+
+    def where(self, condition: Any, a: Any, b: Any, /) -> Any:
+        """`a` where the condition holds and else `b`, likewise."""
 
 
 _by_class: dict[type, Adapter] = {}

@@ -12,6 +12,9 @@ Operand: TypeAlias = (
 # (descending, nan, algorithm, threads), unchecked.
 Options: TypeAlias = tuple[bool, str, str, int | None]
 
+# The same, then (relative_indices, unsorted).
+SelectOptions: TypeAlias = tuple[bool, str, str, int | None, bool, bool]
+
 # (CUDA ordinal, workspace bytes) -> (stream, workspace address, the workspace's owner).
 Resources: TypeAlias = Callable[[int, int], tuple[int, int, object]]
 
@@ -24,6 +27,18 @@ def sort(
     axis: int,
     options: Options,
     resources: Resources | None,
+    /,
+) -> None: ...
+def select(
+    keys: Operand,
+    starts: Operand | None,
+    lengths: Operand | None,
+    keys_out: Operand | None,
+    indices_out: Operand | None,
+    axis: int,
+    options: SelectOptions,
+    resources: Resources | None,
+    selection: tuple[int, *tuple[str, ...]],  # (k, mode) for top-k, and (k,) for kth; unchecked
     /,
 ) -> None: ...
 def version() -> str: ...

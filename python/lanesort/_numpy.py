@@ -68,6 +68,10 @@ def empty_like(x: NDArray[Any], index_dtype: str | None = None) -> NDArray[Any]:
     return np.empty_like(x, index_dtype or _native(x.dtype), subok=False)
 
 
+def empty(x: NDArray[Any], shape: list[int], index_dtype: str | None = None) -> NDArray[Any]:
+    return np.empty(shape, index_dtype or _native(x.dtype))
+
+
 def copy(source: NDArray[Any], target: NDArray[Any]) -> None:
     np.copyto(target, source)
 
@@ -82,3 +86,7 @@ def is_differentiated(x: NDArray[Any]) -> bool:
 
 def gather(x: NDArray[Any], axis: int, indices: NDArray[Any]) -> NDArray[Any]:
     return np.take_along_axis(x, indices, axis)
+
+
+def where(condition: NDArray[Any], a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
+    return np.where(condition, a, b)

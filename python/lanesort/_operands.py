@@ -48,6 +48,22 @@ def read(adapter: Adapter, x: Any, element: int) -> Operand:
     return operand
 
 
+def accept_counts(adapter: Adapter, counts: Any, name: str) -> Any:
+    """An optional input of positions or lengths, as an int32 or int64 array."""
+    if counts is None:
+        return None
+    check_framework(adapter, counts, name)
+    counts = adapter.accept(counts, name)
+    if adapter.dtype_name(counts.dtype) not in INDEX_TYPES:
+        raise TypeError(f"{name} has dtype {counts.dtype}, and must be int64 or int32")
+    return counts
+
+
+def read_counts(adapter: Adapter, counts: Any) -> Operand | None:
+    """The operand for what `accept_counts` returned."""
+    return None if counts is None else read(adapter, counts, adapter.key_type(counts.dtype))
+
+
 class Outputs:
     """The arrays that a caller passed as `out`, from their checks until they have been written."""
 

@@ -108,6 +108,14 @@ def empty_like(x: Tensor, index_dtype: str | None = None) -> Tensor:
         raise
 
 
+def empty(x: Tensor, shape: list[int], index_dtype: str | None = None) -> Tensor:
+    try:
+        return x.new_empty(shape, dtype=_INDEX_DTYPES[index_dtype])
+    except RuntimeError as error:
+        _raise_if_out_of_memory(error)
+        raise
+
+
 def copy(source: Tensor, target: Tensor) -> None:
     target.copy_(source.detach())
 
@@ -126,3 +134,7 @@ def is_differentiated(x: Tensor) -> bool:
 
 def gather(x: Tensor, axis: int, indices: Tensor) -> Tensor:
     return torch.gather(x, axis, indices.long())
+
+
+def where(condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
+    return torch.where(condition, a, b)

@@ -12,6 +12,7 @@ Listed: TypeAlias = list[Any] | tuple[Any, ...] | range
 """Python data, which is sorted as a NumPy array."""
 
 NanRule: TypeAlias = Literal["largest", "last", "total"]
+Mode: TypeAlias = Literal["largest", "smallest"]
 Algorithm: TypeAlias = Literal["auto", "merge_path"]
 IndexDtype: TypeAlias = (
     "Literal['int64', 'int32'] | numpy.dtype[Any] | type[numpy.signedinteger[Any]] | torch.dtype"

@@ -48,6 +48,31 @@ def sort(x, axis=-1, descending=False, nan="largest"):
     return np.take_along_axis(x, argsort(x, axis, descending, nan, keys_alone=True), axis)
 
 
+def far_end(dtype, descending):
+    """The key that pads a short window."""
+    if dtype == np.bool_:
+        return not descending
+    if not is_float(dtype):
+        return np.iinfo(dtype).min if descending else np.iinfo(dtype).max
+    greatest = 448 if dtype.name == "float8_e4m3fn" else np.inf
+    return -greatest if descending else greatest
+
+
+def select(x, items, axis, descending, nan, starts=None, lengths=None, relative_indices=False):
+    """(values, indices) of the `items`, a range, of the sort of each row's window."""
+    rows = np.moveaxis(x, axis, -1)
+    shape = (*rows.shape[:-1], len(items))
+    values, indices = np.full(shape, far_end(x.dtype, descending), x.dtype), np.full(shape, -1)
+    for row in np.ndindex(rows.shape[:-1]):
+        start = 0 if starts is None else max(0, int(starts[row]))
+        end = None if lengths is None else start + max(0, int(lengths[row]))
+        window = rows[row][start:end]
+        order = argsort(window, -1, descending, nan)[items.start : items.stop]
+        values[row][: len(order)] = window[order]
+        indices[row][: len(order)] = order + (0 if relative_indices else start)
+    return np.moveaxis(values, -1, axis), np.moveaxis(indices, -1, axis)
+
+
 def assert_same(actual, expected):
     """The same dtype, shape and bits."""
     assert actual.dtype == expected.dtype

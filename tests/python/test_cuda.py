@@ -2,9 +2,11 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import lanesort
+import oracle
 
 pytestmark = [pytest.mark.torch, pytest.mark.cuda]
 
@@ -53,6 +55,30 @@ def test_a_captured_graph_replays_on_new_data(torch, shape):
         assert_sorts(torch, result, x)
 
 
+@pytest.mark.parametrize(
+    ("shape", "k"), [((501, 200), 8), ((40, 20_000), 50), ((2, 300_000), 50), ((6, 50_000), 2048)]
+)
+def test_a_captured_selection_replays_on_new_lengths(torch, shape, k):
+    rows, capacity = shape
+    x = torch.zeros(shape, device="cuda")
+    starts = torch.zeros(rows, dtype=torch.int64, device="cuda")
+    lengths = torch.zeros(rows, dtype=torch.int32, device="cuda")
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        top = lanesort.top_k(x, k, starts=starts, lengths=lengths)
+        last = lanesort.kth(x, k - 1, descending=True, starts=starts, lengths=lengths)
+    for seed, longest in enumerate([capacity, k, 0, capacity // 10, 2 * capacity]):
+        x.copy_(random_keys(torch, shape, seed))
+        starts.random_(capacity // 4)
+        lengths.random_(longest + 1)
+        graph.replay()
+        keys, *window = (each.cpu().numpy() for each in (x, starts, lengths))
+        expected = oracle.select(keys, range(k), -1, True, "largest", *window)
+        for of_top, of_last, right in zip(top, last, expected, strict=True):
+            np.testing.assert_array_equal(of_top.cpu().numpy(), right)
+            np.testing.assert_array_equal(of_last.cpu().numpy(), right[:, -1])
+
+
 def test_the_workspace_comes_from_pytorch_and_goes_back(torch):
     x = random_keys(torch, (1_000_000,), 0)
     out = torch.empty_like(x)
@@ -76,3 +102,5 @@ def test_devices_do_not_mix(torch):
         lanesort.sort(x, out=torch.zeros(4))
     with pytest.raises(ValueError, match=r"(?i)device|cpu"):
         lanesort.sort_by_key(torch.zeros(4), x)
+    with pytest.raises(ValueError, match="lengths is on device cpu"):
+        lanesort.top_k(x, 1, lengths=torch.tensor(2))

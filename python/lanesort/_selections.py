@@ -1,0 +1,87 @@
+"""The public selections, top-k and kth: their signatures and their manual."""
+
+from __future__ import annotations
+
+from ._select_call import SelectCall
+from ._types import Array, IndexDtype, Listed, Mode, NanRule, ValuesIndices
+
+
+def top_k(
+    x: Array | Listed,
+    k: int,
+    /,
+    *,
+    axis: int | None = -1,
+    mode: Mode = "largest",
+    sorted: bool = True,
+    nan: NanRule = "largest",
+    index_dtype: IndexDtype = "int64",
+    starts: Array | Listed | None = None,
+    lengths: Array | Listed | None = None,
+    relative_indices: bool = False,
+    out: tuple[Array | None, Array | None] | None = None,
+    threads: int | None = None,
+) -> ValuesIndices[Array]:
+    """Returns `(values, indices)`: the first `k` items of the stable sort along an axis.
+
+    Among equal keys the lower position wins and comes first. The values carry the input's bits,
+    and are differentiable.
+
+    Args:
+        x: The keys, of any kind that `sort` takes.
+        k: How many items to take from each row: from 0 to the length of the axis, or with
+            `lengths` any number from 0 up.
+        axis: The axis to select along. None selects from the flattened input.
+        mode: "largest" takes from the descending sort, and "smallest" from the ascending one.
+        sorted: False allows the same items in any order, which repeats from run to run.
+        nan: "largest" ties NaNs above +inf, as PyTorch does. "last" takes them last in both
+            modes. "total" is IEEE 754 totalOrder, as in `jax.lax.top_k`.
+        index_dtype: "int64" or "int32", or the framework's dtype of that name.
+        starts: Where each row's window begins, in an array like `lengths`. None stands for zeros.
+        lengths: How many items of each row count: int32 or int64, on the device of `x`, with its
+            shape less the axis. Windows are clamped to their rows. After a short window's items
+            come index -1 and the far end of the dtype, such as -inf, which gets no gradient.
+        relative_indices: Whether indices count from the window's start, not along the whole axis.
+        out: A tuple of two arrays to write and return, which overlap no input. A None in it skips
+            that output. If the second is int32, so are the indices.
+        threads: The most CPU threads to use. None lets the library pick.
+
+    Raises:
+        TypeError: For an unsupported or mismatched type, or a masked array.
+        ValueError: For a bad k, axis, option, shape or device, or an overlap.
+        MemoryError: If an allocation fails.
+        RuntimeError: If the GPU's driver is missing, too old or fails.
+    """
+    options = (False, nan, "auto", threads, relative_indices, not sorted)
+    call = SelectCall(x, axis, starts, lengths, options, k, mode)
+    return call.into_new(index_dtype) if out is None else call.into(out, index_dtype)
+
+
+def kth(
+    x: Array | Listed,
+    k: int,
+    /,
+    *,
+    axis: int | None = -1,
+    descending: bool = False,
+    nan: NanRule = "largest",
+    index_dtype: IndexDtype = "int64",
+    starts: Array | Listed | None = None,
+    lengths: Array | Listed | None = None,
+    relative_indices: bool = False,
+    out: tuple[Array | None, Array | None] | None = None,
+    threads: int | None = None,
+) -> ValuesIndices[Array]:
+    """Returns `(values, indices)`: item `k` of the stable sort along an axis, which is removed.
+
+    Args:
+        k: Counts from 0, unlike that of `torch.kthvalue`, and is less than the length of the axis.
+            With `lengths` it may be any number from 0 up, and a window without an item `k` gives
+            index -1 and the far end of the dtype.
+        descending: Whether item 0 is the largest key.
+
+    The other arguments and the errors are those of `top_k`.
+    """
+    options = (descending, nan, "auto", threads, relative_indices, False)
+    call = SelectCall(x, axis, starts, lengths, options, k)
+    return call.into_new(index_dtype) if out is None else call.into(out, index_dtype)
