@@ -11,7 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from job import Contender, SortJob
+from contender import Contender
+from sort_job import SortJob
 
 _KEY_TYPES = ["f32", "bf16", "u32", "u64", "i64"]
 _NOT_APPLICABLE = -1

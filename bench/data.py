@@ -1,7 +1,7 @@
 """Makes a workload's keys, seeded, on the device that will sort them.
 
 PyTorch has few operations on wide unsigned integers, so those are made as signed ones and viewed.
-No key is NaN or -0, on which the peers disagree.
+The peers disagree on NaN and -0, so only `nan`, which no peer is given, holds either.
 """
 
 import torch
@@ -65,6 +65,8 @@ def _draw(workload: Workload, device: str) -> Tensor:
             return _random((16,), dtype, device)[torch.randint(16, shape, device=device)]
         case "equal":
             return _random((1,), dtype, device).expand(shape).contiguous()
+        case "nan":
+            return torch.full(shape, torch.nan, dtype=dtype, device=device)
         case "close":
             return (1 + 0.001 * uniform()).to(dtype)
         case "masked":

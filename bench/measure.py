@@ -1,7 +1,6 @@
 """Measures one workload: picks its contenders, checks each one's output, then times them."""
 
 import ctypes
-import dataclasses
 import functools
 import os
 import platform
@@ -13,10 +12,14 @@ import numpy as np
 import torch
 
 import cub
-from job import Contender, SortJob
+from contender import Contender
 from results import Result
+from select_job import SelectJob
+from sort_job import SortJob
 from timers import time_on_cpu, time_on_gpu
 from workloads import Workload
+
+OPS = {"sort", "topk", "kth"}  # the ops of workloads.csv that the library has
 
 
 @dataclass(frozen=True)
@@ -27,31 +30,51 @@ class Settings:
     cub_peers: ctypes.CDLL | None
 
 
+def has_cub_peers(workload: Workload) -> bool:
+    return workload.op == "sort" and not workload.on_cpu and workload.group != "sweep"
+
+
+def _job(workload: Workload) -> SortJob | SelectJob:
+    kind = SortJob if workload.op == "sort" else SelectJob
+    return kind(workload, "cpu" if workload.on_cpu else "cuda")
+
+
+def _own_contenders(workload: Workload) -> list[Contender]:
+    """lanesort on the workload, and on each of its baselines."""
+    cases = {"lanesort": workload, **workload.baselines()}
+    return [_job(case).ours(name, threads=case.threads) for name, case in cases.items()]
+
+
 def _gpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
-    job = SortJob(workload, "cuda")
+    job = _job(workload)
+    if isinstance(job, SelectJob):
+        return [job.ours(), job.pytorch()] if settings.peers else [job.ours()]
     contenders = [job.ours(algorithm=settings.algorithm)]
     if settings.peers:
         contenders += [job.pytorch(), job.pytorch(stable=False)]
-    if settings.cub_peers and workload.group != "sweep":
+    if settings.cub_peers and has_cub_peers(workload):
         contenders += cub.contenders(settings.cub_peers, job)
     return contenders
 
 
 def _cpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
-    job = SortJob(workload, "cpu")
+    job = _job(workload)
     if workload.group == "cpu-threads":
         return [job.ours(threads=workload.threads), job.ours("one thread", threads=1)]
-    if workload.group == "cpu-patterns":
-        random = SortJob(dataclasses.replace(workload, data="normal"), "cpu")
-        return [job.ours(threads=1), random.ours("random keys", threads=1)]
     ours = job.ours_allocating()
     if not settings.peers:
         return [ours]
     if workload.group == "cpu-sort":  # PyTorch cannot sort keys alone
         return [ours, job.numpy()]
-    if workload.group == "cpu-half":  # NumPy has no bf16
+    if workload.group.endswith("-half"):  # NumPy has no bf16
         return [ours, job.pytorch()]
     return [ours, job.numpy(), job.pytorch()]
+
+
+def _contenders(workload: Workload, settings: Settings) -> list[Contender]:
+    if workload.baselines():
+        return _own_contenders(workload)
+    return (_cpu_contenders if workload.on_cpu else _gpu_contenders)(workload, settings)
 
 
 @functools.cache
@@ -69,9 +92,8 @@ def machine(on_cpu: bool) -> str:
 def measure(workload: Workload, settings: Settings) -> Result:
     if workload.on_cpu:
         torch.set_num_threads(1)
-        contenders, clock, runs = _cpu_contenders(workload, settings), time_on_cpu, 3
-    else:
-        contenders, clock, runs = _gpu_contenders(workload, settings), time_on_gpu, 5
+    contenders = _contenders(workload, settings)
+    clock, runs = (time_on_cpu, 3) if workload.on_cpu else (time_on_gpu, 5)
     wrong = [each.name for each in contenders if not each.is_right(each.run())]
     ours, *others = clock([each.run for each in contenders], settings.runs or runs)
     peers = {each.name: time for each, time in zip(contenders[1:], others, strict=True)}

@@ -1,24 +1,39 @@
 """Turns one group's results into a table's cells and a summary, for the terminal and the docs.
 
 A ratio to a peer is its time over ours, so more is better. A ratio to the floor is our time over
-the floor's, so 1 is best.
+the floor's, so 1 is best; so is a ratio to a baseline, which is lanesort on another input. Listed
+peers were measured beforehand on an H100, and all others in the same run.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import geometric_mean
 
 from results import Result
 
-TEXT_COLUMNS = {"workload": 30, "shape": 13, "type": 4, "output": 8, "data": 10, "best peer": 23}
+TEXT_COLUMNS = {
+    "workload": 30,
+    "shape": 13,
+    "type": 4,
+    "output": 8,
+    "data": 10,
+    "best peer": 23,
+    "listed peer": 23,
+}
+ABRIDGED = {"topk-sweep": 15}  # groups that show only so many of their worst results
 
 
 def _us(time: float | None) -> str:
     return "" if time is None else f"{time:.{1 if time < 100 else 0}f}"
 
 
+def _pytorch_us(result: Result) -> float:
+    """Its first contender, which is the call that a user of PyTorch would make."""
+    return next(us for name, us in result.peers_us.items() if name.startswith("PyTorch"))
+
+
 def _gpu_cells(result: Result) -> dict[str, str]:
     workload, ours, peers = result.workload, result.time_us, result.peers_us
-    row = {"us": _us(ours)}
+    row: dict[str, str] = {}
     if workload.target_us:
         row |= {
             "target": _us(workload.target_us),
@@ -27,30 +42,47 @@ def _gpu_cells(result: Result) -> dict[str, str]:
     if workload.floor_us:
         row["x floor"] = f"{ours / workload.floor_us:.2f}"
     if peers:
+        row["x PyTorch"] = f"{_pytorch_us(result) / ours:.2f}"
+    if len(peers) > 1:
         best = min(peers, key=peers.__getitem__)
         row |= {
-            "x PyTorch": f"{peers['PyTorch'] / ours:.2f}",
             "x peer": f"{peers[best] / ours:.2f}",
             "peer us": _us(peers[best]),
             "best peer": best,
+        }
+    elif workload.listed_peer_us:
+        row |= {
+            "x listed": f"{workload.listed_peer_us / ours:.2f}",
+            "listed us": _us(workload.listed_peer_us),
+            "listed peer": workload.listed_peer,
         }
     return row
 
 
 def cells(result: Result) -> dict[str, str]:
     """A row, by heading. The results of a group all have the same headings."""
-    workload = result.workload
-    row = {
-        "workload": workload.id,
-        "shape": "x".join(map(str, workload.shape)),
-        "type": workload.dtype,
-        "output": workload.output,
-        "data": workload.data,
-    }
-    if not workload.on_cpu:
-        return row | _gpu_cells(result)
-    row["ns a key"] = f"{1e3 * result.time_us / workload.count:.2f}"
-    return row | {f"x {name}": f"{us / result.time_us:.2f}" for name, us in result.peers_us.items()}
+    workload, ours, others = result.workload, result.time_us, result.peers_us.items()
+    row = {"workload": workload.id, "shape": "x".join(map(str, workload.shape))}
+    row["type"] = workload.dtype
+    row |= {"output": workload.output} if workload.op == "sort" else {"k": workload.k}
+    row |= {"data": workload.data} if workload.window is None else {"lengths": str(workload.window)}
+    if workload.on_cpu:
+        row["ns a key"] = f"{1e3 * ours / workload.count:.2f}"
+    else:
+        row["us"] = _us(ours)
+    if workload.baselines():
+        return row | {f"time / {name}": f"{ours / us:.2f}" for name, us in others}
+    if workload.on_cpu:
+        return row | {f"x {name}": f"{us / ours:.2f}" for name, us in others}
+    return row | _gpu_cells(result)
+
+
+def shown(results: Sequence[Result]) -> Sequence[Result]:
+    """The results of a group that its table holds."""
+    most = ABRIDGED.get(results[0].workload.group)
+    if most is None or not all(result.peers_us for result in results):
+        return results
+    return sorted(results, key=lambda result: _pytorch_us(result) / result.time_us)[:most]
 
 
 def line(row: dict[str, str], texts: Iterable[str]) -> str:
@@ -58,7 +90,7 @@ def line(row: dict[str, str], texts: Iterable[str]) -> str:
     return " ".join(
         text.ljust(TEXT_COLUMNS[heading])
         if heading in TEXT_COLUMNS
-        else text.rjust(max(7, len(heading)))
+        else text.rjust(max(8 if heading == "k" else 7, len(heading)))
         for heading, text in zip(row, texts, strict=True)
     ).rstrip()
 
@@ -69,7 +101,8 @@ def _speedups(results: Sequence[Result]) -> dict[str, dict[str, float]]:
     for result in results:
         rivals = dict(result.peers_us)
         if rivals and not result.workload.on_cpu:
-            rivals = {"the best peer": min(rivals.values()), "PyTorch": rivals["PyTorch"]}
+            best = {"the best peer": min(rivals.values())} if len(rivals) > 1 else {}
+            rivals = best | {"PyTorch": _pytorch_us(result)}
         if result.workload.listed_peer_us:
             rivals["the best peer listed in workloads.csv"] = result.workload.listed_peer_us
         for name, time in rivals.items():
@@ -77,14 +110,32 @@ def _speedups(results: Sequence[Result]) -> dict[str, dict[str, float]]:
     return speedups
 
 
+def _against_baselines(results: Sequence[Result]) -> Iterator[str]:
+    for name in results[0].peers_us:
+        ratios = {r.workload.id: r.time_us / r.peers_us[name] for r in results}
+        most = max(ratios, key=ratios.__getitem__)
+        yield (
+            f"{geometric_mean(ratios.values()):.2f} x the time on {name} in the geometric mean; "
+            f"most {ratios[most]:.2f} x, on {most}."
+        )
+
+
 def summary(results: Sequence[Result]) -> list[str]:
     """Sentences about one group."""
+    if results[0].workload.baselines():
+        return list(_against_baselines(results))
     sentences = []
     for name, ratios in _speedups(results).items():
         least = min(ratios, key=ratios.__getitem__)
         sentences.append(
             f"{geometric_mean(ratios.values()):.2f} x {name} in the geometric mean; "
             f"least {ratios[least]:.2f} x, on {least}."
+        )
+    if len(worst := shown(results)) < len(results):
+        slower = sum(result.time_us > _pytorch_us(result) for result in results)
+        sentences.append(
+            f"{slower} of {len(results)} points are slower than PyTorch; "
+            f"the table has the worst {len(worst)}."
         )
     if floors := [r.time_us / r.workload.floor_us for r in results if r.workload.floor_us]:
         sentences.append(f"{geometric_mean(floors):.2f} x the floor's time in the geometric mean.")

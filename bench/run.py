@@ -3,12 +3,18 @@
 Name workloads by id or group, with wildcards if you like. With no name it runs `gpu` where there
 is a GPU, and else `cpu`.
 
-    gpu      all of workloads.csv: the groups rows, long, flat, segments and topk
-    sweep    lengths from 2 to 20,000 on the GPU, against PyTorch
-    cpu      cpu-sort, cpu-argsort and cpu-half on one thread, against NumPy and PyTorch;
-             cpu-patterns, against random keys; cpu-threads, against one thread
+    gpu           all of workloads.csv: the groups rows, long, flat, segments and topk
+    sweep         sorts of lengths from 2 to 20,000 on the GPU, against PyTorch
+    topk-sweep    a grid of rows, length and k against torch.topk; prints the worst points
+    topk-hard     ties, NaNs, masks, rising rows and narrow ranges, against random keys
+    topk-lengths  `lengths` of a tenth and a hundredth of the capacity, against full rows and
+                  against dense rows of that length
+    cpu           on one thread: cpu-sort, cpu-argsort, cpu-half, cpu-topk and cpu-topk-half,
+                  against NumPy and PyTorch; cpu-patterns and cpu-topk-hard, against random keys;
+                  cpu-topk-lengths. And cpu-threads, against one thread
 
-The CUB peers are in the library that LANESORT_PEERS names. Targets and floors are an H100's.
+The sorts' CUB peers are in the library that LANESORT_PEERS names. Targets, floors and listed peers
+are an H100's.
 """
 
 import argparse
@@ -16,13 +22,13 @@ import ctypes
 import itertools
 import os
 import sys
+import time
 from pathlib import Path
 
 import torch
 
 import report
-from job import OPS
-from measure import Settings, machine, measure
+from measure import OPS, Settings, has_cub_peers, machine, measure
 from results import Result, save
 from workloads import Workload, select
 
@@ -55,7 +61,7 @@ def _choose(names: list[str], quick: bool) -> list[Workload]:
 
 
 def _load_cub(workloads: list[Workload]) -> ctypes.CDLL | None:
-    if all(workload.on_cpu or workload.group == "sweep" for workload in workloads):
+    if not any(map(has_cub_peers, workloads)):
         return None
     path = Path(os.environ.get("LANESORT_PEERS", ""))
     if not path.is_file():
@@ -63,20 +69,31 @@ def _load_cub(workloads: list[Workload]) -> ctypes.CDLL | None:
     return ctypes.CDLL(str(path.resolve()))
 
 
+def _print(result: Result, with_headings: bool) -> None:
+    row = report.cells(result)
+    if with_headings:
+        print(report.line(row, row))
+    verdict = f"  WRONG: {', '.join(result.wrong)}" if result.wrong else ""
+    print(report.line(row, row.values()) + verdict, flush=True)
+
+
 def _run(workloads: list[Workload], settings: Settings, json: Path | None) -> list[Result]:
     results: list[Result] = []
+    saved_at = time.monotonic()
     for name, group in itertools.groupby(workloads, lambda workload: workload.group):
-        first = len(results)
-        for workload in group:
-            result = measure(workload, settings)
-            row = report.cells(result)
-            if len(results) == first:
-                print(f"\n{name}: {machine(workload.on_cpu)}\n{report.line(row, row)}")
-            verdict = f"  WRONG: {', '.join(result.wrong)}" if result.wrong else ""
-            print(report.line(row, row.values()) + verdict, flush=True)
-            results.append(result)
-            if json:  # after each workload, so that an interrupted run keeps what it has
+        first, members = len(results), list(group)
+        print(f"\n{name}: {machine(members[0].on_cpu)}", flush=True)
+        for i, workload in enumerate(members):
+            results.append(measure(workload, settings))
+            if name not in report.ABRIDGED:
+                _print(results[-1], i == 0)
+            # Often, so that an interrupted run keeps what it has.
+            if json and (workload is members[-1] or time.monotonic() - saved_at > 1):
                 save(results, json)
+                saved_at = time.monotonic()
+        if name in report.ABRIDGED:
+            for i, result in enumerate(report.shown(results[first:])):
+                _print(result, i == 0)
         print(*report.summary(results[first:]), sep="\n")
     return results
 

@@ -26,7 +26,7 @@ _PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
 def markdown(results: Sequence[Result]) -> str:
     """The table and summary of one group."""
-    rows = [report.cells(result) for result in results]
+    rows = [report.cells(result) for result in report.shown(results)]
     headings = list(dict.fromkeys(heading for row in rows for heading in row))
     rule = ["---" if heading in report.TEXT_COLUMNS else "--:" for heading in headings]
     table = [headings, rule, *([row.get(heading, "") for heading in headings] for row in rows)]

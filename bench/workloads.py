@@ -1,20 +1,22 @@
 """The workloads, and how a command line selects them.
 
 The GPU's are in workloads.csv, beside an H100's floor, target and best known peer for each, in
-microseconds. The sweep of lengths and the CPU's set are generated here.
+microseconds. The sweeps, the hard inputs and the CPU's set are generated here.
 """
 
 import csv
+import itertools
 import math
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 COPY_BYTES_PER_US = 3.03e6  # an H100's measured rate, from which the floors are computed
 EMPTY_KERNEL_US = 3.4
 SWEEP_KEYS = 2**23
+TOP_K_SWEEP_KEYS = 2**27  # the most at any one point
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Workload:
     floor_us: float | None = None
     target_us: float | None = None
     listed_peer_us: float | None = None
+    listed_peer: str = ""
+    window: int | None = None  # what `lengths` holds for every row
 
     @property
     def count(self) -> int:
@@ -40,6 +44,18 @@ class Workload:
     @property
     def on_cpu(self) -> bool:
         return self.group.startswith("cpu")
+
+    def baselines(self) -> dict[str, "Workload"]:
+        """Where lanesort is compared with itself and not with peers, the inputs to compare with."""
+        if self.group.endswith(("-hard", "-patterns")):
+            return {"random keys": replace(self, data="normal")}
+        if self.window is None:
+            return {}
+        *rows, capacity = self.shape
+        return {
+            "full rows": replace(self, window=capacity),
+            "dense rows": replace(self, shape=(*rows, self.window), window=None),
+        }
 
 
 def _listed() -> Iterator[Workload]:
@@ -58,6 +74,7 @@ def _listed() -> Iterator[Workload]:
                 floor_us=float(row["floor_us"]),
                 target_us=float(row["target_us"]),
                 listed_peer_us=float(row["best_peer_us"]),
+                listed_peer=row["best_peer"],
             )
 
 
@@ -71,6 +88,55 @@ def _sweep() -> Iterator[Workload]:
             floor = max(EMPTY_KERNEL_US, math.prod(shape) * bytes_per_key / COPY_BYTES_PER_US)
             name = f"sweep-{length}{suffix}"
             yield Workload(name, "sweep", shape, "f32", output, "normal", floor_us=floor)
+
+
+def _selection(group: str, name: str, op: str, rows: int, length: int, k: int) -> Workload:
+    shape = (rows, length)
+    return Workload(f"{group}-{name}", group, shape, "f32", "keys+i64", "normal", op, k=str(k))
+
+
+def _top_k_sweep() -> Iterator[Workload]:
+    for rows, length, k in itertools.product(
+        (1, 4, 16, 64, 256, 1024, 8192, 65_536),
+        (64, 200, 512, 1500, 4096, 12_000, 32_768, 100_000, 300_000, 2**20),
+        (1, 8, 32, 100, 256, 1024, 4096),
+    ):
+        if k <= length and rows * length <= TOP_K_SWEEP_KEYS:
+            yield _selection("topk-sweep", f"{rows}x{length}-k{k}", "topk", rows, length, k)
+
+
+def _regimes(group: str, keys: int) -> Iterator[Workload]:
+    """A workload of at most `keys` keys for each kind of problem that needs a path of its own."""
+    for name, op, length, most_rows, k in (
+        ("short", "topk", 256, keys, 8),
+        ("long", "topk", 65_536, keys, 50),
+        ("few-rows", "topk", 128_256, 4, 50),
+        ("flat", "topk", keys, 1, 1024),
+        ("large-k", "topk", 65_536, keys, 2048),
+        ("quarter", "topk", 32_768, keys, 8192),
+        ("kth", "kth", 4096, keys, 2048),
+        ("kth-flat", "kth", keys, 1, keys // 2),
+    ):
+        yield _selection(group, name, op, min(most_rows, keys // length), length, k)
+
+
+def _hard(group: str, keys: int) -> Iterator[Workload]:
+    for regime in _regimes(group, keys):
+        for data in ("equal", "nan", "masked", "sorted", "close", "few"):
+            yield replace(regime, id=f"{regime.id}-{data}", data=data)
+
+
+def _lengths(group: str, keys: int) -> Iterator[Workload]:
+    """Windows of a tenth and a hundredth of each row."""
+    for name, length, most_rows, k in (
+        ("short", 4096, keys, 8),
+        ("long", 131_072, keys, 50),
+        ("few-rows", keys // 8, 8, 50),
+        ("large-k", 262_144, keys, 2048),
+    ):
+        whole = _selection(group, name, "topk", min(most_rows, keys // length), length, k)
+        for parts in (10, 100):
+            yield replace(whole, id=f"{whole.id}-{parts}", window=length // parts)
 
 
 _CPU_JOBS = {"sort": "keys", "argsort": "i64"}
@@ -106,10 +172,19 @@ def _cpu_threads(quick: bool) -> Iterator[Workload]:
                 yield Workload(name, "cpu-threads", shape, "f32", output, "normal", threads=threads)
 
 
+def _cpu_top_k(quick: bool) -> Iterator[Workload]:
+    keys = 2**18 if quick else 2**22
+    yield from _regimes("cpu-topk", keys)
+    yield from (replace(each, dtype="bf16") for each in _regimes("cpu-topk-half", keys))
+    yield from _hard("cpu-topk-hard", keys)
+    yield from _lengths("cpu-topk-lengths", keys)
+
+
 def everything(quick: bool = False) -> list[Workload]:
     """`quick` shrinks the CPU's workloads."""
-    cpu = [*_cpu_rows(quick), *_cpu_patterns(quick), *_cpu_threads(quick)]
-    return [*_listed(), *_sweep(), *sorted(cpu, key=lambda workload: workload.group)]
+    cpu = [*_cpu_rows(quick), *_cpu_patterns(quick), *_cpu_threads(quick), *_cpu_top_k(quick)]
+    top_k = [*_top_k_sweep(), *_hard("topk-hard", 2**26), *_lengths("topk-lengths", 2**27)]
+    return [*_listed(), *_sweep(), *top_k, *sorted(cpu, key=lambda workload: workload.group)]
 
 
 def matches(name: str, workload: Workload) -> bool:

@@ -1,10 +1,8 @@
-"""A workload made concrete: its input, its right answer, and the calls that compete to produce it.
+"""A sort workload made concrete: its input, its right answer, and the competing calls.
 
 The answer is PyTorch's stable sort. Every contender is checked against it before it is timed.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,17 +10,9 @@ import torch
 from torch import Tensor
 
 import lanesort
+from contender import Contender, junk
 from data import comparable, make_keys
 from workloads import Workload
-
-OPS = {"sort"}  # the ops of workloads.csv that the library has
-
-
-@dataclass(frozen=True)
-class Contender:
-    name: str
-    run: Callable[[], Any]
-    is_right: Callable[[Any], bool]  # takes what `run` returned
 
 
 class SortJob:
@@ -39,10 +29,7 @@ class SortJob:
         return row.expand(keys.shape).movedim(-1, self.workload.axis).contiguous()
 
     def output(self, dtype: torch.dtype) -> Tensor:
-        """Filled with junk, since the allocator may hand back a block that holds the answer."""
-        out = torch.empty(self.keys.shape, dtype=dtype, device=self.keys.device)
-        out.view(torch.uint8).fill_(0xA5)
-        return out
+        return junk(self.keys.shape, dtype, self.keys.device)
 
     def is_right(self, keys: Tensor | None, indices: Tensor | None) -> bool:
         keys_right = keys is None or torch.equal(comparable(keys), self._sorted)

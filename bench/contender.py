@@ -1,0 +1,22 @@
+"""What the jobs share: the calls that compete, and the arrays that those calls write."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    run: Callable[[], Any]
+    is_right: Callable[[Any], bool]  # takes what `run` returned
+
+
+def junk(shape: Sequence[int], dtype: torch.dtype, device: torch.device) -> Tensor:
+    """An output that is filled, since the allocator may hand back a block holding the answer."""
+    out = torch.empty(shape, dtype=dtype, device=device)
+    out.view(-1).view(torch.uint8).fill_(0xA5)
+    return out

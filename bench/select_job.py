@@ -1,0 +1,88 @@
+"""A top-k or kth workload made concrete: its input, its right answer, and the competing calls.
+
+The answer is cut from PyTorch's stable sort, and lanesort must match it bit for bit. Peers promise
+no order among ties, so their indices need only point at the right keys. Rows lie along the last
+axis.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+import lanesort
+from contender import Contender, junk
+from data import make_keys
+from workloads import Workload
+
+_SORT_KEYS = 2**27  # the answer is sorted in pieces of about this size, to bound its memory
+_KTHVALUE_LENGTH = 2**20  # torch.kthvalue gives a row to one block, so beyond this a sort is faster
+
+
+def _same_bits(a: Tensor, b: Tensor) -> bool:
+    """Unlike torch.equal, it takes a NaN to equal itself."""
+    signed = getattr(torch, f"int{8 * a.itemsize}")
+    return a.dtype == b.dtype and torch.equal(a.view(signed), b.view(signed))
+
+
+class SelectJob:
+    def __init__(self, workload: Workload, device: str) -> None:
+        self.workload = workload
+        self.keys = make_keys(workload, device).view(-1, workload.shape[-1])
+        self._k, self._is_top_k = int(workload.k), workload.op == "topk"
+        self._indices = self._answer()
+        self._values = self._keys_at(self._indices)
+
+    def _answer(self) -> Tensor:
+        windows = self.keys[:, : self.workload.window]
+        items = slice(self._k) if self._is_top_k else self._k
+        pieces = windows.split(max(1, _SORT_KEYS // windows.shape[1]))
+        orders = (piece.argsort(stable=True, descending=self._is_top_k) for piece in pieces)
+        return torch.cat([order[:, items].clone() for order in orders])
+
+    def _keys_at(self, indices: Tensor) -> Tensor:
+        return self.keys.gather(1, indices.reshape(len(self.keys), -1)).view(indices.shape)
+
+    def _is_exact(self, result: Any) -> bool:
+        values, indices = result
+        return _same_bits(values, self._values) and torch.equal(indices, self._indices)
+
+    def _is_right_but_for_ties(self, result: Any) -> bool:
+        values, indices = result
+        return _same_bits(values, self._values) and _same_bits(self._keys_at(indices), values)
+
+    def _lanesort(self, name: str, **options: Any) -> Contender:
+        select: Any = lanesort.top_k if self._is_top_k else lanesort.kth
+        keys, window = self.keys, self.workload.window
+        if window is not None:
+            options["lengths"] = torch.full(keys.shape[:1], window, device=keys.device).int()
+        return Contender(name, lambda: select(keys, self._k, **options), self._is_exact)
+
+    def ours(self, name: str = "lanesort", **options: Any) -> Contender:
+        out = tuple(junk(x.shape, x.dtype, x.device) for x in (self._values, self._indices))
+        return self._lanesort(name, out=out, **options)
+
+    def ours_allocating(self) -> Contender:
+        """On one CPU thread and into new arrays, as the peers are."""
+        return self._lanesort("lanesort", threads=1)
+
+    def pytorch(self) -> Contender:
+        keys, k, is_right = self.keys, self._k, self._is_right_but_for_ties
+        if self._is_top_k:
+            return Contender("PyTorch", lambda: torch.topk(keys, k), is_right)
+        if keys.is_cuda and keys.shape[1] > _KTHVALUE_LENGTH:
+            return Contender("PyTorch sort", lambda: [x[:, k] for x in keys.sort()], is_right)
+        return Contender("PyTorch", lambda: torch.kthvalue(keys, k + 1), is_right)
+
+    def numpy(self) -> Contender:
+        """`argpartition`, which has the easier job: it gives indices alone, unsorted."""
+        keys = self.keys.numpy()
+        pivot = keys.shape[1] - self._k if self._is_top_k else self._k
+
+        def is_right(result: Any) -> bool:
+            found = self._keys_at(torch.from_numpy(result[:, pivot:]))
+            values = found.sort(descending=True).values if self._is_top_k else found[:, 0]
+            return _same_bits(values, self._values)
+
+        return Contender("NumPy", lambda: np.argpartition(keys, pivot), is_right)
