@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import os
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -36,6 +37,8 @@ def pytest_runtest_setup(item):
         pytest.skip("PyTorch is not installed")
     if item.get_closest_marker("cuda") and not has_gpu():
         pytest.skip("there is no GPU")
+    if item.get_closest_marker("download") and os.environ.get("HF_HUB_OFFLINE") == "1":
+        pytest.skip("HF_HUB_OFFLINE is set")
 
 
 @pytest.fixture(scope="session", params=["numpy", CPU, CUDA])

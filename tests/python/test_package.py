@@ -64,3 +64,25 @@ def test_the_benchmark_writes_a_table(tmp_path):
     text = page.read_text()
     assert text.startswith(kept) and "stale" not in text
     assert "| cpu-sort-f32-16 | 16384x16 |" in text and "x PyTorch in the geometric mean" in text
+
+
+@pytest.mark.torch
+def test_the_benchmark_checks_and_tabulates_selections(tmp_path):
+    results, page = tmp_path / "results.json", tmp_path / "page.md"
+    page.write_text("<!-- bench: cpu-topk* -->\n<!-- /bench -->\n")
+    python(ROOT / "bench/run.py", "cpu-topk*", "--quick", "--runs=1", "--json", results)
+    python(ROOT / "bench/table.py", results, "--page", page)
+    text = page.read_text()
+    assert "| cpu-topk-short | 1024x256 | f32 | 8 | normal |" in text
+    for rival in ("PyTorch", "NumPy", "the time on random keys", "the time on full rows"):
+        assert f"x {rival} in the geometric mean" in text
+
+
+@pytest.mark.torch
+@pytest.mark.download
+def test_the_logits_example(tmp_path):
+    example, saved = ROOT / "examples/logits.py", tmp_path / "logits.pt"
+    outputs = python(example, "--save", saved), python(example, "--load", saved)
+    for output in outputs:
+        assert "% ' science'" in output.splitlines()[1]
+        assert "match torch.sort(stable=True), exactly" in output
