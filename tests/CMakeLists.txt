@@ -8,7 +8,7 @@ add_library(suite OBJECT ${suite_sources})
 target_include_directories(suite PUBLIC .)
 target_link_libraries(suite PUBLIC lanesort_internal ${CMOCKA} Threads::Threads m)
 
-add_executable(test_cpu backends/cpu.c)
+add_executable(test_cpu backends/cpu.c backends/cpu_select.c)
 target_link_libraries(test_cpu PRIVATE suite lanesort)
 add_test(NAME cpu COMMAND test_cpu)
 

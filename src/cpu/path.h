@@ -63,6 +63,8 @@ typedef struct ls_kernels {
   /* Moves the words up to `pivot` to the front, and counts them. Takes LS_LEAST_PARTITION or more.
    */
   int64_t (*partition)(void *words, int64_t count, int64_t pivot);
+
+  const struct ls_sieve_kernels *sieve; /* for top-k and kth */
 } ls_kernels;
 
 enum { LS_LEAST_PARTITION = 256 };

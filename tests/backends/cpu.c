@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "backends/cpu_select.h"
 #include "sort/suite.h"
 
 #if defined(__x86_64__)
@@ -99,6 +100,9 @@ static void cpu_keeps_subnormals_when_the_processor_flushes_them(void) {
 static const test first[] = {QUICK_TEST(cpu_alone_refuses_gpu_calls_and_says_why), {0}};
 static const test last[] = {TEST(cpu_sorts_on_any_number_of_threads),
                             TEST(cpu_sorts_after_fork),
+                            TEST(select_shares_rows_among_any_number_of_threads),
+                            TEST(select_takes_many_interleaved_rows),
+                            TEST(select_finds_a_key_past_two_to_the_31),
 #if defined(__x86_64__)
                             TEST(cpu_keeps_subnormals_when_the_processor_flushes_them),
 #endif

@@ -5,6 +5,7 @@
 #include "cpu/kernels/lanes.h"
 #include "cpu/kernels/quicksort.h"
 #include "cpu/kernels/repair.h"
+#include "cpu/kernels/sieve.h"
 
 static void sort_rows(void *words, ls_shape shape) {
   if (suits_lanes(shape)) {
@@ -34,4 +35,5 @@ const ls_kernels KERNELS = {
     .gather = gather,
     .sort = sort_rows,
     .partition = partition_any,
+    .sieve = &sieve_kernels,
 };

@@ -1,0 +1,158 @@
+/* The kernels of cpu/sieve.h. Folding takes the same time on any data. Sifting reads again only
+ * the vectors whose groups reach the threshold, and branches once for each item that passes. */
+#ifndef LS_CPU_KERNELS_SIEVE_H
+#define LS_CPU_KERNELS_SIEVE_H
+
+#include "cpu/kernels/convert.h"
+#include "cpu/kernels/quicksort.h"
+#include "cpu/sieve.h"
+
+enum { MASK_WORDS = 64 };
+
+_Static_assert((int)LANES <= (int)LS_MAX_LANES, "a chunk holds whole groups");
+
+LS_INLINE void copy_keys(char *to, const char *from, int64_t step, int64_t count, size_t width) {
+  LS_UNROLL_4 for (int64_t i = 0; i < count; i++) memcpy(to + i * width, from + i * step, width);
+}
+
+/* Gives up to a chunk of the source's words, which are in `buffer` unless the source has them. */
+static const word *fetch(const ls_source *source, int64_t begin, int64_t count, word *buffer) {
+  ls_keys keys = {source->data + begin * source->step, source->width, source->codec};
+  if (!keys.codec) return (const word *)keys.data;
+  word dense[LS_CHUNK_KEYS];
+  if (source->step != keys.width) {
+    switch (WORD_BITS == 64 ? 8 : keys.width) {
+      case 1: copy_keys((char *)dense, keys.data, source->step, count, 1); break;
+      case 2: copy_keys((char *)dense, keys.data, source->step, count, 2); break;
+      default: copy_keys((char *)dense, keys.data, source->step, count, sizeof(word));
+    }
+    keys.data = (const char *)dense;
+  }
+  encode(keys, count, buffer);
+  return buffer;
+}
+
+/* ---- Folding ---- */
+
+LS_INLINE vec least_of(const word *words, int64_t vectors) {
+  vec even = vec_load(words), odd = vec_load(words + (vectors - 1) * LANES);
+  LS_UNROLL_4 for (int64_t i = 1; i + 1 < vectors; i += 2) {
+    odd = vec_min(odd, vec_load(words + i * LANES));
+    even = vec_min(even, vec_load(words + (i + 1) * LANES));
+  }
+  return vec_min(even, odd);
+}
+
+static void fold(const ls_source *source, ls_span span, int group_bits, void *minima) {
+  _Alignas(vec) word buffer[LS_CHUNK_KEYS];
+  word *next = (word *)minima + (span.begin >> group_bits);
+  for (int64_t begin = span.begin; begin < span.end; begin += LS_CHUNK_KEYS) {
+    const int64_t count = (int64_t)ls_min64(LS_CHUNK_KEYS, span.end - begin);
+    const word *words = fetch(source, begin, count, group_bits ? buffer : next);
+    if (!group_bits) {
+      if (words != next) memcpy(next, words, (size_t)count * sizeof(word));
+      next += count;
+      continue;
+    }
+    const int64_t vectors = count / LANES, group = (int64_t)1 << group_bits;
+    for (int64_t i = 0; i < vectors; i += group, next += LANES) {
+      vec_store(next, least_of(words + i * LANES, (int64_t)ls_min64(group, vectors - i)));
+    }
+  }
+}
+
+/* ---- Ranking: quicksort's splits, and so its worst case, but on one side only ---- */
+
+static ls_threshold find_rank(void *words, int64_t count, int64_t rank) {
+  word *const first = words, *const wanted = first + rank;
+  range r = {first, count, WORD_MIN, WORD_MAX, 0};
+  while (r.count > NETWORK_WORDS) {
+    if (r.bisect) tighten_bounds(&r);
+    if (r.least == r.greatest) return (ls_threshold){r.least, r.words - first};
+    const word pivot = choose_pivot(&r);
+    const int64_t lows = partition(r.words, r.count, pivot), highs = r.count - lows;
+    const int64_t few = r.bisect ? 0 : r.count / LOPSIDED;
+    r = wanted < r.words + lows ? (range){r.words, lows, r.least, pivot, highs < few}
+                                : (range){r.words + lows, highs, pivot + 1, r.greatest, lows < few};
+  }
+  sort_few(r.words, r.count);
+  const word *tie = wanted;
+  while (tie > r.words && tie[-1] == *wanted) tie--;
+  return (ls_threshold){*wanted, tie - first};
+}
+
+/* ---- Sifting ---- */
+
+typedef struct sifter {
+  ls_sieve sieve;
+  const int64_t *positions;
+  ls_items out;
+  ls_tally passed;
+  int64_t ties_seen;
+} sifter;
+
+/* One bit for each of up to MASK_WORDS words that is equal to `bound`, or else that is less. */
+LS_INLINE uint64_t compare(const word *words, int64_t count, vec bound, int equal) {
+  uint64_t mask = 0;
+  LS_UNROLL for (int i = 0; i < MASK_WORDS; i += LANES) {
+    if (i >= count) break;
+    const vec v = vec_load(words + i);
+    mask |= (uint64_t)(equal ? vec_equal(v, bound) : vec_greater(bound, v)) << i;
+  }
+  return mask & UINT64_MAX >> (MASK_WORDS - count);
+}
+
+/* The mask less its lowest `count` set bits. */
+LS_INLINE uint64_t drop_bits(uint64_t mask, int64_t count) {
+  if (count >= __builtin_popcountll(mask)) return 0;
+  for (; count > 0; count--) mask &= mask - 1;
+  return mask;
+}
+
+LS_INLINE void sift_some(sifter *s, const word *words, int64_t begin, int64_t count) {
+  const vec bound = vec_fill((word)s->sieve.word);
+  const uint64_t below = s->sieve.passes_below ? compare(words, count, bound, 0) : 0;
+  uint64_t ties = s->ties_seen < s->sieve.end_tie ? compare(words, count, bound, 1) : 0;
+  int64_t next = s->passed.below + s->passed.ties;
+  if (ties) {
+    const int64_t seen = s->ties_seen;
+    s->ties_seen += __builtin_popcountll(ties);
+    ties = drop_bits(ties, s->sieve.first_tie - seen) ^ drop_bits(ties, s->sieve.end_tie - seen);
+    s->passed.ties += __builtin_popcountll(ties);
+  }
+  s->passed.below += __builtin_popcountll(below);
+  if (!s->out.words) return;
+  for (uint64_t mask = below | ties; mask; mask &= mask - 1, next++) {
+    const int i = __builtin_ctzll(mask);
+    ((word *)s->out.words)[next] = words[i];
+    s->out.positions[next] = s->positions ? s->positions[begin + i] : begin + i;
+  }
+}
+
+/* Whether any of the groups whose minima these are can have an item that passes. */
+LS_INLINE int may_pass(const sifter *s, const word *minima) {
+  const vec bound = vec_fill((word)s->sieve.word), least = vec_load(minima);
+  return vec_greater(bound, least) || (s->ties_seen < s->sieve.end_tie && vec_equal(least, bound));
+}
+
+static ls_tally sift(const ls_source *source, ls_span span, const ls_sieve *sieve, ls_items out) {
+  _Alignas(vec) word buffer[LS_CHUNK_KEYS];
+  sifter s = {*sieve, source->positions, out, {0, 0}, 0};
+  const word *const minima = sieve->minima;
+  const int64_t tile = minima ? LANES << sieve->group_bits : LS_CHUNK_KEYS;
+  for (int64_t begin = span.begin; begin < span.end; begin += tile) {
+    const int64_t count = (int64_t)ls_min64(tile, span.end - begin);
+    if (minima && count == tile && !may_pass(&s, minima + (begin >> s.sieve.group_bits))) continue;
+    if (!s.sieve.passes_below && s.ties_seen >= s.sieve.end_tie) break;
+    const word *words = fetch(source, begin, count, buffer);
+    int64_t i = 0;
+    for (; i + MASK_WORDS <= count; i += MASK_WORDS)
+      sift_some(&s, words + i, begin + i, MASK_WORDS);
+    if (i < count) sift_some(&s, words + i, begin + i, count - i);
+  }
+  return s.passed;
+}
+
+static const ls_sieve_kernels sieve_kernels = {LANES, fold, find_rank, sift};
+
+#endif

@@ -1,0 +1,185 @@
+/* Top-k and kth on the CPU. A batch picks each row's items, puts them in order with one call of the
+ * CPU sort, and copies their keys from the input. Threads take batches, and a team the last long
+ * rows. */
+#include "cpu/select.h"
+
+#include <string.h>
+
+#include "cpu/cpu.h"
+#include "cpu/pick.h"
+#include "cpu/select_plan.h"
+#include "cpu/stage.h"
+
+typedef struct call {
+  const ls_select_problem *problem;
+  const lanesort_options *options;
+  ls_cpu_select_plan plan;
+  char *workspace;
+} call;
+
+typedef struct batch {
+  const ls_select_problem *problem;
+  const ls_cpu_select_plan *plan;
+  ls_team team;
+  int64_t first_row, rows;
+  char *scratch;
+  int sorted; /* whether there is an order to follow */
+} batch;
+
+/* The window of one of a batch's rows. */
+typedef struct row_keys {
+  ls_source source;
+  int64_t start;
+} row_keys;
+
+LS_INLINE row_keys keys_of(const batch *b, int64_t i) {
+  const ls_select_problem *problem = b->problem;
+  const int64_t row = b->first_row + i, width = problem->keys.width;
+  const ls_window window = ls_row_window(problem, row);
+  ls_source source = {NULL, window.length, problem->keys.step, (int)width, &problem->codec, NULL};
+  if (!window.length) return (row_keys){source, 0};
+  if (b->plan->staged) {
+    source.data = b->scratch + b->plan->scratch.staged + i * problem->rows.length * width;
+    source.step = width;
+  } else {
+    source.data = ls_row_start(&problem->rows, &problem->keys, row);
+  }
+  source.data += window.start * source.step;
+  return (row_keys){source, window.start};
+}
+
+LS_INLINE ls_items kept_of(const batch *b, int64_t i) {
+  const ls_cpu_select_plan *plan = b->plan;
+  return (ls_items){b->scratch + plan->scratch.kept_words + i * plan->kept * plan->word_width,
+                    (int64_t *)(b->scratch + plan->scratch.kept_positions) + i * plan->kept};
+}
+
+/* ---- Picking and ordering ---- */
+
+static void stage_keys(const batch *b) {
+  const ls_sort_problem shape = {.rows = b->problem->rows};
+  const ls_batch rows = {
+      .problem = &shape, .team = b->team, .first_row = b->first_row, .rows = b->rows};
+  ls_stage_in(&rows, &b->problem->keys, b->scratch + b->plan->scratch.staged);
+}
+
+/* Filler comes after a short row's items, and ties with none of them but the greatest. */
+static void fill(char *words, int width, int64_t begin, int64_t end) {
+  for (int64_t i = begin; i < end; i++) {
+    if (width == 4) ((int32_t *)words)[i] = INT32_MAX;
+    if (width == 8) ((int64_t *)words)[i] = INT64_MAX;
+  }
+}
+
+/* Gives the most items that any row has. */
+static int64_t pick_rows(const batch *b) {
+  const ls_cpu_select_plan *plan = b->plan;
+  const ls_select_scratch *at = &plan->scratch;
+  const ls_picker picker = {
+      ls_kernels_for(plan->word_width),
+      b->team,
+      b->scratch + at->encoded,
+      b->scratch + at->words,
+      {b->scratch + at->candidate_words, (int64_t *)(b->scratch + at->candidate_positions)}};
+  int64_t most = 0;
+  for (int64_t i = 0; i < b->rows; i++) {
+    const ls_source row = keys_of(b, i).source;
+    const int64_t need =
+        row.length > b->problem->first ? (int64_t)ls_min64(plan->need, row.length) : 0;
+    if (need) ls_pick(&picker, &row, need, plan->last_alone, kept_of(b, i));
+    if (plan->sorts && b->rows > 1) fill(kept_of(b, i).words, plan->word_width, need, plan->kept);
+    most = need > most ? need : most;
+  }
+  return most;
+}
+
+static void order_rows(const batch *b, int64_t length) {
+  const ls_cpu_select_plan *plan = b->plan;
+  ls_sort_problem sort = ls_sort_of_words(plan->word_width, b->rows, length, plan->kept);
+  sort.keys.data = b->scratch + plan->scratch.kept_words;
+  sort.indices_out.data = b->scratch + plan->scratch.order;
+  lanesort_options options = *b->team.options;
+  options.threads = b->team.threads;
+  ls_cpu_sort(&sort, &options, b->scratch + plan->scratch.sort);
+}
+
+/* ---- Writing ---- */
+
+/* Items `begin` to `end` - 1 of row `i` of the outputs. */
+LS_INLINE void write_row(const batch *b, int64_t i, int64_t begin, int64_t end, size_t width) {
+  const ls_select_problem *problem = b->problem;
+  const ls_operand *keys_out = &problem->keys_out, *indices_out = &problem->indices_out;
+  const row_keys row = keys_of(b, i);
+  const int64_t *positions = kept_of(b, i).positions, *order = NULL;
+  if (b->sorted) {
+    order = (int64_t *)(b->scratch + b->plan->scratch.order) + i * b->plan->kept + problem->first;
+  }
+  const int64_t real = row.source.length - problem->first, index_width = indices_out->width;
+  const int64_t origin = problem->relative_indices ? 0 : row.start;
+  const int64_t key_step = keys_out->step, index_step = indices_out->step;
+  char *keys = keys_out->width ? ls_row_start(&problem->rows, keys_out, b->first_row + i) : NULL;
+  char *indices = index_width ? ls_row_start(&problem->rows, indices_out, b->first_row + i) : NULL;
+  for (int64_t j = begin; j < end; j++) {
+    const void *key = &problem->padding; /* its low bytes come first */
+    int64_t index = -1;
+    if (j < real) {
+      const int64_t position = positions[order ? order[j] : j];
+      key = row.source.data + position * row.source.step;
+      index = origin + position;
+    }
+    if (keys) memcpy(keys + j * key_step, key, width);
+    if (index_width == 8) *(int64_t *)(indices + j * index_step) = index;
+    if (index_width == 4) *(int32_t *)(indices + j * index_step) = (int32_t)index;
+  }
+}
+
+static void write_slice(void *context, int64_t slice, int worker) {
+  (void)worker;
+  const batch *b = context;
+  const int64_t begin = ls_part_start(b->problem->count, b->team.threads, slice);
+  const int64_t end = ls_part_start(b->problem->count, b->team.threads, slice + 1);
+  for (int64_t i = 0; i < b->rows; i++) {
+    switch (b->problem->keys.width) {
+      case 1: write_row(b, i, begin, end, 1); break;
+      case 2: write_row(b, i, begin, end, 2); break;
+      case 4: write_row(b, i, begin, end, 4); break;
+      default: write_row(b, i, begin, end, 8);
+    }
+  }
+}
+
+/* ---- Batches ---- */
+
+static void select_batch(batch b) {
+  if (b.plan->staged) stage_keys(&b);
+  const int64_t most = pick_rows(&b);
+  b.sorted = b.plan->sorts && most > 1;
+  if (b.sorted) order_rows(&b, most);
+  b.team.threads = ls_team_size(b.problem->count, b.team.threads);
+  ls_run_tasks(b.team, b.team.threads, write_slice, &b);
+}
+
+static void select_task(void *context, int64_t index, int worker) {
+  const call *c = context;
+  const ls_cpu_select_plan *plan = &c->plan;
+  const int64_t first = index * plan->batch_rows;
+  const int64_t left = c->problem->rows.count - plan->shared_rows - first;
+  select_batch((batch){c->problem,
+                       plan,
+                       {1, c->options},
+                       first,
+                       (int64_t)ls_min64(plan->batch_rows, left),
+                       c->workspace + worker * plan->scratch.bytes,
+                       0});
+}
+
+void ls_cpu_select(const void *problem, const lanesort_options *options, void *workspace) {
+  call c = {problem, options, ls_cpu_plan_select(problem, ls_thread_limit(options)), workspace};
+  const ls_cpu_select_plan *plan = &c.plan;
+  const int64_t count = c.problem->rows.count, unshared = count - plan->shared_rows;
+  const int64_t batches = (unshared + plan->batch_rows - 1) / plan->batch_rows;
+  ls_run_tasks((ls_team){plan->workers, options}, batches, select_task, &c);
+  for (int64_t row = unshared; row < count; row++) {
+    select_batch((batch){c.problem, plan, {plan->team, options}, row, 1, workspace, 0});
+  }
+}

@@ -1,0 +1,34 @@
+/* How a selection is cut into batches of rows, and what scratch memory a batch needs. A plan is a
+ * pure function of the problem's descriptors and the thread limit. */
+#ifndef LS_CPU_SELECT_PLAN_H
+#define LS_CPU_SELECT_PLAN_H
+
+#include "problem.h"
+
+/* Where each array starts in a worker's scratch memory, and the size of it all, in bytes. */
+typedef struct ls_select_scratch {
+  size_t staged, encoded, words, candidate_words, candidate_positions;
+  size_t kept_words, kept_positions, order, sort, bytes;
+} ls_select_scratch;
+
+typedef struct ls_cpu_select_plan {
+  int64_t need;   /* the items of a row's sort up to the last one wanted; maybe all of the row */
+  int last_alone; /* whether only the last of them is kept */
+  int64_t kept;   /* of each row, at most */
+  int sorts;      /* whether those are then sorted */
+  int word_width;
+
+  int64_t batch_rows;
+  int staged;          /* whether a batch's keys go through a dense copy */
+  int workers;         /* threads that take a batch each */
+  int64_t shared_rows; /* the last rows, which a team takes one by one */
+  int team;            /* its threads; they use the first worker's memory */
+  ls_select_scratch scratch;
+} ls_cpu_select_plan;
+
+ls_cpu_select_plan ls_cpu_plan_select(const ls_select_problem *problem, int threads);
+
+/* The argsort of `rows` rows of words, `stride` items apart, with no data yet. */
+ls_sort_problem ls_sort_of_words(int word_width, int64_t rows, int64_t length, int64_t stride);
+
+#endif

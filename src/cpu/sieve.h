@@ -1,0 +1,68 @@
+/* The kernels of a selection, which each path has for both widths of word. They read a row as
+ * words, find a threshold among some of them, and sift out the items that reach it. */
+#ifndef LS_CPU_SIEVE_H
+#define LS_CPU_SIEVE_H
+
+#include "cpu/path.h"
+
+enum {
+  LS_MAX_LANES = 16,         /* arrays of words need room for this many more, which are read */
+  LS_MAX_GROUP_BITS = 6,     /* a group has up to 2^6 keys */
+  LS_CHECKED_GROUP_BITS = 3, /* from this size, sifting looks at the minima before the keys */
+  LS_CHUNK_KEYS = LS_MAX_LANES << LS_MAX_GROUP_BITS /* encoded at a time */
+};
+
+/* Items in order of position: keys at any step, or dense words. */
+typedef struct ls_source {
+  const char *data;
+  int64_t length, step;
+  int width;
+  const ls_codec *codec;    /* NULL for words */
+  const int64_t *positions; /* NULL if they count from 0 */
+} ls_source;
+
+/* Items `begin` to `end` - 1 of a source. `begin` is a multiple of LS_CHUNK_KEYS. */
+typedef struct ls_span {
+  int64_t begin, end;
+} ls_span;
+
+typedef struct ls_items {
+  char *words;
+  int64_t *positions;
+} ls_items;
+
+/* A word, and how many of those it was chosen from are less. */
+typedef struct ls_threshold {
+  int64_t word, below;
+} ls_threshold;
+
+/* Lets through the items below `word`, and some of those equal to it, counted by position. */
+typedef struct ls_sieve {
+  int64_t word;
+  int passes_below;
+  int64_t first_tie, end_tie;
+  int group_bits;
+  const void *minima; /* of the source's groups; NULL to look at every item */
+} ls_sieve;
+
+typedef struct ls_tally {
+  int64_t below, ties; /* that passed */
+} ls_tally;
+
+typedef struct ls_sieve_kernels {
+  int lanes;
+
+  /* Writes the least word of each group in the span to its place among those of the whole source.
+   * A group is one lane of 2^group_bits consecutive vectors, so items past the last whole vector
+   * are in none. With `group_bits` zero, every item is a group. */
+  void (*fold)(const ls_source *source, ls_span span, int group_bits, void *minima);
+
+  /* The word that sorting would put at `rank`. Leaves the words in another order. */
+  ls_threshold (*find_rank)(void *words, int64_t count, int64_t rank);
+
+  /* Writes the items that pass, in order of position; or only counts them, if `out` has no arrays.
+   */
+  ls_tally (*sift)(const ls_source *source, ls_span span, const ls_sieve *sieve, ls_items out);
+} ls_sieve_kernels;
+
+#endif

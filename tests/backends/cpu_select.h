@@ -1,0 +1,9 @@
+/* The tests of top-k and kth that only the CPU has. */
+#ifndef CPU_SELECT_H
+#define CPU_SELECT_H
+
+void select_shares_rows_among_any_number_of_threads(void);
+void select_takes_many_interleaved_rows(void);
+void select_finds_a_key_past_two_to_the_31(void);
+
+#endif
