@@ -171,7 +171,7 @@ static void emulator_refuses_launches_past_the_limits(void) {
   ls_gpu gpu;
   expect_ok(ls_gpu_open(&gpu, 0, NULL));
   for (int kernel = 0; kernel < LS_KERNEL_COUNT; kernel++) {
-    const ls_launch launch = {kernel, 1, ls_instances[kernel].threads + 1, 0};
+    const ls_launch launch = {kernel, 1, ls_instances[kernel].threads + 1, 0, 0};
     expect_error(ls_gpu_launch(&gpu, launch, NULL), refusal, ls_instances[kernel].name);
   }
   ls_gpu_close(&gpu);
