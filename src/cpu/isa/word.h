@@ -6,6 +6,12 @@
 
 #include "cpu/path.h"
 
+/* Given a count, clang unrolls that many times before inlining shows how often a loop runs. */
+#if defined(__clang__) && !defined(LS_EMULATOR)
+#undef LS_UNROLL
+#define LS_UNROLL _Pragma("clang loop unroll(full)")
+#endif
+
 #if WORD_BITS == 32
 typedef int32_t word;
 typedef uint32_t uword;

@@ -25,10 +25,13 @@ LS_INLINE void order(vec *low, vec *high) {
   *high = vec_max(a, b);
 }
 
+/* The n-th number that has `bit` clear. */
+LS_INLINE int with_bit_clear(int n, int bit) { return n + (n >> bit << bit); }
+
 /* Swaps `bit` of the vector number with the same bit of the lane number. */
 LS_INLINE void transpose_bit(vec *v, int vectors, int bit) {
-  LS_UNROLL for (int i = 0; i < vectors; i++) {
-    if (i >> bit & 1) continue;
+  LS_UNROLL for (int n = 0; n < vectors / 2; n++) {
+    const int i = with_bit_clear(n, bit);
     vec pair[2] = {v[i], v[i + (1 << bit)]};
     vec_exchange(pair, bit);
     v[i] = pair[0];
@@ -57,8 +60,9 @@ LS_INLINE void order_lanes(vec pair[2], int bit) {
 }
 
 LS_INLINE void order_vectors(vec *v, int vectors, int bit) {
-  LS_UNROLL for (int i = 0; i < vectors; i++) {
-    if (!(i >> bit & 1)) order(&v[i], &v[i + (1 << bit)]);
+  LS_UNROLL for (int n = 0; n < vectors / 2; n++) {
+    const int i = with_bit_clear(n, bit);
+    order(&v[i], &v[i + (1 << bit)]);
   }
 }
 
@@ -122,9 +126,8 @@ LS_INLINE void sort_network(word *words, int depth) {
   }
   sort_columns(v, depth);
   LS_UNROLL for (int level = 0; level < LANE_BITS; level++) merge_lanes(v, depth, level);
-  LS_UNROLL for (int bit = 0; bit < LANE_BITS; bit++) {
-    if (bit < depth) transpose_bit(v, vectors, bit);
-  }
+  const int bits = depth < LANE_BITS ? depth : LANE_BITS;
+  LS_UNROLL for (int bit = 0; bit < bits; bit++) transpose_bit(v, vectors, bit);
   LS_UNROLL for (int i = 0; i < vectors; i++) {
     vec_store(words + (int64_t)vector_place(depth, i) * LANES, v[i]);
   }
