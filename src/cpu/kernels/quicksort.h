@@ -29,8 +29,8 @@ LS_INLINE vec median_of_three(const word *words, int64_t step) {
   return vec_max(a, vec_min(b, vec_load(words + 2 * step)));
 }
 
-/* The median of medians of three, taken from evenly spaced vectors. */
-LS_INLINE word sample_median(const range *r, int64_t vectors) {
+/* A quartile of the medians of three that evenly spaced vectors give. */
+LS_INLINE word sample_quartile(const range *r, int64_t vectors, int quartile) {
   _Alignas(vec) word sample[8 * LANES];
   const int64_t step = (r->count - LANES) / (3 * vectors);
   for (int64_t i = 0; i < vectors; i++) {
@@ -38,7 +38,7 @@ LS_INLINE word sample_median(const range *r, int64_t vectors) {
     vec_store(sample + i * LANES, median_of_three(first, vectors * step));
   }
   sort_window(sample, vectors * LANES);
-  return sample[(vectors * LANES - 1) / 2];
+  return sample[(vectors * LANES - 1) * quartile / 4];
 }
 
 static void tighten_bounds(range *r) {
@@ -54,8 +54,11 @@ static void tighten_bounds(range *r) {
 /* At least the lower bound and less than the upper, so that both sides' bounds are narrower. */
 LS_INLINE word choose_pivot(const range *r) {
   if (r->bisect) return r->least + (word)(((uword)r->greatest - (uword)r->least) / 2);
-  const word median = r->count < WIDE_SAMPLE ? sample_median(r, 2) : sample_median(r, 8);
-  return median < r->greatest ? median : r->greatest - 1;
+  /* Halves of a range that just overflows a network would fill two poorly. A third fits a half. */
+  const int quartile = 2 * r->count < 3 * (int64_t)NETWORK_WORDS ? 1 : 2;
+  const word pivot =
+      r->count < WIDE_SAMPLE ? sample_quartile(r, 2, quartile) : sample_quartile(r, 8, 2);
+  return pivot < r->greatest ? pivot : r->greatest - 1;
 }
 
 /* Ranges are in order among themselves, so sorting a window that takes in some of the neighbours
