@@ -5,9 +5,9 @@
 
 #include "gpu/tuning.h"
 
-enum { SHORT_LENGTH = 32 * 32, SHORT_RESULTS = 32, MOST_CHUNK_ITEMS = 31 };
-enum { LONGEST_FOR_BLOCK = INT32_MAX, LONGEST_SLAB = 1 << 27 };
-#define LONGEST_FOR_LEVELS ((int64_t)UINT32_MAX - LS_GROUP_BYTES)
+enum { SHORT_LENGTH = 32 * 32, SHORT_RESULTS = 32 };
+enum { LONGEST_FOR_BLOCK = 1 << 30, LONGEST_SLAB = 1 << 27 };
+#define LONGEST_FOR_LEVELS ((int64_t)UINT32_MAX - 65536)
 
 #define KERNEL(problem, file, items)                                     \
   (ls_code_bits((problem)->format) == 32 ? LS_KERNEL_##file##_32x##items \
@@ -28,17 +28,14 @@ static int64_t wanted_items(const ls_select_problem *problem) {
 
 /* ---- A block a row ---- */
 
-/* A list has room for half as many again as are wanted, so that sifting seldom fails. */
-static uint32_t sifted_items(int64_t wanted) { return (uint32_t)(wanted + wanted / 2 + 32); }
-
 /* Adds levels while they spare the block enough work, and gives the most candidates that it must
  * then hold. A group of sqrt(length / wanted) evens its work on the two levels. */
 static int64_t add_levels(ls_select_params *params, const ls_gpu_limits *limits, ls_arena *arena) {
   const ls_select_problem *problem = &params->problem;
   const int64_t wanted = wanted_items(problem), width = problem->keys.width;
-  if (wanted > ls_tuned.most_by_levels || 16 * sifted_items(wanted) > limits->block_shared ||
+  if (wanted > ls_tuned.most_by_levels || 16 * wanted > limits->block_shared ||
       problem->rows.length > LONGEST_FOR_LEVELS)
-    return problem->rows.length;
+    return key_entries(problem);
 
   params->level_codec = ls_make_codec((ls_key_format){problem->format.bits, 0, 0}, 0, 0, 0);
   int64_t length = key_entries(problem), candidates = 0;
@@ -55,45 +52,38 @@ static int64_t add_levels(ls_select_params *params, const ls_gpu_limits *limits,
     candidates = (int64_t)ls_max64(candidates, wanted << group_log);
     length = groups;
   }
-  return params->top_level ? (int64_t)ls_max64(candidates, length) : problem->rows.length;
+  return (int64_t)ls_max64(candidates, length);
 }
 
-/* Sets the chunk to hold `candidates`, or as many as shared memory allows. */
-static void size_chunk(ls_choice *choice, int64_t candidates, uint32_t most_items,
-                       const ls_gpu_limits *limits) {
+/* Many rows want the least work, which is with many items a thread; few rows want the shortest time
+ * for one block. */
+static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limits *limits) {
   ls_select_params *params = &choice->params;
   const ls_select_problem *problem = &params->problem;
-  params->chunk_items =
-      (uint32_t)ls_min64(ls_divide_up(candidates, choice->threads), most_items) | 1;
-  for (;;) {
-    const uint32_t chunk = choice->threads * params->chunk_items;
-    params->list_items = params->top_level ? sifted_items(wanted_items(problem))
-                                           : (uint32_t)ls_min64(problem->count, chunk);
-    if (ls_select_shared_bytes(params, choice->threads, ls_code_bits(problem->format)) <=
-        limits->block_shared)
-      return;
-    if (params->chunk_items > 3) {
-      params->chunk_items -= 2;
-    } else {
-      choice->threads /= 2;
-    }
-  }
-}
+  const ls_kernel light = KERNEL(problem, select, 8);
+  const ls_kernel heavy =
+      ls_code_bits(problem->format) == 32 ? LS_KERNEL_select_32x32 : LS_KERNEL_select_64x16;
+  const int64_t light_threads = ls_divide_up(candidates, ls_instances[light].items);
+  const int crowded =
+      light_threads > 32 && light_threads * problem->rows.count >
+                                (int64_t)ls_tuned.select_threads * limits->multiprocessors;
+  choice->kernel = crowded || light_threads > ls_instances[light].threads ? heavy : light;
+  const ls_instance *instance = &ls_instances[choice->kernel];
 
-/* Many rows want many small blocks on a multiprocessor, and few rows the shortest time for one. */
-static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limits *limits) {
-  const ls_select_problem *problem = &choice->params.problem;
-  const int many = problem->rows.count > 2 * (int64_t)limits->multiprocessors;
   const int sorts =
       problem->sorted && problem->count > 1 && problem->count <= ls_tuned.most_counted;
-  const uint32_t items = many ? ls_tuned.select_items_many : ls_tuned.select_items_few;
-  const uint32_t most =
-      many ? ls_tuned.select_threads_many : ls_instances[KERNEL(problem, select, 8)].threads;
-  const uint64_t least = ls_max64(sorts ? problem->count : 0, 32);
-  const uint64_t useful = ls_max64(ls_min64(ls_divide_up(candidates, items), most), least);
-  choice->threads = allowed(1u << ls_log_up(useful), limits);
-  size_chunk(choice, candidates, MOST_CHUNK_ITEMS, limits);
-  choice->params.sorts = sorts && problem->count <= choice->threads;
+  const uint64_t useful = ls_min64(ls_divide_up(candidates, instance->items),
+                                   1u << (ls_log_up(instance->threads + 1) - 1));
+  choice->threads =
+      allowed(1u << ls_log_up(ls_max64(useful, ls_max64(sorts ? problem->count : 0, 32))), limits);
+  for (;; choice->threads /= 2) {
+    params->list_items =
+        (uint32_t)(params->top_level ? wanted_items(problem)
+                                     : (int64_t)ls_min64(problem->count, (uint64_t)choice->threads *
+                                                                             instance->items));
+    if (ls_select_shared_bytes(params, choice->threads) <= limits->block_shared) break;
+  }
+  params->sorts = sorts && problem->count <= choice->threads;
 }
 
 static lanesort_status choose_by_blocks(ls_choice *choice, const ls_gpu *gpu) {
@@ -112,10 +102,9 @@ static lanesort_status choose_by_blocks(ls_choice *choice, const ls_gpu *gpu) {
                             &params->first_block));
     length = ls_divide_up(length, (int64_t)1 << params->levels[level].group_log);
   }
-  launch.kernel = KERNEL(problem, select, 8);
+  launch.kernel = choice->kernel;
   launch.threads = choice->threads;
-  launch.shared_bytes =
-      ls_select_shared_bytes(params, launch.threads, ls_code_bits(problem->format));
+  launch.shared_bytes = ls_select_shared_bytes(params, launch.threads);
   return ls_launch_blocks(gpu, launch, problem->rows.count, params, &params->first_block);
 }
 
@@ -143,9 +132,6 @@ static void plan_slabs(ls_choice *choice, const ls_gpu_limits *limits, ls_arena 
   params->blocks_per_row = ls_divide_up(key_entries(problem), params->slabs.length);
   take_slab_counts(&params->slabs, problem->rows.count,
                    problem->rows.count * params->blocks_per_row, arena);
-  /* For a kth only one block has anything to collect, so it should be a large one. */
-  choice->threads = allowed(problem->count == 1 ? 1024 : ls_tuned.slab_threads, limits);
-  size_chunk(choice, params->slabs.length, 15, limits);
 }
 
 static lanesort_status choose_by_slabs(ls_choice *choice, const ls_gpu *gpu) {
@@ -153,18 +139,25 @@ static lanesort_status choose_by_slabs(ls_choice *choice, const ls_gpu *gpu) {
   const ls_select_problem *problem = &params->problem;
   const int64_t rows = problem->rows.count, slabs = rows * params->blocks_per_row;
   const uint32_t threads = allowed(ls_tuned.slab_threads, &gpu->limits);
-  const ls_launch count = {KERNEL(problem, slab_count, 4), 0, threads, 4 * (LS_SLAB_BINS + 32), 1};
-  ls_launch narrow = {KERNEL(problem, slab_narrow, 1), 0, threads,
-                      (threads + 1) * (uint32_t)sizeof(ls_tally), 0};
+  const ls_launch count = {KERNEL(problem, slab_count, 16), 0, threads, 4 * (LS_SLAB_BINS + 1 + 32),
+                           1};
+  ls_launch narrow = {KERNEL(problem, slab_narrow, 1), 0, allowed(1024, &gpu->limits),
+                      4 * LS_MAILBOX_WORDS, 0};
   const int64_t passes = ls_divide_up(problem->format.bits, LS_SLAB_DIGIT_BITS);
   for (int pass = 0; pass <= passes; pass++, narrow.follows = 1) {
     params->slabs.pass = pass;
     if (pass) LS_TRY(ls_launch_blocks(gpu, count, slabs, params, &params->first_block));
     LS_TRY(ls_launch_blocks(gpu, narrow, rows, params, &params->first_block));
   }
-  const ls_launch collect = {
-      KERNEL(problem, slab_collect, 8), 0, choice->threads,
-      ls_select_shared_bytes(params, choice->threads, ls_code_bits(problem->format)), 1};
+  /* For a kth only one block has anything to collect, so it should be a large one. */
+  ls_launch collect = {KERNEL(problem, slab_collect, 16), 0, threads, 0, 1};
+  const ls_instance *instance = &ls_instances[collect.kernel];
+  if (problem->count == 1) collect.threads = allowed(instance->threads, &gpu->limits);
+  for (;; collect.threads /= 2) {
+    const uint64_t listed = ls_min64(problem->count, (uint64_t)collect.threads * instance->items);
+    collect.shared_bytes = 4 * (LS_MAILBOX_WORDS + (uint32_t)listed);
+    if (collect.shared_bytes <= gpu->limits.block_shared) break;
+  }
   return ls_launch_blocks(gpu, collect, slabs, params, &params->first_block);
 }
 
@@ -173,13 +166,14 @@ static lanesort_status choose_by_slabs(ls_choice *choice, const ls_gpu *gpu) {
 static lanesort_status choose_by_warps(ls_choice *choice, const ls_gpu *gpu) {
   ls_select_params *params = &choice->params;
   const ls_select_problem *problem = &params->problem;
-  const uint32_t row_bytes =
-      ls_short_row_slots(problem->rows.length) * (ls_code_bits(problem->format) / 8);
+  const ls_kernel kernel = KERNEL(problem, select_short, 8);
+  const uint32_t row_bytes = ls_short_row_slots(problem->rows.length, ls_instances[kernel].items) *
+                             (ls_code_bits(problem->format) / 8);
   uint32_t warps = allowed(ls_tuned.block_threads, &gpu->limits) / 32;
   while (warps > 1 && (warps * row_bytes > gpu->limits.block_shared ||
                        problem->rows.count < (int64_t)warps * gpu->limits.multiprocessors))
     warps /= 2;
-  const ls_launch launch = {KERNEL(problem, select_short, 8), 0, 32 * warps, warps * row_bytes, 0};
+  const ls_launch launch = {kernel, 0, 32 * warps, warps * row_bytes, 0};
   return ls_launch_blocks(gpu, launch, ls_divide_up(problem->rows.count, warps), params,
                           &params->first_block);
 }

@@ -14,7 +14,8 @@ typedef enum ls_method {
 
 typedef struct ls_choice {
   ls_method method;
-  uint32_t threads; /* of the last kernel */
+  ls_kernel kernel; /* the instance of select, and its block */
+  uint32_t threads;
   ls_select_params params;
 } ls_choice;
 

@@ -124,6 +124,8 @@ lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_leng
   params.keys_out = route(&params, &problem->keys_out);
   params.values_out = route(&params, &problem->values_out);
   params.indices_out = route(&params, &problem->indices_out);
+  params.stores_both = problem->keys_out.width && problem->indices_out.width == 8 &&
+                       problem->indices_out.step == 8 && params.keys_out == params.indices_out;
   params.row_groups = ls_divide_up(problem->rows.count, (int64_t)1 << params.rows_log);
   const ls_launch launch = {kernel, 0, threads, shared_bytes(instance, problem, threads), 0};
   return ls_launch_blocks(gpu, launch, params.row_groups * per_row, &params, &params.first_block);

@@ -20,9 +20,8 @@ typedef struct ls_tuning {
   uint32_t most_by_levels; /* the largest k for which groups' minima are made, */
   uint32_t level_worth;    /* and the candidates that a level of them must spare a block */
   uint32_t summarize_threads;
-  uint32_t select_items_few, select_items_many; /* candidates a thread, with few or many rows */
-  uint32_t select_threads_many;
-  uint32_t most_counted; /* the largest k that a block sorts by counting */
+  uint32_t select_threads; /* a multiprocessor's, past which each takes more candidates */
+  uint32_t most_counted;   /* the largest k that a block sorts by counting */
   uint32_t slabs_per_multiprocessor, least_slab_bytes, slab_threads;
 } ls_tuning;
 
@@ -41,9 +40,7 @@ static const ls_tuning ls_tuned = {
     .most_by_levels = 4096,
     .level_worth = 4096,
     .summarize_threads = 128,
-    .select_items_few = 8,
-    .select_items_many = 24,
-    .select_threads_many = 256,
+    .select_threads = 1024,
     .most_counted = 256,
     .slabs_per_multiprocessor = 8,
     .least_slab_bytes = 65536,

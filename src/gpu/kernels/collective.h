@@ -4,8 +4,6 @@
 
 #include "word.h"
 
-LS_DEVICE int ls_lowest_bit(uint32_t x) { return 31 - ls_leading_zeros32(x & (0 - x)); }
-
 LS_DEVICE ls_word ls_least_word_of_32(ls_word x) {
   if (LS_CODE_BITS == 32) return ls_least_of_32((uint32_t)x);
   const uint64_t high = ls_least_of_32(ls_upper(x));

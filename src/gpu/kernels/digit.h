@@ -13,9 +13,11 @@ LS_DEVICE int ls_digit_shift(ls_word least, ls_word greatest, int digit_bits, in
   return shift > ls_unused_bits(width) ? shift : ls_unused_bits(width);
 }
 
-LS_DEVICE void ls_count_code(uint32_t *bins, ls_word code, ls_word least, ls_word greatest,
+/* A code outside the range goes to a spare bin after the `count` others, or at the earliest to the
+ * range's last. That can only put off settling, and saves a branch. */
+LS_DEVICE void ls_count_code(uint32_t *bins, uint32_t count, ls_word code, ls_word least,
                              int shift) {
-  if (code - least <= greatest - least) ls_atomic_add(&bins[(code - least) >> shift], 1);
+  ls_atomic_add(&bins[(uint32_t)ls_min((code - least) >> shift, count)], 1);
 }
 
 LS_DEVICE void ls_narrow_to_bin(ls_word *least, ls_word *greatest, uint32_t bin, int shift,

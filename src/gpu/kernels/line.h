@@ -23,7 +23,7 @@ LS_DEVICE ls_line ls_key_line(const ls_select_problem *problem, int64_t row) {
   const char *start = ls_row_start(&problem->rows, keys, row) + window.start * keys->step;
   const int aligns = keys->step == keys->width && window.length;
   const uint32_t skew = aligns ? (uint32_t)(uintptr_t)start % LS_SECTOR_BYTES : 0;
-  const int64_t begin = skew >> (31 - ls_leading_zeros32((uint32_t)keys->width));
+  const int64_t begin = skew >> ls_log((uint32_t)keys->width);
   const int64_t first_index = (problem->relative_indices ? 0 : window.start) - begin;
   const ls_line line = {start - skew,          keys->step,  begin,
                         begin + window.length, first_index, &problem->codec};
@@ -50,7 +50,8 @@ typedef struct ls_place {
 } ls_place;
 
 LS_DEVICE ls_place ls_locate_block(const ls_select_params *params) {
-  const int64_t block = params->first_block + ls_block(), row = block / params->blocks_per_row;
+  const int64_t block = params->first_block + ls_block();
+  const int64_t row = block < params->blocks_per_row ? 0 : block / params->blocks_per_row;
   const ls_place place = {row, block - row * params->blocks_per_row};
   return place;
 }
@@ -63,40 +64,46 @@ LS_DEVICE void ls_trim_line(ls_line *line, int64_t first, int64_t count) {
   line->end = line->end - first < count ? line->end - first : count;
 }
 
-/* ---- Streaming a short line by vectors ---- */
-
-typedef struct __attribute__((aligned(LS_VECTOR_BYTES))) ls_vector {
-  ls_word word[LS_VECTOR_BYTES / LS_WORD_BYTES];
-} ls_vector;
-
-/* Whether one access can read the vector that starts at `entry`. If not, go entry by entry. */
-LS_DEVICE int ls_is_whole_vector(const ls_line *line, int entry, int width) {
-  return line->step == width && entry >= (int)line->begin &&
-         entry + LS_VECTOR_BYTES / width <= (int)line->end;
-}
-
-/* Reads this thread's LS_ITEMS vectors from `first` on, a block's width apart, where whole. */
-LS_DEVICE void ls_read_vectors(const ls_line *line, int first, int width, ls_vector *vectors) {
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const int entry = first + i * (int)ls_threads() * (LS_VECTOR_BYTES / width);
-    const ls_vector none = {{0}};
-    vectors[i] = none;
-    if (ls_is_whole_vector(line, entry, width))
-      vectors[i] = *(const ls_vector *)(line->base + (uint32_t)(entry * width));
-  }
-}
-
-LS_DEVICE ls_word ls_vector_entry(const ls_vector *vector, int i, int width) {
-  const int bits = 8 * width, above = LS_CODE_BITS - bits - i * bits % LS_CODE_BITS;
-  return vector->word[i * bits / LS_CODE_BITS] << above & LS_LAST_WORD << (LS_CODE_BITS - bits);
-}
+/* ---- Reading ---- */
 
 LS_DEVICE ls_word ls_line_entry(const ls_line *line, uint32_t entry, int width) {
   return ls_read_word(line->base + entry * line->step, width);
 }
 
+typedef struct __attribute__((aligned(LS_VECTOR_BYTES))) ls_vector {
+  ls_word word[LS_VECTOR_BYTES / LS_WORD_BYTES];
+} ls_vector;
+
+/* Reads `count` entries that lie in one aligned vector, or in half of one, with one access. */
+LS_DEVICE void ls_read_vector(const ls_line *line, uint32_t first, int count, int width,
+                              ls_word *words) {
+  const char *at = line->base + (uint64_t)first * width;
+  ls_vector vector;
+  if (count * width == LS_VECTOR_BYTES) {
+    vector = *(const ls_vector *)at;
+  } else {
+    const uint64_t half = *(const uint64_t *)at;
+    vector.word[0] = (ls_word)half;
+    vector.word[1] = ls_upper(half);
+  }
+  const int bits = 8 * width;
+  LS_UNROLL for (int i = 0; i < count; i++) {
+    const int above = LS_CODE_BITS - bits - i * bits % LS_CODE_BITS;
+    words[i] = vector.word[i * bits / LS_CODE_BITS] << above & LS_LAST_WORD
+                                                                   << (LS_CODE_BITS - bits);
+  }
+}
+
+/* Reads them one by one, at any step. Those outside the line repeat the nearest inside it. */
+LS_DEVICE void ls_read_entries(const ls_line *line, uint32_t first, int count, int width,
+                               ls_word *words) {
+  LS_UNROLL for (int i = 0; i < count; i++) {
+    const uint32_t entry = ls_max32(first + i, (uint32_t)line->begin);
+    words[i] = ls_line_entry(line, ls_min32(entry, (uint32_t)line->end - 1), width);
+  }
+}
+
 /* Kernels of 64-bit codes have keys of one width, and the others of three. */
-enum { LS_NARROWEST_KEY = LS_CODE_BITS == 64 ? 8 : 1 };
 
 LS_DEVICE int ls_key_width(const ls_select_problem *problem) {
   return LS_CODE_BITS == 64 ? 8 : problem->keys.width;
@@ -104,14 +111,25 @@ LS_DEVICE int ls_key_width(const ls_select_problem *problem) {
 
 /* ---- Results ---- */
 
-LS_DEVICE void ls_write_item(const ls_select_problem *problem, int64_t row, int64_t place,
-                             uint64_t key, int64_t index) {
-  const ls_operand *keys = &problem->keys_out, *indices = &problem->indices_out;
-  if (keys->width)
-    ls_write_bits(ls_row_start(&problem->rows, keys, row) + place * keys->step, key, keys->width);
-  if (indices->width)
-    ls_write_bits(ls_row_start(&problem->rows, indices, row) + place * indices->step,
-                  (uint64_t)index, indices->width);
+/* The starts of one row of the outputs. */
+typedef struct ls_outputs {
+  const ls_select_problem *problem;
+  char *keys, *indices;
+} ls_outputs;
+
+LS_DEVICE ls_outputs ls_row_outputs(const ls_select_problem *problem, int64_t row) {
+  ls_outputs outputs = {problem, problem->keys_out.data, problem->indices_out.data};
+  if (outputs.keys) outputs.keys = ls_row_start(&problem->rows, &problem->keys_out, row);
+  if (outputs.indices) outputs.indices = ls_row_start(&problem->rows, &problem->indices_out, row);
+  return outputs;
+}
+
+LS_DEVICE void ls_write_item(const ls_outputs *outputs, int64_t place, uint64_t key,
+                             int64_t index) {
+  const ls_operand *keys = &outputs->problem->keys_out, *indices = &outputs->problem->indices_out;
+  if (keys->width) ls_write_bits(outputs->keys + place * keys->step, key, keys->width);
+  if (indices->width == 4) *(int32_t *)(outputs->indices + place * indices->step) = (int32_t)index;
+  if (indices->width == 8) *(int64_t *)(outputs->indices + place * indices->step) = index;
 }
 
 /* How many of a row's results are items of its window; the rest are padding. */
@@ -124,8 +142,10 @@ LS_DEVICE int64_t ls_real_items(const ls_select_problem *problem, const ls_line 
 LS_DEVICE void ls_write_padding(const ls_select_problem *problem, const ls_line *keys,
                                 ls_place place, int64_t parts) {
   int64_t at = ls_real_items(problem, keys) + place.part * ls_threads() + ls_thread();
+  if (at >= problem->count) return;
+  const ls_outputs outputs = ls_row_outputs(problem, place.row);
   LS_ROLLED for (; at < problem->count; at += parts * ls_threads()) {
-    ls_write_item(problem, place.row, at, problem->padding, -1);
+    ls_write_item(&outputs, at, problem->padding, -1);
   }
 }
 

@@ -26,6 +26,7 @@ typedef struct ls_tile_params {
   uint32_t rows_log, team_log, position_bits;
   int32_t value_unit; /* values move in parts of this many bytes */
   ls_route keys, values, keys_out, values_out, indices_out;
+  int32_t stores_both; /* whether keys_out and contiguous int64 indices share a route */
   ls_sort_problem problem;
 } ls_tile_params;
 

@@ -9,7 +9,8 @@
 
 /* The search for the last of `wanted` items. */
 typedef struct search {
-  ls_room room;
+  uint32_t *bins, *mailbox;
+  int width;
   ls_candidates candidates;
   ls_chunk chunk;
   uint32_t wanted;
@@ -17,46 +18,55 @@ typedef struct search {
   ls_word least, greatest;
 } search;
 
-LS_DEVICE int fits(const search *at) { return at->candidates.count <= at->room.chunk; }
-
-/* Candidates that fit are loaded once, before all passes. */
-LS_DEVICE void visit(search *at, uint32_t first) {
-  if (!fits(at)) at->chunk = ls_load_chunk(&at->candidates, &at->room, first);
-}
-
-/* ---- Finding the cut ---- */
+/* ---- Narrowing the cut ---- */
 
 LS_DEVICE void find_range(search *at) {
   at->least = LS_LAST_WORD;
   at->greatest = 0;
-  LS_UNROLL_4 for (uint32_t i = 0; i < at->chunk.own; i++) {
-    at->least = ls_min(at->least, at->room.codes[at->chunk.own_first + i]);
-    at->greatest = ls_max(at->greatest, at->room.codes[at->chunk.own_first + i]);
+  if (at->chunk.real) {
+    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+      at->least = ls_min(at->least, at->chunk.codes[i]);
+      at->greatest = ls_max(at->greatest, at->chunk.codes[i]);
+    }
   }
-  ls_block_range(&at->least, &at->greatest, (ls_word *)(at->room.mailbox + 32));
+  ls_block_range(&at->least, &at->greatest, (ls_word *)(at->mailbox + 32));
+}
+
+typedef struct __attribute__((aligned(16))) own_bins {
+  uint32_t count[LS_BINS_PER_THREAD];
+} own_bins;
+
+LS_DEVICE void clear_bins(uint32_t *bins) {
+  const own_bins empty = {{0}};
+  ((own_bins *)bins)[ls_thread()] = empty;
+}
+
+LS_DEVICE void count_chunk(search *at, ls_word least, int shift) {
+  const uint32_t bins = ls_threads() * LS_BINS_PER_THREAD, real = at->chunk.real;
+  if (!real) return;
+  if (real != ls_low_bits(LS_ITEMS)) { /* the last code can only swell the last bin */
+    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+      at->chunk.codes[i] = real >> i & 1 ? at->chunk.codes[i] : LS_LAST_WORD;
+    }
+  }
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+    ls_count_code(at->bins, bins, at->chunk.codes[i], least, shift);
+  }
 }
 
 typedef struct bin {
   uint32_t number, before, count;
 } bin;
 
-typedef struct __attribute__((aligned(16))) own_bins {
-  uint32_t count[LS_BINS_PER_THREAD];
-} own_bins;
-
-LS_DEVICE void clear_bins(const ls_room *room) {
-  const own_bins empty = {{0}};
-  ((own_bins *)room->bins)[ls_thread()] = empty;
-}
-
 /* Finds the bin that holds item `rank`, and clears them all. */
-LS_DEVICE bin find_bin(const ls_room *room, uint32_t rank) {
-  const own_bins own = ((const own_bins *)room->bins)[ls_thread()];
-  bin *found = (bin *)(room->mailbox + 32);
-  clear_bins(room);
+LS_DEVICE bin find_bin(const search *at, uint32_t rank) {
+  ls_sync_block();
+  const own_bins own = ((const own_bins *)at->bins)[ls_thread()];
+  bin *found = (bin *)(at->mailbox + 32);
+  clear_bins(at->bins);
   uint32_t total = 0;
   LS_UNROLL for (int i = 0; i < LS_BINS_PER_THREAD; i++) total += own.count[i];
-  uint32_t before = ls_block_sums(total, room->mailbox).before;
+  uint32_t before = ls_block_sums(total, at->mailbox).before;
   if (rank - before < total) {
     LS_UNROLL for (int i = 0; i < LS_BINS_PER_THREAD; before += own.count[i++]) {
       const bin each = {ls_thread() * LS_BINS_PER_THREAD + i, before, own.count[i]};
@@ -67,112 +77,115 @@ LS_DEVICE bin find_bin(const ls_room *room, uint32_t rank) {
   return *found;
 }
 
-LS_DEVICE ls_cut find_cut(search *at, int takes_under) {
-  const int width = at->candidates.width;
-  const int digit_bits = 31 - ls_leading_zeros32(ls_threads() * LS_BINS_PER_THREAD);
-  ls_cut cut = {at->least, at->greatest, takes_under, 0, 0};
-  uint32_t rank = ls_min32(at->wanted, at->candidates.count) - 1;
-  int settled = ls_is_settled(rank, at->candidates.count, takes_under);
-  while (!settled && cut.least < cut.greatest) {
-    const int shift = ls_digit_shift(cut.least, cut.greatest, digit_bits, width);
-    LS_ROLLED for (uint32_t first = 0; first < at->candidates.count; first += at->room.chunk) {
-      visit(at, first);
-      LS_UNROLL_4 for (uint32_t i = 0; i < at->chunk.own; i++) {
-        const ls_word code = at->room.codes[at->chunk.own_first + i];
-        ls_count_code(at->room.bins, code, cut.least, cut.greatest, shift);
-      }
-      ls_sync_block();
-    }
-    const bin found = find_bin(&at->room, rank);
-    ls_narrow_to_bin(&cut.least, &cut.greatest, found.number, shift, width);
-    rank -= found.before;
-    settled = ls_is_settled(rank, found.count, takes_under);
-  }
-  cut.from = takes_under ? 0 : rank;
-  cut.to = rank + 1;
-  return cut;
-}
-
-/* Many candidates take many loads to select from, but usually few are within the bounds. Keeps just
- * those if the list has room for them, and says whether it had. */
-LS_DEVICE int sift(search *at, uint32_t *list, uint32_t room) {
-  ls_cut cut = {at->least, at->greatest, 1, 0, INT64_MAX};
-  uint32_t kept = 0;
-  LS_ROLLED for (uint32_t first = 0; first < at->candidates.count; first += at->room.chunk) {
-    visit(at, first);
-    kept += ls_take(&at->candidates, &at->room, &at->chunk, &cut, list + kept, room - kept);
-    if (kept > room) return 0;
-  }
-  ls_keep_groups(&at->candidates, list, kept, 0);
-  return 1;
-}
-
 /* ---- The result ---- */
 
 /* Writes a short list in sorted order: each item counts those that come before it. */
-LS_DEVICE void write_sorted(const ls_select_problem *problem, int64_t row, const ls_line *keys,
-                            const uint32_t *list, uint32_t count, ls_word *codes) {
-  const int width = ls_key_width(problem);
-  const uint32_t own = ls_thread();
-  const ls_word key = own < count ? ls_line_entry(keys, list[own], width) : 0;
-  const ls_word code = ls_encode(keys->codec, key);
+LS_DEVICE void write_sorted(const ls_select_problem *problem, int64_t row, const search *at,
+                            const uint32_t *list, uint32_t count) {
+  const ls_line *keys = &at->candidates.line;
+  const uint32_t own = ls_thread(),
+                 entry = ls_entry_of(&at->candidates, list[own < count ? own : 0]);
+  const ls_word key = ls_line_entry(keys, entry, at->width), code = ls_encode(keys->codec, key);
+  ls_word *codes = (ls_word *)at->bins;
   codes[own] = code;
   ls_sync_block();
   if (own >= count) return;
   uint32_t place = 0;
   LS_UNROLL_4 for (uint32_t other = 0; other < count; other++) {
-    place += codes[other] < code || (codes[other] == code && other < own);
+    const ls_word its = codes[other];
+    place += ls_comes_before(its, other, code, own);
   }
-  ls_write_item(problem, row, place, ls_right_align(key, width), keys->first_index + list[own]);
+  const ls_outputs outputs = ls_row_outputs(problem, row);
+  ls_write_item(&outputs, place, ls_right_align(key, at->width), keys->first_index + entry);
+}
+
+/* Sweeps the candidates to narrow the cut, as often as it takes, and once more to list `expected`
+ * of them; `flushes` writes each chunk's as results instead. Candidates that fit in one chunk are
+ * loaded only once. */
+LS_DEVICE void choose(const ls_select_problem *problem, int64_t row, search *at, int takes_under,
+                      uint32_t expected, uint32_t *list, int flushes) {
+  const uint32_t size = ls_threads() * LS_ITEMS, end = at->candidates.end;
+  const uint32_t count = end - at->candidates.begin;
+  const int digit_bits = ls_log(ls_threads() * LS_BINS_PER_THREAD);
+  uint32_t rank = ls_min32(at->wanted, count) - 1, first = 0, listed = 0;
+  int settled = ls_is_settled(rank, count, takes_under), loads = 1,
+      ranges = !at->bounded && end <= size;
+  ls_cut cut = {at->least, at->greatest, takes_under, takes_under ? 0 : (int32_t)rank,
+                (int32_t)rank + 1};
+
+  LS_ROLLED while (listed < expected) {
+    if (loads) ls_load_chunk(&at->candidates, first, at->width, &at->chunk);
+    loads = end > size;
+    if (ranges) {
+      find_range(at);
+      cut.least = at->least;
+      cut.greatest = at->greatest;
+      ranges = 0;
+    }
+    first += size;
+    if (settled || cut.least == cut.greatest) {
+      const uint32_t taken = ls_take(&at->chunk, &cut, flushes ? list : list + listed, at->mailbox);
+      if (flushes) ls_write_listed(problem, row, &at->candidates, list, taken, listed);
+      listed += taken;
+      continue;
+    }
+    const int shift = ls_digit_shift(cut.least, cut.greatest, digit_bits, at->width);
+    count_chunk(at, cut.least, shift);
+    if (first < end) continue;
+    const bin found = find_bin(at, rank);
+    ls_narrow_to_bin(&cut.least, &cut.greatest, found.number, shift, at->width);
+    rank -= found.before;
+    settled = ls_is_settled(rank, found.count, takes_under);
+    cut.from = takes_under ? 0 : (int32_t)rank;
+    cut.to = (int32_t)rank + 1;
+    first = 0;
+  }
+  at->bounded = count >= at->wanted;
+  at->greatest = at->bounded ? cut.greatest : LS_LAST_WORD << ls_unused_bits(at->width);
 }
 
 LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   const ls_select_params *params = LS_PARAMS;
   const ls_select_problem *problem = &params->problem;
   const ls_place place = {params->first_block + ls_block(), 0};
-  const int width = ls_key_width(problem);
   search at;
-  at.room = ls_lay_out_room(params);
-  clear_bins(&at.room);
-  ls_follow_previous_kernel();
+  at.mailbox = (uint32_t *)ls_shared();
+  at.bins = at.mailbox + LS_MAILBOX_WORDS;
+  at.width = ls_key_width(problem);
+  uint32_t *lists = at.bins + ls_threads() * LS_BINS_PER_THREAD + 1;
+  clear_bins(at.bins);
+  ls_sync_block();
 
+  /* The caller's operands were ready before the first kernel of the call began. */
   const ls_line keys = ls_key_line(problem, place.row);
   const uint32_t results = (uint32_t)ls_real_items(problem, &keys);
   ls_write_padding(problem, &keys, place, 1);
+  ls_follow_previous_kernel();
   if (!results) return;
   at.wanted = (uint32_t)problem->first + results;
   at.bounded = 0;
   at.least = 0;
-  at.greatest = LS_LAST_WORD << ls_unused_bits(width);
+  at.greatest = LS_LAST_WORD << ls_unused_bits(at.width);
 
-  uint32_t *list = at.room.lists, *groups = list + params->list_items, listed = 0;
-  LS_ROLLED for (int level = params->top_level; level >= 0; level--) {
+  uint32_t listed = 0;
+  LS_ROLLED for (int level = params->top_level;; level--) {
+    uint32_t *list = lists + level % 2 * params->list_items;
     const ls_line line = level ? ls_level_line(params, place.row, (uint32_t)keys.end, level)
                                : ls_key_line(problem, place.row);
-    at.candidates = ls_whole_line(&line, width);
-    if (listed) ls_keep_groups(&at.candidates, groups, listed, params->levels[level + 1].group_log);
-    if (at.bounded && !fits(&at) && at.least < at.greatest && sift(&at, list, params->list_items))
-      list = groups;
-    if (fits(&at)) at.chunk = ls_load_chunk(&at.candidates, &at.room, 0);
-    if (fits(&at) && !at.bounded) find_range(&at);
-
-    const int last = level == 0, writes = last && !params->sorts;
-    const uint32_t expected = last ? results : ls_min32(at.wanted, at.candidates.count);
-    ls_cut cut = find_cut(&at, !last || !problem->first);
-    at.bounded = at.candidates.count >= at.wanted;
-    at.greatest = at.bounded ? cut.greatest : LS_LAST_WORD << ls_unused_bits(width);
-
-    listed = 0;
-    LS_ROLLED for (uint32_t first = 0; listed < expected; first += at.room.chunk) {
-      visit(&at, first);
-      const uint32_t taken = ls_take(&at.candidates, &at.room, &at.chunk, &cut,
-                                     writes ? list : list + listed, UINT32_MAX);
-      if (writes) ls_write_listed(problem, place.row, &line, list, taken, listed);
-      listed += taken;
+    at.candidates = ls_whole_line(&line, level > 0);
+    if (listed) {
+      const uint32_t *groups = lists + (level + 1) % 2 * params->list_items;
+      ls_keep_groups(&at.candidates, groups, listed, params->levels[level + 1].group_log);
     }
-    if (last && params->sorts)
-      write_sorted(problem, place.row, &line, list, results, at.room.codes);
-    groups = list;
-    list = list == at.room.lists ? list + params->list_items : at.room.lists;
+    listed = level ? ls_min32(at.wanted, at.candidates.end) : results;
+    choose(problem, place.row, &at, level || !problem->first, listed, list,
+           !level && !params->sorts);
+    if (!level) break;
+    if (at.candidates.groups) {
+      for (uint32_t i = ls_thread(); i < listed; i += ls_threads())
+        list[i] = ls_entry_of(&at.candidates, list[i]);
+      ls_sync_block();
+    }
   }
+  if (params->sorts) write_sorted(problem, place.row, &at, lists, results);
 }

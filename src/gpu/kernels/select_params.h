@@ -49,24 +49,24 @@ typedef struct ls_slabs {
 
 typedef struct ls_select_params {
   int64_t first_block, blocks_per_row;
-  uint32_t chunk_items; /* a thread's share of the codes on chip: odd, and under 32 */
-  uint32_t list_items;  /* the room in each list of chosen entries */
-  int32_t sorts;        /* whether the block sorts what it chose */
-  int32_t top_level;    /* the highest there is; for summarize, the one to make */
+  uint32_t list_items; /* the room in each list of chosen entries */
+  int32_t sorts;       /* whether the block sorts what it chose */
+  int32_t top_level;   /* the highest there is; for summarize, the one to make */
   ls_level levels[LS_MAX_LEVELS];
   ls_codec level_codec; /* the identity */
   ls_slabs slabs;
   ls_select_problem problem;
 } ls_select_params;
 
-/* select and collect: the codes of a chunk, the bins, the mailbox and two lists. */
-LS_INLINE uint32_t ls_select_shared_bytes(const ls_select_params *params, uint32_t threads,
-                                          uint32_t code_bits) {
-  return threads * params->chunk_items * (code_bits / 8) +
-         4 * (threads * LS_BINS_PER_THREAD + LS_MAILBOX_WORDS + 2 * params->list_items);
+/* select: the mailbox, the bins with their spare, and a list for a level and the next. */
+LS_INLINE uint32_t ls_select_shared_bytes(const ls_select_params *params, uint32_t threads) {
+  const uint32_t lists = params->top_level ? 2 : 1;
+  return 4 * (LS_MAILBOX_WORDS + threads * LS_BINS_PER_THREAD + 1 + lists * params->list_items);
 }
 
-/* select_short: the slots of one row. */
-LS_INLINE uint32_t ls_short_row_slots(int64_t length) { return ((uint32_t)length + 31) / 32 * 33; }
+/* select_short: the slots of one row, which is read `items` to a lane at a time. */
+LS_INLINE uint32_t ls_short_row_slots(int64_t length, uint32_t items) {
+  return ((uint32_t)length / (32 * items) + (length % (32 * items) || !length)) * 33 * items;
+}
 
 #endif

@@ -4,6 +4,7 @@
 #include "collective.h"
 #include "line.h"
 
+/* Rows are padded with the last code, which their own items precede by position. */
 typedef struct item {
   ls_word code;
   uint32_t position; /* NONE, with the last code, where there is no item */
@@ -14,32 +15,43 @@ typedef struct item {
 /* Puts the row's codes in `slots`, 33 to a step, and gives this lane's best. */
 LS_DEVICE item load_row(const ls_line *line, uint32_t length, int width, ls_word *slots) {
   const uint32_t lane = ls_thread() % 32;
-  item best = {LS_LAST_WORD, lane < length ? lane : NONE};
-  LS_ROLLED for (uint32_t base = lane; base < length; base += 32 * LS_ITEMS) {
-    ls_word words[LS_ITEMS];
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      words[i] = ls_line_entry(line, ls_min32(base + 32 * i, length - 1), width);
+  const ls_codec codec = *line->codec;
+  item best = {LS_LAST_WORD, lane};
+  LS_ROLLED for (uint32_t first = 0; first < length; first += 32 * LS_ITEMS) {
+    ls_word codes[LS_ITEMS];
+    if (line->step == width && first + 32 * LS_ITEMS <= length) {
+      const char *at = line->base + (first + lane) * width;
+      LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+        codes[i] = ls_encode(&codec, ls_read_word(at + 32 * i * width, width));
+      }
+    } else {
+      LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+        const uint32_t position = first + lane + 32 * i;
+        const ls_word word = ls_line_entry(line, ls_min32(position, length - 1), width);
+        codes[i] = ls_encode(&codec, word) | (position < length ? 0 : LS_LAST_WORD);
+      }
     }
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      const item each = {ls_encode(line->codec, words[i]), base + 32 * i};
-      const int there = each.position < length;
-      if (there) slots[base + base / 32 + 33 * i] = each.code;
-      best.position = there && each.code < best.code ? each.position : best.position;
-      best.code = there ? ls_min(each.code, best.code) : best.code;
+      slots[first / 32 * 33 + lane + 33 * i] = codes[i];
+      best.position = codes[i] < best.code ? first + lane + 32 * i : best.position;
+      best.code = ls_min(codes[i], best.code);
     }
   }
   return best;
 }
 
-/* The best item after `winner` among those of its lane. */
-LS_DEVICE item next_best(item winner, uint32_t length, const ls_word *slots) {
-  const uint32_t step = ls_thread() % 32, lane = winner.position % 32, position = 32 * step + lane;
-  const ls_word code = position < length ? slots[33 * step + lane] : 0;
-  const int left =
-      position < length && (position > winner.position ? code >= winner.code : code > winner.code);
-  item best = {ls_least_word_of_32(left ? code : LS_LAST_WORD), NONE};
-  best.position = ls_least_of_32(left && code == best.code ? position : NONE);
+LS_DEVICE item best_of_32(item own) {
+  item best = {ls_least_word_of_32(own.code), NONE};
+  best.position = ls_least_of_32(own.code == best.code ? own.position : NONE);
   return best;
+}
+
+/* The best item after `winner` among those of its lane, where this lane looks at number `step`. */
+LS_DEVICE item next_best(item winner, uint32_t step, const ls_word *slots) {
+  const uint32_t lane = winner.position % 32;
+  const item each = {slots[33 * step + lane], 32 * step + lane}, none = {LS_LAST_WORD, NONE};
+  return best_of_32(ls_comes_before(winner.code, winner.position, each.code, each.position) ? each
+                                                                                            : none);
 }
 
 LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
@@ -51,28 +63,31 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   ls_line line = ls_key_line(problem, row);
   const uint32_t length = (uint32_t)(line.end - line.begin);
   ls_trim_line(&line, line.begin, length);
-  ls_word *slots = (ls_word *)ls_shared() + warp * ls_short_row_slots(problem->rows.length);
+  ls_word *slots =
+      (ls_word *)ls_shared() + warp * ls_short_row_slots(problem->rows.length, LS_ITEMS);
 
   const int width = ls_key_width(problem);
-  item best = {LS_LAST_WORD, NONE};
-  LS_UNROLL for (int each = LS_NARROWEST_KEY; each <= LS_WORD_BYTES; each *= 2) {
-    if (each == width) best = load_row(&line, length, each, slots);
-  }
+  item best = width == LS_WORD_BYTES ? load_row(&line, length, LS_WORD_BYTES, slots)
+              : width == 2           ? load_row(&line, length, 2, slots)
+                                     : load_row(&line, length, 1, slots);
+  if (!length) slots[lane] = LS_LAST_WORD;
   ls_sync_warp();
 
   const uint32_t first = (uint32_t)problem->first, turns = first + (uint32_t)problem->count;
-  uint32_t result = NONE; /* of the turn with this lane's number */
-  LS_ROLLED for (uint32_t turn = 0;;) {
-    item winner = {ls_least_word_of_32(best.code), NONE};
-    winner.position = ls_least_of_32(best.code == winner.code ? best.position : NONE);
+  const uint32_t step = ls_min32(lane, (ls_max32(length, 1) - 1) / 32);
+  item winner = best_of_32(best);
+  uint32_t result = winner.position; /* of the turn with this lane's number */
+  LS_ROLLED for (uint32_t turn = 1; turn < turns; turn++) {
+    const item next = next_best(winner, step, slots);
+    best = best.position == winner.position ? next : best;
+    winner = best_of_32(best);
     result = lane == turn ? winner.position : result;
-    if (++turn == turns) break;
-    const item next = next_best(winner, length, slots);
-    best = lane == winner.position % 32 ? next : best;
   }
 
   if (lane < first || lane >= turns) return;
-  const uint64_t key = result == NONE ? problem->padding
-                                      : ls_right_align(ls_line_entry(&line, result, width), width);
-  ls_write_item(problem, row, lane - first, key, result == NONE ? -1 : line.first_index + result);
+  const ls_outputs outputs = ls_row_outputs(problem, row);
+  const int real = result < length;
+  const uint64_t key =
+      real ? ls_right_align(ls_line_entry(&line, result, width), width) : problem->padding;
+  ls_write_item(&outputs, lane - first, key, real ? line.first_index + result : -1);
 }

@@ -3,9 +3,9 @@
 #include "chunk.h"
 
 /* How many results come before a slab, from its tally. */
-LS_DEVICE int64_t results_before(const ls_cut *cut, ls_tally tally) {
-  const uint64_t inside = ls_min64(ls_max64(tally.inside, cut->from), cut->to) - cut->from;
-  return (int64_t)((cut->takes_under ? tally.under : 0) + inside);
+LS_DEVICE int64_t results_before(const ls_row_cut *cut, int takes_under, ls_tally tally) {
+  if (!takes_under) return tally.inside > (uint64_t)cut->rank;
+  return (int64_t)(tally.under + ls_min64(tally.inside, cut->rank + 1));
 }
 
 LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
@@ -21,19 +21,21 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
 
   const ls_row_cut found = slabs->cuts[place.row];
   const ls_tally *tally = slabs->tallies + place.row * (params->blocks_per_row + 1) + place.part;
-  ls_cut cut = {(ls_word)found.least, (ls_word)found.greatest, !problem->first,
-                problem->first ? found.rank : 0, found.rank + 1};
-  int64_t written = results_before(&cut, tally[0]);
-  const int64_t end = results_before(&cut, tally[1]);
-  cut.from -= (int64_t)tally->inside;
-  cut.to -= (int64_t)tally->inside;
+  const int takes_under = !problem->first;
+  int64_t written = results_before(&found, takes_under, tally[0]);
+  const int64_t end = results_before(&found, takes_under, tally[1]);
+  const int64_t left = (int64_t)ls_max64(found.rank + 1, tally->inside) - (int64_t)tally->inside;
+  const int32_t to = (int32_t)ls_min64(left, slabs->length);
+  ls_cut cut = {(ls_word)found.least, (ls_word)found.greatest, takes_under,
+                takes_under ? 0 : to - 1, to};
 
-  const ls_room room = ls_lay_out_room(params);
-  const ls_candidates candidates = ls_whole_line(&keys, ls_key_width(problem));
-  LS_ROLLED for (uint32_t first = 0; written < end; first += room.chunk) {
-    const ls_chunk chunk = ls_load_chunk(&candidates, &room, first);
-    const uint32_t taken = ls_take(&candidates, &room, &chunk, &cut, room.lists, UINT32_MAX);
-    ls_write_listed(problem, place.row, &keys, room.lists, taken, written);
+  uint32_t *mailbox = (uint32_t *)ls_shared(), *list = mailbox + LS_MAILBOX_WORDS;
+  const ls_candidates candidates = ls_whole_line(&keys, 0);
+  LS_ROLLED for (uint32_t first = 0; written < end; first += ls_threads() * LS_ITEMS) {
+    ls_chunk chunk;
+    ls_load_chunk(&candidates, first, ls_key_width(problem), &chunk);
+    const uint32_t taken = ls_take(&chunk, &cut, list, mailbox);
+    ls_write_listed(problem, place.row, &candidates, list, taken, written);
     written += taken;
   }
 }

@@ -6,28 +6,29 @@
 #include "line.h"
 
 LS_DEVICE void count_line(const ls_line *line, const ls_row_cut *cut, int width, uint32_t *bins) {
-  const ls_word least = (ls_word)cut->least, greatest = (ls_word)cut->greatest;
-  const int shift = ls_digit_shift(least, greatest, LS_SLAB_DIGIT_BITS, width);
-  const int per_vector = LS_VECTOR_BYTES / width, across = (int)ls_threads() * per_vector;
-  int first = (int)ls_thread() * per_vector;
-  LS_ROLLED for (; first < (int)line->end; first += LS_ITEMS * across) {
-    ls_vector vectors[LS_ITEMS];
-    ls_read_vectors(line, first, width, vectors);
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      const int entry = first + i * across;
-      if (ls_is_whole_vector(line, entry, width)) {
-        LS_UNROLL for (int j = 0; j < per_vector; j++) {
-          const ls_word code = ls_encode(line->codec, ls_vector_entry(&vectors[i], j, width));
-          ls_count_code(bins, code, least, greatest, shift);
-        }
-        continue;
-      }
-      LS_ROLLED for (int j = entry; j < entry + per_vector && j < (int)line->end; j++) {
-        if (j >= (int)line->begin)
-          ls_count_code(bins, ls_encode(line->codec, ls_line_entry(line, j, width)), least,
-                        greatest, shift);
-      }
+  const ls_word least = (ls_word)cut->least;
+  const int shift = ls_digit_shift(least, (ls_word)cut->greatest, LS_SLAB_DIGIT_BITS, width);
+  const int count = LS_VECTOR_BYTES / width, vectors = LS_ITEMS / count;
+  const uint32_t across = ls_threads() * count, sweep = vectors * across;
+  const ls_codec codec = *line->codec;
+
+  /* Whole sweeps of vectors lie between `begin` and `end`; entries outside go one by one. */
+  const uint32_t length = (uint32_t)line->end;
+  const uint32_t begin = ls_min32(((uint32_t)line->begin + count - 1) / count * count, length);
+  const uint32_t end = line->step == width ? length - ((length - begin) & (sweep - 1)) : begin;
+  LS_ROLLED for (uint32_t first = begin + ls_thread() * count; first < end; first += sweep) {
+    ls_word words[LS_ITEMS];
+    LS_UNROLL for (int i = 0; i < vectors; i++) {
+      ls_read_vector(line, first + i * across, count, width, words + i * count);
     }
+    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+      ls_count_code(bins, LS_SLAB_BINS, ls_encode(&codec, words[i]), least, shift);
+    }
+  }
+  const uint32_t head = begin - (uint32_t)line->begin;
+  LS_UNROLL_4 for (uint32_t i = ls_thread(); i < head + length - end; i += ls_threads()) {
+    const ls_word word = ls_line_entry(line, i < head ? begin - 1 - i : end + i - head, width);
+    ls_count_code(bins, LS_SLAB_BINS, ls_encode(&codec, word), least, shift);
   }
 }
 
@@ -36,7 +37,7 @@ LS_DEVICE void accumulate(uint32_t *bins) {
   const uint32_t share = LS_SLAB_BINS / ls_threads();
   uint32_t *own = bins + ls_thread() * share, total = 0;
   for (uint32_t i = 0; i < share; i++) total += own[i];
-  total = ls_block_sums(total, bins + LS_SLAB_BINS).before;
+  total = ls_block_sums(total, bins + LS_SLAB_BINS + 1).before;
   for (uint32_t i = 0; i < share; i++) own[i] = total += own[i];
 }
 
@@ -53,8 +54,13 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   uint32_t *bins = (uint32_t *)ls_shared();
   for (uint32_t i = ls_thread(); i < LS_SLAB_BINS; i += ls_threads()) bins[i] = 0;
   ls_sync_block();
-  LS_UNROLL for (int width = LS_NARROWEST_KEY; width <= LS_WORD_BYTES; width *= 2) {
-    if (width == ls_key_width(&params->problem)) count_line(&line, &cut, width, bins);
+  const int width = ls_key_width(&params->problem);
+  if (width == LS_WORD_BYTES) {
+    count_line(&line, &cut, LS_WORD_BYTES, bins);
+  } else if (width == 2) {
+    count_line(&line, &cut, 2, bins);
+  } else {
+    count_line(&line, &cut, 1, bins);
   }
   ls_sync_block();
   accumulate(bins);

@@ -1,6 +1,7 @@
 /* Between the passes of a radix select over many blocks, a block a row narrows the row's cut to the
  * bin that holds the last item wanted. Pass 0 only opens the cut. Once a cut is settled, the row's
  * later passes return at once. */
+#include "collective.h"
 #include "digit.h"
 #include "line.h"
 
@@ -28,17 +29,19 @@ LS_DEVICE ls_tally add_pass(const uint32_t *counts, uint32_t bin, int pass, ls_t
   return sum;
 }
 
+/* The sum of x over the earlier threads, in two parts whose sums fit 32 bits. */
+LS_DEVICE uint64_t sum_before(uint64_t x, uint32_t *words) {
+  const uint64_t high = ls_block_sums((uint32_t)(x >> 22), words).before;
+  return (high << 22) + ls_block_sums((uint32_t)x % (1 << 22), words + 32).before;
+}
+
 /* Replaces each tally, up to the one at the end, by the sum of those before it. */
-LS_DEVICE void sum_tallies(ls_tally own, ls_tally *sums, ls_tally *tallies, int64_t first,
+LS_DEVICE void sum_tallies(ls_tally own, uint32_t *mailbox, ls_tally *tallies, int64_t first,
                            int64_t end, int64_t slabs) {
-  sums[ls_thread()] = own;
-  ls_sync_block();
+  ls_tally sum;
+  sum.under = sum_before(own.under, mailbox);
+  sum.inside = sum_before(own.inside, mailbox + 64);
   if (first >= end) return;
-  ls_tally sum = {0, 0};
-  LS_UNROLL_4 for (uint32_t other = 0; other < ls_thread(); other++) {
-    sum.under += sums[other].under;
-    sum.inside += sums[other].inside;
-  }
   for (int64_t slab = first; slab < end; slab++) {
     const ls_tally tally = tallies[slab];
     tallies[slab] = sum;
@@ -64,8 +67,8 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   if (slabs->pass) {
     cut = slabs->cuts[row];
     if (cut.settled) return;
-    ls_tally *sums = (ls_tally *)ls_shared();
-    const uint32_t bin = find_bin(counts, (uint64_t)cut.rank, (uint32_t *)(sums + ls_threads()));
+    uint32_t *mailbox = (uint32_t *)ls_shared();
+    const uint32_t bin = find_bin(counts, (uint64_t)cut.rank, mailbox + 128);
     const uint64_t before = bin ? counts[bin - 1] : 0;
     ls_word least = (ls_word)cut.least, greatest = (ls_word)cut.greatest;
     ls_narrow_to_bin(&least, &greatest, bin,
@@ -82,7 +85,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
     const ls_tally own = add_pass(slabs->slab_counts + row * params->blocks_per_row * LS_SLAB_BINS,
                                   bin, slabs->pass, tallies, first, end);
     ls_sync_block();
-    if (cut.settled) sum_tallies(own, sums, tallies, first, end, used);
+    if (cut.settled) sum_tallies(own, mailbox, tallies, first, end, used);
   }
   for (uint32_t i = ls_thread(); i < LS_SLAB_BINS; i += ls_threads()) counts[i] = 0;
   if (!ls_thread()) slabs->cuts[row] = cut;

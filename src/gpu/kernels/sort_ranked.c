@@ -24,11 +24,17 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_tile_params) {
 
   tile = ls_locate_tile(params); /* cheaper than holding it in registers */
   const ls_move positions = {LS_STORE_POSITION, 0, NULL, origins, (uint64_t)tile.first_position};
+  const ls_move both = {LS_STORE_BOTH, 0, slots, origins, (uint64_t)tile.first_position};
   const ls_operand *keys_out = &problem->keys_out, *indices_out = &problem->indices_out;
-  if (keys_out->width)
-    ls_move_tile(params, &tile, keys_out, params->keys_out, 0, keys_out->width, gathered);
-  if (indices_out->width)
-    ls_move_tile(params, &tile, indices_out, params->indices_out, 0, indices_out->width, positions);
+  if (params->stores_both) {
+    ls_move_tile(params, &tile, keys_out, params->keys_out, 0, keys_out->width, both);
+  } else {
+    if (keys_out->width)
+      ls_move_tile(params, &tile, keys_out, params->keys_out, 0, keys_out->width, gathered);
+    if (indices_out->width)
+      ls_move_tile(params, &tile, indices_out, params->indices_out, 0, indices_out->width,
+                   positions);
+  }
 
   const int unit = params->value_unit;
   const ls_move load_part = {LS_LOAD, 1, slots, NULL, 0};

@@ -1,45 +1,47 @@
 /* Makes one level of group minima from the level below, at the speed of memory: this is the one
- * read of the data that a top-k needs. A group is the vectors of 2 to 32 neighbouring lanes. */
+ * read of the data that a top-k needs. A group is the vectors of 2 to 32 neighbouring lanes. Reads
+ * past either end of a line repeat its nearest entries, which changes no minimum. */
 #include "line.h"
 
-LS_DEVICE void summarize(const ls_line *line, char *minima, uint32_t group_log, int width) {
-  const int per_vector = LS_VECTOR_BYTES / width, first = (int)ls_thread() * per_vector;
-  const uint32_t lanes = (1u << group_log) / per_vector;
+LS_DEVICE ls_word least_code(const ls_codec *codec, const ls_word *words, int count) {
   /* Clamping keeps the order, so it can wait for the minimum. */
-  ls_codec unclamped = *line->codec;
-  unclamped.least = 0;
-  unclamped.greatest = UINT64_MAX;
-  const ls_codec clamp = {0, 1, 0, 0, line->codec->least, line->codec->greatest};
+  const ls_codec unclamped = {codec->fold, codec->direction, codec->bias, codec->zero_gap,
+                              0,           UINT64_MAX};
+  const ls_codec clamp = {0, 1, 0, 0, codec->least, codec->greatest};
+  ls_word least = LS_LAST_WORD;
+  LS_UNROLL for (int i = 0; i < count; i++) least = ls_min(least, ls_encode(&unclamped, words[i]));
+  return ls_encode(&clamp, least);
+}
 
-  ls_vector vectors[LS_ITEMS];
-  ls_word least[LS_ITEMS];
-  ls_read_vectors(line, first, width, vectors);
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const int entry = first + i * (int)ls_threads() * per_vector;
-    least[i] = LS_LAST_WORD;
-    if (ls_is_whole_vector(line, entry, width)) {
-      LS_UNROLL for (int j = 0; j < per_vector; j++) {
-        least[i] = ls_min(least[i], ls_encode(&unclamped, ls_vector_entry(&vectors[i], j, width)));
-      }
-      continue;
-    }
-    LS_ROLLED for (int j = entry; j < entry + per_vector && j < (int)line->end; j++) {
-      if (j >= (int)line->begin)
-        least[i] = ls_min(least[i], ls_encode(&unclamped, ls_line_entry(line, j, width)));
-    }
-  }
-
-  LS_ROLLED for (uint32_t mask = 1; mask < lanes; mask *= 2) {
+/* Finds the least code of each of this thread's vectors, which lie a block's width apart. */
+LS_DEVICE void reduce_vectors(const ls_line *line, int width, ls_word *least) {
+  const int count = LS_VECTOR_BYTES / width;
+  const uint32_t end = (uint32_t)line->end, first = ls_thread() * count,
+                 across = ls_threads() * count;
+  const ls_codec codec = *line->codec;
+  ls_word words[LS_VECTOR_BYTES];
+  if (line->step == width && !line->begin && end % count == 0) {
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      least[i] = ls_min(least[i], ls_shuffle_word_xor(least[i], mask));
+      ls_read_vector(line, ls_min32(first + i * across, end - count), count, width, words);
+      least[i] = least_code(&codec, words, count);
     }
+    return;
   }
-  if (ls_thread() & (lanes - 1)) return;
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const int entry = first + i * (int)ls_threads() * per_vector;
-    if (entry < (int)line->end)
-      ls_write_bits(minima + (entry >> group_log) * width,
-                    ls_right_align(ls_encode(&clamp, least[i]), width), width);
+    ls_read_entries(line, first + i * across, count, width, words);
+    least[i] = least_code(&codec, words, count);
+  }
+}
+
+/* Writes whole vectors of minima, so that the next level's readers need no narrow accesses. */
+LS_DEVICE void write_minima(const ls_word *least, uint32_t end, uint32_t lanes_log, char *minima,
+                            int width) {
+  const uint32_t count = LS_VECTOR_BYTES / width, vectors = (end + count - 1) / count;
+  const uint32_t groups = (((vectors - 1) >> lanes_log) + count) / count * count;
+  const uint32_t first = ls_thread() >> lanes_log, across = ls_threads() >> lanes_log;
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+    if (first + i * across < groups)
+      ls_write_bits(minima + (first + i * across) * width, ls_right_align(least[i], width), width);
   }
 }
 
@@ -47,19 +49,41 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   const ls_select_params *params = LS_PARAMS;
   ls_follow_previous_kernel();
   const ls_level *level = &params->levels[params->top_level];
+  const int width = ls_key_width(&params->problem);
   const ls_place place = ls_locate_block(params);
   ls_line line = ls_key_line(&params->problem, place.row);
   if (params->top_level > 1)
     line = ls_level_line(params, place.row, line.end, params->top_level - 1);
 
-  LS_UNROLL for (int width = LS_NARROWEST_KEY; width <= LS_WORD_BYTES; width *= 2) {
-    if (width != ls_key_width(&params->problem)) continue;
-    const int64_t share = ls_threads() * LS_ITEMS * (LS_VECTOR_BYTES / width);
-    const int64_t first = place.part * share;
-    if (first >= line.end) return;
-    ls_trim_line(&line, first, share);
-    summarize(&line,
-              level->data + place.row * level->row_bytes + (first >> level->group_log) * width,
-              level->group_log, width);
+  const int vector_log = ls_log(LS_VECTOR_BYTES) - ls_log((uint32_t)width);
+  const uint32_t share = ls_threads() * LS_ITEMS << vector_log;
+  const int64_t first = place.part * share;
+  if (first >= line.end) return;
+  ls_trim_line(&line, first, share);
+
+  ls_word least[LS_ITEMS];
+  if (width == LS_WORD_BYTES) {
+    reduce_vectors(&line, LS_WORD_BYTES, least);
+  } else if (width == 2) {
+    reduce_vectors(&line, 2, least);
+  } else {
+    reduce_vectors(&line, 1, least);
+  }
+
+  const uint32_t lanes_log = level->group_log - vector_log, lanes = 1u << lanes_log;
+  LS_ROLLED for (uint32_t mask = 1; mask < lanes; mask *= 2) {
+    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+      least[i] = ls_min(least[i], ls_shuffle_word_xor(least[i], mask));
+    }
+  }
+  if (ls_thread() & (lanes - 1)) return;
+
+  char *minima = level->data + place.row * level->row_bytes + (first >> level->group_log) * width;
+  if (width == LS_WORD_BYTES) {
+    write_minima(least, (uint32_t)line.end, lanes_log, minima, LS_WORD_BYTES);
+  } else if (width == 2) {
+    write_minima(least, (uint32_t)line.end, lanes_log, minima, 2);
+  } else {
+    write_minima(least, (uint32_t)line.end, lanes_log, minima, 1);
   }
 }

@@ -15,12 +15,19 @@ typedef enum ls_gait {
 typedef struct ls_walk {
   ls_gait gait;
   int steps;
-  char *at;
+  int64_t row_number, position; /* of the first element */
+  char *at, *index_at;
   int64_t step;           /* in bytes */
   uint32_t item, stride;  /* the next item, and the step in items, leaving gaps aside */
   uint32_t gap;           /* the padding items after each row of a dense span, */
   uint32_t row, row_step; /* and the rows passed, in units of 1 / LS_ROW_UNIT */
 } ls_walk;
+
+LS_DEVICE char *ls_walk_start(const ls_tile_params *params, const ls_walk *walk,
+                              const ls_operand *operand) {
+  return ls_row_start(&params->problem.rows, operand, walk->row_number) +
+         walk->position * operand->step;
+}
 
 LS_DEVICE ls_walk ls_start_walk(const ls_tile_params *params, const ls_tile *tile,
                                 const ls_operand *operand, ls_route route, int offset, int width) {
@@ -42,8 +49,10 @@ LS_DEVICE ls_walk ls_start_walk(const ls_tile_params *params, const ls_tile *til
   }
   const int steps = (((int)elements - (int)element - 1) >> stride_log) + 1;
   walk.steps = steps < LS_ITEMS ? steps : LS_ITEMS;
-  walk.at = ls_row_start(&params->problem.rows, operand, tile->first_row + row) +
-            (tile->first_position + element) * operand->step + offset;
+  walk.row_number = tile->first_row + row;
+  walk.position = tile->first_position + element;
+  walk.at = ls_walk_start(params, &walk, operand) + offset;
+  walk.index_at = walk.at;
   walk.stride = 1u << stride_log;
   walk.step = walk.stride * operand->step;
   walk.item = row * capacity + element;
@@ -59,7 +68,8 @@ typedef enum ls_action {
   LS_LOAD,           /* the element into its slot */
   LS_STORE,          /* the word in its slot */
   LS_STORE_GATHERED, /* the word in the slot that it came from */
-  LS_STORE_POSITION  /* the position in the row that it came from */
+  LS_STORE_POSITION, /* the position in the row that it came from */
+  LS_STORE_BOTH      /* the key, and its position as a contiguous int64, to save a walk */
 } ls_action;
 
 typedef struct ls_move {
@@ -71,19 +81,22 @@ typedef struct ls_move {
 } ls_move;
 
 typedef struct ls_stop {
-  char *at;
+  char *at, *index_at;
   uint32_t slot;
 } ls_stop;
 
 /* Takes step i; steps come in order. */
 LS_DEVICE ls_stop ls_step(const ls_move *move, ls_walk *walk, int i, int width, ls_gait gait) {
   const uint32_t gaps = gait == LS_SPAN ? walk->row / LS_ROW_UNIT * walk->gap : 0;
-  ls_stop stop = {walk->at, ls_slot(walk->item + gaps, LS_ITEMS)};
+  ls_stop stop = {walk->at, walk->index_at, ls_slot(walk->item + gaps, LS_ITEMS)};
   if (gait == LS_PLAIN) {
     stop.at += 32 * i * width;
+    stop.index_at += 32 * i * 8;
     stop.slot += 33 * i;
   } else {
     walk->at += gait == LS_SPAN && !move->in_parts ? 32 * width : walk->step;
+    if (move->action == LS_STORE_BOTH)
+      walk->index_at += 8 * (gait == LS_STRIDED ? walk->stride : 32);
     walk->item += gait == LS_STRIDED ? walk->stride : 32;
     walk->row += walk->row_step;
   }
@@ -95,13 +108,16 @@ LS_DEVICE void ls_act(const ls_move *move, ls_stop stop, int width) {
     ls_copy_async(&move->slots[stop.slot], stop.at, width);
   } else if (move->action == LS_LOAD) {
     move->slots[stop.slot] = ls_read_word(stop.at, width);
-  } else if (move->action == LS_STORE_POSITION) {
-    ls_write_bits(stop.at, move->first_position | move->origins[stop.slot] % LS_POSITIONS, width);
+  } else if (move->action == LS_STORE) {
+    ls_write_bits(stop.at, ls_right_align(move->slots[stop.slot], width), width);
   } else {
-    const ls_word word = move->action == LS_STORE
-                             ? move->slots[stop.slot]
-                             : ls_word_from(move->slots, move->origins[stop.slot]);
-    ls_write_bits(stop.at, ls_right_align(word, width), width);
+    const uint32_t origin = move->origins[stop.slot];
+    const uint64_t position = move->first_position | origin % LS_POSITIONS;
+    const uint64_t bits = move->action == LS_STORE_POSITION
+                              ? position
+                              : ls_right_align(ls_word_from(move->slots, origin), width);
+    ls_write_bits(stop.at, bits, width);
+    if (move->action == LS_STORE_BOTH) ls_write_bits(stop.index_at, position, 8);
   }
 }
 
@@ -122,6 +138,8 @@ LS_DEVICE void ls_move_tile(const ls_tile_params *params, const ls_tile *tile,
                             ls_move move) {
   const int positions = move.action == LS_STORE_POSITION, widest = positions ? 8 : LS_WORD_BYTES;
   ls_walk walk = ls_start_walk(params, tile, operand, route, offset, width);
+  if (move.action == LS_STORE_BOTH)
+    walk.index_at = ls_walk_start(params, &walk, &params->problem.indices_out);
   LS_UNROLL for (int each = positions ? 4 : 1; each <= widest; each *= 2) {
     if (each != width) continue;
     if (walk.gait == LS_PLAIN && 2 * each >= widest) {

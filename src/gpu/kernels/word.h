@@ -28,6 +28,15 @@ LS_DEVICE ls_word ls_shuffle_word_xor(ls_word x, uint32_t mask) {
   return (ls_word)(high << 32 | ls_shuffle_xor((uint32_t)x, mask));
 }
 
+/* Orders by code, then by position. */
+LS_DEVICE int ls_comes_before(ls_word a, uint32_t a_position, ls_word b, uint32_t b_position) {
+  if (LS_CODE_BITS == 64) return a < b || (a == b && a_position < b_position);
+  return ((uint64_t)a << 32 | a_position) < ((uint64_t)b << 32 | b_position);
+}
+
+/* The highest bit set. */
+LS_DEVICE int ls_log(uint32_t x) { return 31 - ls_leading_zeros32(x); }
+
 LS_DEVICE ls_word ls_read_word(const char *at, int width) {
   const uint64_t bits = width == 1   ? *(const uint8_t *)at
                         : width == 2 ? *(const uint16_t *)at
