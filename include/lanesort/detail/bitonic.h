@@ -7,6 +7,7 @@
 #define LANESORT_DETAIL_BITONIC_H
 
 #include "code.h"
+#include "network.h"
 #include "simt.h"
 
 /* One comparator. Two turns in three find the larger word by arithmetic, which balances the pipes.
@@ -17,18 +18,11 @@ LS_DEVICE void ls_order_words(uint32_t *low, uint32_t *high, int turn) {
   *high = turn % 3 ? ls_side_subtract(ls_side_add(a, b), *low) : ls_max32(a, b);
 }
 
-/* Batcher's merge exchange (Knuth's Algorithm 5.2.2M), for up to 64 items. */
+/* For up to 64 items. */
 LS_DEVICE void ls_sort_own_words(uint32_t *words, int items) {
-  int turn = 0;
-  LS_UNROLL for (int p_log = 5; p_log >= 0; p_log--) {
-    LS_UNROLL for (int q_log = 6; q_log > 0; q_log--) {
-      const int p = 1 << p_log, first = q_log == 6, distance = first ? p : (1 << q_log) - p;
-      if (q_log <= p_log || distance >= items) continue;
-      LS_UNROLL for (int i = 0; i < items; i++) {
-        if (i + distance < items && (i & p) == (first ? 0 : p))
-          ls_order_words(&words[i], &words[i + distance], turn++);
-      }
-    }
+  const ls_network network = ls_smallest_network(items);
+  LS_UNROLL for (int turn = 0; turn < network.size; turn++) {
+    ls_order_words(&words[ls_low_wire(network, turn)], &words[ls_high_wire(network, turn)], turn);
   }
 }
 
