@@ -10,8 +10,9 @@ CONFIGURE = cmake -S . --log-level=NOTICE
 MAKE_IN = cmake --build $(1) -j $(JOBS) --target
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 SANITIZE = -g -fsanitize=address,undefined -fno-sanitize-recover=all
-C_FILES = $(shell find include src tests python examples bench -name '*.[ch]' -o -name '*.cu')
-NEED_TOOLKIT = $(if $(shell command -v nvcc),,%/cuda_driver.c %/backends/gpu.c)
+C_FILES = $(shell find include src tests python examples bench tools \
+            -name '*.[ch]' -o -name '*.cu' -o -name '*.[ch]pp')
+NEED_TOOLKIT = $(if $(shell command -v nvcc),,%/cuda_driver.c %/backends/gpu.c %/on_gpu.c)
 
 export PYTHONPATH = $(abspath $(BUILD))/python
 MAKEFLAGS += --no-print-directory
@@ -34,7 +35,7 @@ test-torch: configure $(VENV)/has-test $(VENV)/has-torch
 	$(BIN)/pytest -m torch
 
 test-sanitizers:
-	@scripts/need gcc cmake libcmocka-dev
+	@scripts/need gcc g++ cmake libcmocka-dev
 	$(CONFIGURE) -B $(BUILD)/sanitizers -DLANESORT_TESTS=ON -DLANESORT_CUDA=OFF \
 	  -DCMAKE_C_FLAGS_RELEASE='-O1 $(SANITIZE)'
 	$(call MAKE_IN,$(BUILD)/sanitizers) all
@@ -62,7 +63,7 @@ clean:
 	rm -rf $(BUILD) $(CPU_BUILD)
 
 configure: $(VENV)/pyvenv.cfg
-	@scripts/need gcc cmake libcmocka-dev python3-dev
+	@scripts/need gcc g++ cmake libcmocka-dev python3-dev
 	$(CONFIGURE) -B $(BUILD) -DPython_EXECUTABLE=$(BIN)/python \
 	  $(patsubst %,-DLANESORT_%=ON,TESTS EXAMPLES PYTHON BENCH)
 
@@ -77,3 +78,4 @@ $(VENV)/has-%: pyproject.toml $(VENV)/pyvenv.cfg
 	@mv $@.txt $@
 
 include tests/cpu.mk
+include tests/primitives/primitives.mk

@@ -2,6 +2,7 @@
 
 find_library(CMOCKA cmocka REQUIRED)
 add_subdirectory(emulator)
+add_subdirectory(primitives)
 
 file(GLOB suite_sources CONFIGURE_DEPENDS main.c harness/*.c sort/*.c select/*.c)
 add_library(suite OBJECT ${suite_sources})

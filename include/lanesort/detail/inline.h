@@ -20,4 +20,11 @@
 #define LS_ROLLED _Pragma("GCC unroll 1")
 #endif
 
+/* Whether LS_INLINE code is being compiled for the GPU, and so may call simt.h. */
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(LS_EMULATOR)
+#define LS_ON_GPU 1
+#else
+#define LS_ON_GPU 0
+#endif
+
 #endif

@@ -13,6 +13,11 @@
 #if defined(LS_EMULATOR)
 #include <simt_emulator.h>
 
+#define LS_METHOD
+#define LS_WIDEST_WARP 64
+#define LS_SHARED static /* so only one block may be resident */
+LS_DEVICE uint32_t ls_flat_thread(void) { return ls_thread(); }
+
 LS_DEVICE uint32_t ls_side_add(uint32_t a, uint32_t b) { return a + b; }
 LS_DEVICE uint32_t ls_side_subtract(uint32_t a, uint32_t b) { return a - b; }
 LS_DEVICE uint32_t ls_side_select(int flag, uint32_t a, uint32_t b) { return flag ? a : b; }
@@ -27,6 +32,10 @@ LS_DEVICE void ls_copy_async_if(int flag, void *to, const void *from, int bytes)
 
 #define LS_DEVICE static __device__ __forceinline__
 #define LS_WARP 32 /* 32 or 64, and in the emulator no constant */
+#define LS_WIDEST_WARP 32
+#define LS_SHARED __shared__
+
+#define LS_METHOD __device__ __forceinline__ /* LS_DEVICE for a member of a C++ object */
 
 /* Opens the definition of a kernel that takes one struct. Its body reads the struct through
  * LS_PARAMS, and may use as many registers as leave room for `threads` on a multiprocessor. */
@@ -39,6 +48,11 @@ LS_DEVICE uint32_t ls_thread(void) { return threadIdx.x; }
 LS_DEVICE uint32_t ls_threads(void) { return blockDim.x; }
 LS_DEVICE uint32_t ls_block(void) { return blockIdx.x; }
 LS_DEVICE uint32_t ls_blocks(void) { return gridDim.x; }
+
+/* A thread's number in a user's block, of up to three dimensions. */
+LS_DEVICE uint32_t ls_flat_thread(void) {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
 
 /* The shared memory given at launch, aligned to 16 bytes. */
 LS_DEVICE void *ls_shared(void) {
@@ -140,6 +154,9 @@ LS_DEVICE uint32_t ls_sum_of_32(uint32_t x) { return __reduce_add_sync(~0u, x); 
 
 /* Call it in every turn of a loop that waits for another block. */
 LS_DEVICE void ls_spin(void) { __nanosleep(20); }
+
+#elif defined(__HIP__)
+#include "simt_amd.h"
 
 #else
 #error "lanesort's warp and block primitives need a GPU compiler"

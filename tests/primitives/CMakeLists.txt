@@ -1,0 +1,59 @@
+# The primitives' tests on the host, in the emulator and on a GPU, and those that only compile.
+
+enable_language(CXX)
+set(root ${PROJECT_SOURCE_DIR})
+
+add_library(primitives_suite OBJECT sorts.c ../harness/keys.c ../harness/oracle.c
+                                    ../harness/runner.c ../harness/types.c)
+target_include_directories(primitives_suite PUBLIC ..)
+target_link_libraries(primitives_suite PUBLIC lanesort_internal ${CMOCKA} Threads::Threads m)
+
+add_executable(test_primitives_host on_host.c networks.c instances.c)
+target_link_libraries(test_primitives_host PRIVATE primitives_suite lanesort)
+target_compile_options(test_primitives_host PRIVATE -O2)
+add_test(NAME primitives_host COMMAND test_primitives_host)
+
+add_executable(test_primitives_emulator on_emulator.c instances.c veneer.cpp fast_paths.c
+                                        examples.c example_kernels.c)
+target_compile_options(test_primitives_emulator PRIVATE -O1)
+target_link_libraries(test_primitives_emulator PRIVATE primitives_suite emulator)
+add_test(NAME primitives_emulator COMMAND test_primitives_emulator)
+
+add_executable(search_networks ${root}/tools/networks/search.c)
+add_executable(tabulate_networks ${root}/tools/networks/tabulate.c)
+target_link_libraries(search_networks PRIVATE lanesort_internal)
+target_link_libraries(tabulate_networks PRIVATE lanesort_internal)
+add_test(NAME primitives_tools COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/tools.sh ${root}
+         $<TARGET_FILE:search_networks> $<TARGET_FILE:tabulate_networks>)
+add_test(NAME primitives_refusals COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/refusals.sh ${root}
+         ${CMAKE_C_COMPILER})
+
+if(NOT LANESORT_NVCC)
+  return()
+endif()
+
+set(objects)
+function(compile_kernels name source)
+  add_custom_command(OUTPUT ${name}.o DEPENDS ${source} DEPFILE ${name}.d
+    COMMAND ${LANESORT_NVCC} -x cu -c ${LANESORT_GENCODE} -I${root}/include -MD -MF ${name}.d ${ARGN}
+            -o ${name}.o ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+    COMMENT "Compiling kernels ${name}" VERBATIM)
+  set(objects ${objects} ${name}.o PARENT_SCOPE)
+endfunction()
+compile_kernels(veneer veneer.cpp)
+compile_kernels(example_kernels example_kernels.c)
+foreach(shard RANGE 15)
+  compile_kernels(instances_${shard} instances.c -DSHARDS=16 -DSHARD=${shard})
+endforeach()
+add_executable(test_primitives_gpu on_gpu.c examples.c ${objects})
+target_link_libraries(test_primitives_gpu PRIVATE primitives_suite lanesort CUDA::cudart_static)
+set_target_properties(test_primitives_gpu PROPERTIES LINKER_LANGUAGE CXX)
+
+# That program takes minutes to compile, so without a card only the examples are built unasked.
+if(cards MATCHES "^[0-9]")
+  add_test(NAME primitives_gpu COMMAND test_primitives_gpu)
+  set_tests_properties(primitives_gpu PROPERTIES SKIP_RETURN_CODE 77)
+else()
+  set_target_properties(test_primitives_gpu PROPERTIES EXCLUDE_FROM_ALL ON)
+  add_custom_target(primitives_examples ALL DEPENDS example_kernels.o)
+endif()
