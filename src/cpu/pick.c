@@ -10,6 +10,7 @@
 #include "cpu/threshold.h"
 
 enum {
+  CHECKED_GROUP_BITS = 3,   /* from this size, sifting looks at the minima before the keys */
   LEAST_GROUPED_RATIO = 16, /* of the length to `need` */
   FOLD_SPEED = 4 /* folding is so much quicker than sorting that a thread takes this many shares */
 };
@@ -19,6 +20,7 @@ int ls_has_candidates(int64_t length, int64_t need) { return length >= LEAST_GRO
 /* Groups of sqrt(length / need), rounded down, balance the minima against what is read again. */
 static int choose_group_bits(int64_t length, int64_t need) {
   if (!ls_has_candidates(length, need)) return 0;
+  if (need == 1) return LS_MAX_GROUP_BITS; /* no group is below the threshold */
   int bits = 2;
   while (bits < LS_MAX_GROUP_BITS && length >> 2 * (bits + 1) >= need) bits++;
   return bits;
@@ -115,59 +117,62 @@ static int64_t count_groups(int64_t length, int lanes, int group_bits) {
 }
 
 /* Gives the number of items that it writes to `out`. */
-static int64_t run_round(const ls_picker *picker, const ls_source *source, int64_t need,
-                         ls_sieve sieve, ls_items out) {
+LS_INLINE int64_t run_round(const ls_picker *picker, const ls_source *source, int64_t need,
+                            int group_bits, int last_alone, ls_items out) {
   const ls_kernels *kernels = picker->kernels;
   const ls_span all = {0, source->length};
-  pick_round r = {picker, source, picker->team, sieve, out, NULL};
-  if (r.team.threads > 1) {
-    r.team.threads = ls_team_size(all.end / (sieve.group_bits ? FOLD_SPEED : 1), r.team.threads);
-    ls_run_tasks(r.team, r.team.threads, fold_slice, &r);
+  ls_team team = picker->team;
+  if (team.threads > 1)
+    team.threads = ls_team_size(all.end / (group_bits ? FOLD_SPEED : 1), team.threads);
+  if (team.threads > 1) {
+    pick_round r = {picker, source, team, {.group_bits = group_bits}, out, NULL};
+    ls_run_tasks(team, team.threads, fold_slice, &r);
   } else {
-    kernels->sieve->fold(source, all, sieve.group_bits, picker->words);
+    kernels->sieve->fold(source, all, group_bits, picker->words);
   }
 
-  const int64_t groups = count_groups(all.end, kernels->sieve->lanes, sieve.group_bits);
-  char *minima = picker->words;
-  if (sieve.group_bits >= LS_CHECKED_GROUP_BITS) {
-    r.sieve.minima = minima;
-    minima = memcpy(minima + groups * kernels->width, minima, (size_t)(groups * kernels->width));
-  }
-  const ls_threshold threshold = ls_find_threshold(r.team, kernels, minima, groups, need - 1);
-  r.sieve.word = threshold.word;
-  r.sieve.end_tie = need - threshold.below;
-  r.sieve.first_tie = sieve.passes_below ? 0 : r.sieve.end_tie - 1;
+  /* Ranking spoils the minima, so it gets a copy where they save sifting some work. */
+  const int64_t groups = count_groups(all.end, kernels->sieve->lanes, group_bits);
+  const size_t bytes = (size_t)(groups * kernels->width);
+  const int checked = group_bits >= CHECKED_GROUP_BITS && groups > kernels->sieve->lanes;
+  char *ranked = checked ? memcpy(picker->words + bytes, picker->words, bytes) : picker->words;
+  const ls_threshold threshold = ls_find_threshold(team, kernels, ranked, groups, need - 1);
 
-  if (r.team.threads > 1) return sift_in_team(r);
-  const ls_tally tally = kernels->sieve->sift(source, all, &r.sieve, out);
+  const int64_t ties = need - threshold.below;
+  const ls_sieve sieve = {threshold.word, !last_alone, last_alone ? ties - 1 : 0,
+                          ties,           group_bits,  checked ? picker->words : NULL};
+  if (team.threads > 1) return sift_in_team((pick_round){picker, source, team, sieve, out, NULL});
+  const ls_tally tally = kernels->sieve->sift(source, all, &sieve, out);
   return tally.below + tally.ties;
 }
 
-static void take_all(const ls_picker *picker, const ls_source *source, ls_items out) {
-  picker->kernels->sieve->fold(source, (ls_span){0, source->length}, 0, out.words);
-  for (int64_t i = 0; i < source->length; i++) {
-    out.positions[i] = source->positions ? source->positions[i] : i;
+LS_INLINE void copy_items(ls_items to, ls_items from, int64_t count, size_t width) {
+  for (int64_t i = 0; i < count; i++) {
+    memcpy(to.words + i * width, from.words + i * width, width);
+    to.positions[i] = from.positions[i];
   }
 }
 
-void ls_pick(const ls_picker *picker, const ls_source *whole, int64_t need, int last_alone,
+void ls_pick(const ls_picker *picker, const ls_source *row, int64_t need, int last_alone,
              ls_items out) {
-  const int width = picker->kernels->width;
-  const int64_t wanted = last_alone ? 1 : need;
-  ls_source row = *whole;
-  if (row.length > wanted && row.length <= LS_CHUNK_KEYS) {
-    picker->kernels->sieve->fold(&row, (ls_span){0, row.length}, 0, picker->encoded);
-    row = (ls_source){picker->encoded, row.length, width, width, NULL, NULL};
+  const int width = picker->kernels->width, group_bits = choose_group_bits(row->length, need);
+  const ls_items candidates = picker->candidates;
+  ls_source words = {picker->encoded, row->length, width, width, NULL, NULL};
+  if (row->length <= LS_CHUNK_KEYS) {
+    picker->kernels->sieve->fold(row, (ls_span){0, row->length}, 0, picker->encoded);
+    row = &words;
   }
-  const ls_sieve coarse = {.passes_below = 1, .group_bits = choose_group_bits(row.length, need)};
-  if (coarse.group_bits) {
-    const ls_items candidates = picker->candidates;
-    const int64_t count = run_round(picker, &row, need, coarse, candidates);
-    row = (ls_source){candidates.words, count, width, width, NULL, candidates.positions};
+  if (group_bits) {
+    words.length = run_round(picker, row, need, group_bits, 0, candidates);
+    words.data = candidates.words;
+    words.positions = candidates.positions;
+    row = &words;
   }
-  if (row.length == wanted) {
-    take_all(picker, &row, out);
+  if (!group_bits || row->length > (last_alone ? 1 : need)) {
+    run_round(picker, row, need, 0, last_alone, out);
+  } else if (width == 4) {
+    copy_items(out, candidates, need, 4);
   } else {
-    run_round(picker, &row, need, (ls_sieve){.passes_below = !last_alone}, out);
+    copy_items(out, candidates, need, 8);
   }
 }

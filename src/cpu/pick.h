@@ -25,7 +25,7 @@ typedef struct ls_picker {
 
 /* Writes the first `need` items of a row's stable sort, 1 <= need <= its length; or, with
  * `last_alone`, only the last of them. */
-void ls_pick(const ls_picker *picker, const ls_source *whole, int64_t need, int last_alone,
+void ls_pick(const ls_picker *picker, const ls_source *row, int64_t need, int last_alone,
              ls_items out);
 
 #endif

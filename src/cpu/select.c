@@ -54,7 +54,7 @@ LS_INLINE ls_items kept_of(const batch *b, int64_t i) {
                     (int64_t *)(b->scratch + plan->scratch.kept_positions) + i * plan->kept};
 }
 
-/* ---- Picking and ordering ---- */
+/* ---- Keeping and ordering. Both ways to keep give the most items that any row has. ---- */
 
 static void stage_keys(const batch *b) {
   const ls_sort_problem shape = {.rows = b->problem->rows};
@@ -63,15 +63,32 @@ static void stage_keys(const batch *b) {
   ls_stage_in(&rows, &b->problem->keys, b->scratch + b->plan->scratch.staged);
 }
 
-/* Filler comes after a short row's items, and ties with none of them but the greatest. */
-static void fill(char *words, int width, int64_t begin, int64_t end) {
-  for (int64_t i = begin; i < end; i++) {
+/* Makes a short row as long as the others that it is sorted with. The filler sorts last. */
+LS_INLINE void fill(const batch *b, int64_t row, int64_t count) {
+  if (!b->plan->sorts || b->rows == 1) return;
+  char *words = kept_of(b, row).words;
+  const int64_t kept = b->plan->kept, width = b->plan->word_width;
+  for (int64_t i = count; i < kept; i++) {
     if (width == 4) ((int32_t *)words)[i] = INT32_MAX;
     if (width == 8) ((int64_t *)words)[i] = INT64_MAX;
   }
 }
 
-/* Gives the most items that any row has. */
+/* Whole rows that lie back to back are encoded as one. */
+static int64_t encode_rows(const batch *b) {
+  const ls_sieve_kernels *kernels = ls_kernels_for(b->plan->word_width)->sieve;
+  const int64_t together = b->plan->dense ? b->rows : 1;
+  int64_t most = 0;
+  for (int64_t i = 0; i < b->rows; i += together) {
+    const row_keys row = keys_of(b, i);
+    const int64_t length = row.source.length;
+    kernels->fold(&row.source, (ls_span){0, together * length}, 0, kept_of(b, i).words);
+    fill(b, i, length);
+    most = length > most ? length : most;
+  }
+  return most;
+}
+
 static int64_t pick_rows(const batch *b) {
   const ls_cpu_select_plan *plan = b->plan;
   const ls_select_scratch *at = &plan->scratch;
@@ -83,11 +100,11 @@ static int64_t pick_rows(const batch *b) {
       {b->scratch + at->candidate_words, (int64_t *)(b->scratch + at->candidate_positions)}};
   int64_t most = 0;
   for (int64_t i = 0; i < b->rows; i++) {
-    const ls_source row = keys_of(b, i).source;
-    const int64_t need =
-        row.length > b->problem->first ? (int64_t)ls_min64(plan->need, row.length) : 0;
-    if (need) ls_pick(&picker, &row, need, plan->last_alone, kept_of(b, i));
-    if (plan->sorts && b->rows > 1) fill(kept_of(b, i).words, plan->word_width, need, plan->kept);
+    const row_keys row = keys_of(b, i);
+    const int64_t length = row.source.length;
+    const int64_t need = length > b->problem->first ? (int64_t)ls_min64(plan->need, length) : 0;
+    if (need) ls_pick(&picker, &row.source, need, plan->last_alone, kept_of(b, i));
+    fill(b, i, need);
     most = need > most ? need : most;
   }
   return most;
@@ -110,7 +127,7 @@ LS_INLINE void write_row(const batch *b, int64_t i, int64_t begin, int64_t end, 
   const ls_select_problem *problem = b->problem;
   const ls_operand *keys_out = &problem->keys_out, *indices_out = &problem->indices_out;
   const row_keys row = keys_of(b, i);
-  const int64_t *positions = kept_of(b, i).positions, *order = NULL;
+  const int64_t *positions = b->plan->whole ? NULL : kept_of(b, i).positions, *order = NULL;
   if (b->sorted) {
     order = (int64_t *)(b->scratch + b->plan->scratch.order) + i * b->plan->kept + problem->first;
   }
@@ -123,7 +140,7 @@ LS_INLINE void write_row(const batch *b, int64_t i, int64_t begin, int64_t end, 
     const void *key = &problem->padding; /* its low bytes come first */
     int64_t index = -1;
     if (j < real) {
-      const int64_t position = positions[order ? order[j] : j];
+      const int64_t item = order ? order[j] : j, position = positions ? positions[item] : item;
       key = row.source.data + position * row.source.step;
       index = origin + position;
     }
@@ -152,7 +169,7 @@ static void write_slice(void *context, int64_t slice, int worker) {
 
 static void select_batch(batch b) {
   if (b.plan->staged) stage_keys(&b);
-  const int64_t most = pick_rows(&b);
+  const int64_t most = b.plan->whole ? encode_rows(&b) : pick_rows(&b);
   b.sorted = b.plan->sorts && most > 1;
   if (b.sorted) order_rows(&b, most);
   b.team.threads = ls_team_size(b.problem->count, b.team.threads);

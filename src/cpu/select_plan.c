@@ -8,7 +8,11 @@
 #include "cpu/select.h"
 
 enum {
-  SORTED_LENGTH = 32, /* rows up to this are sorted whole, as are those mostly wanted in order */
+  /* Rows that are sorted whole: the shortest; those that fit a network, unless few of their items
+   * are wanted; and those that are mostly wanted, in order. */
+  LANE_LENGTH = 32,
+  NETWORK_LENGTH = 128,
+  NETWORK_RATIO = 12,
 
   BATCH_ITEMS = 2048,   /* the most that a batch of several rows keeps */
   BATCH_KEYS = 1 << 15, /* and the most that it reads */
@@ -82,7 +86,8 @@ static int64_t need_of(const ls_select_problem *problem) {
 /* The longest row that is sorted whole. */
 static int64_t sorted_length(const ls_select_problem *problem) {
   const int64_t need = need_of(problem);
-  return greatest(SORTED_LENGTH, problem->sorted && !problem->first ? need + need / 4 : 0);
+  const int64_t network = greatest(LANE_LENGTH, least(NETWORK_LENGTH, NETWORK_RATIO * need));
+  return greatest(network, problem->sorted && !problem->first ? need + need / 4 : 0);
 }
 
 static int workers_worth_waking(const ls_rows *rows, int64_t kept, int threads) {
@@ -104,6 +109,9 @@ static void cut_batches(ls_cpu_select_plan *plan, const ls_select_problem *probl
       clamp(least(batch_rows, BATCH_ITEMS / plan->kept), rows->count / plan->workers);
   plan->staged = interleaved && plan->batch_rows > 1 && problem->keys.step != problem->keys.width;
 
+  const int packed = rows->rank == 1 && problem->keys.strides[0] == length * problem->keys.step;
+  plan->dense = !problem->lengths.width && (plan->staged || packed);
+
   /* The rows left for a last round would idle some threads, which a larger team puts to work. */
   const int64_t last_round = rows->count % threads;
   plan->team = plan->batch_rows == 1 ? ls_team_size(length, threads) : 1;
@@ -114,10 +122,11 @@ static void cut_batches(ls_cpu_select_plan *plan, const ls_select_problem *probl
 ls_cpu_select_plan ls_cpu_plan_select(const ls_select_problem *problem, int threads) {
   const int64_t length = problem->rows.length;
   const int whole = length <= sorted_length(problem);
-  ls_cpu_select_plan plan = {.need = whole ? length : need_of(problem),
+  ls_cpu_select_plan plan = {.whole = whole,
+                             .need = need_of(problem),
                              .last_alone = !whole && problem->first,
                              .word_width = problem->keys.width == 8 ? 8 : 4};
-  plan.kept = plan.last_alone ? 1 : greatest(plan.need, 1);
+  plan.kept = plan.last_alone ? 1 : greatest(whole ? length : plan.need, 1);
   plan.sorts = plan.kept > 1 && (whole || problem->sorted);
   cut_batches(&plan, problem, threads);
 

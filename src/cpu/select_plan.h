@@ -12,7 +12,8 @@ typedef struct ls_select_scratch {
 } ls_select_scratch;
 
 typedef struct ls_cpu_select_plan {
-  int64_t need;   /* the items of a row's sort up to the last one wanted; maybe all of the row */
+  int whole;      /* whether every item of a row is kept, and none picked */
+  int64_t need;   /* the items of a row's sort up to the last one wanted */
   int last_alone; /* whether only the last of them is kept */
   int64_t kept;   /* of each row, at most */
   int sorts;      /* whether those are then sorted */
@@ -20,6 +21,7 @@ typedef struct ls_cpu_select_plan {
 
   int64_t batch_rows;
   int staged;          /* whether a batch's keys go through a dense copy */
+  int dense;           /* whether they then lie back to back, with no windows */
   int workers;         /* threads that take a batch each */
   int64_t shared_rows; /* the last rows, which a team takes one by one */
   int team;            /* its threads; they use the first worker's memory */

@@ -6,9 +6,8 @@
 #include "cpu/path.h"
 
 enum {
-  LS_MAX_LANES = 16,         /* arrays of words need room for this many more, which are read */
-  LS_MAX_GROUP_BITS = 6,     /* a group has up to 2^6 keys */
-  LS_CHECKED_GROUP_BITS = 3, /* from this size, sifting looks at the minima before the keys */
+  LS_MAX_LANES = 16,     /* arrays of words need room for this many more, which are read */
+  LS_MAX_GROUP_BITS = 6, /* a group has up to 2^6 keys */
   LS_CHUNK_KEYS = LS_MAX_LANES << LS_MAX_GROUP_BITS /* encoded at a time */
 };
 

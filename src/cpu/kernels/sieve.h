@@ -7,7 +7,12 @@
 #include "cpu/kernels/quicksort.h"
 #include "cpu/sieve.h"
 
-enum { MASK_WORDS = 64 };
+enum {
+  MASK_WORDS = 64,
+  FOLD_KEYS = 8192 / WORD_BITS, /* few enough that their prefetches are all in flight at once */
+  PREFETCH_KEYS = 4 * FOLD_KEYS,
+  LINE_BYTES = 64
+};
 
 _Static_assert((int)LANES <= (int)LS_MAX_LANES, "a chunk holds whole groups");
 
@@ -15,20 +20,26 @@ LS_INLINE void copy_keys(char *to, const char *from, int64_t step, int64_t count
   LS_UNROLL_4 for (int64_t i = 0; i < count; i++) memcpy(to + i * width, from + i * step, width);
 }
 
-/* Gives up to a chunk of the source's words, which are in `buffer` unless the source has them. */
-static const word *fetch(const ls_source *source, int64_t begin, int64_t count, word *buffer) {
-  ls_keys keys = {source->data + begin * source->step, source->width, source->codec};
-  if (!keys.codec) return (const word *)keys.data;
+/* Encodes up to a chunk of the source's keys. */
+static void encode_source(const ls_source *source, int64_t begin, int64_t count, word *words) {
+  const int64_t step = source->step;
+  conversion c = {.from = source->data + begin * step, .to = (char *)words, .count = count};
   word dense[LS_CHUNK_KEYS];
-  if (source->step != keys.width) {
-    switch (WORD_BITS == 64 ? 8 : keys.width) {
-      case 1: copy_keys((char *)dense, keys.data, source->step, count, 1); break;
-      case 2: copy_keys((char *)dense, keys.data, source->step, count, 2); break;
-      default: copy_keys((char *)dense, keys.data, source->step, count, sizeof(word));
+  if (step != source->width) {
+    switch (WORD_BITS == 64 ? 8 : source->width) {
+      case 1: copy_keys((char *)dense, c.from, step, count, 1); break;
+      case 2: copy_keys((char *)dense, c.from, step, count, 2); break;
+      default: copy_keys((char *)dense, c.from, step, count, sizeof(word));
     }
-    keys.data = (const char *)dense;
+    c.from = (const char *)dense;
   }
-  encode(keys, count, buffer);
+  convert(ENCODE, &c, source->codec, source->width);
+}
+
+/* Gives up to a chunk of the source's words, which are in `buffer` unless the source has them. */
+LS_INLINE const word *fetch(const ls_source *source, int64_t begin, int64_t count, word *buffer) {
+  if (!source->codec) return (const word *)source->data + begin;
+  encode_source(source, begin, count, buffer);
   return buffer;
 }
 
@@ -43,18 +54,29 @@ LS_INLINE vec least_of(const word *words, int64_t vectors) {
   return vec_min(even, odd);
 }
 
+/* Keeps memory busy while the keys before these are encoded. */
+LS_INLINE void prefetch(const ls_source *source, int64_t begin, int64_t end) {
+  if (source->step != source->width) return;
+  for (int64_t at = begin * source->width; at < end * source->width; at += LINE_BYTES) {
+    __builtin_prefetch(source->data + at);
+  }
+}
+
 static void fold(const ls_source *source, ls_span span, int group_bits, void *minima) {
   _Alignas(vec) word buffer[LS_CHUNK_KEYS];
   word *next = (word *)minima + (span.begin >> group_bits);
-  for (int64_t begin = span.begin; begin < span.end; begin += LS_CHUNK_KEYS) {
-    const int64_t count = (int64_t)ls_min64(LS_CHUNK_KEYS, span.end - begin);
+  const int64_t group = (int64_t)1 << group_bits,
+                step = (int64_t)ls_max64(group * LANES, FOLD_KEYS);
+  for (int64_t begin = span.begin; begin < span.end; begin += step) {
+    const int64_t count = (int64_t)ls_min64(step, span.end - begin), ahead = begin + PREFETCH_KEYS;
+    prefetch(source, ahead, (int64_t)ls_min64(ahead + step, span.end));
     const word *words = fetch(source, begin, count, group_bits ? buffer : next);
     if (!group_bits) {
       if (words != next) memcpy(next, words, (size_t)count * sizeof(word));
       next += count;
       continue;
     }
-    const int64_t vectors = count / LANES, group = (int64_t)1 << group_bits;
+    const int64_t vectors = count / LANES;
     for (int64_t i = 0; i < vectors; i += group, next += LANES) {
       vec_store(next, least_of(words + i * LANES, (int64_t)ls_min64(group, vectors - i)));
     }
@@ -66,6 +88,10 @@ static void fold(const ls_source *source, ls_span span, int group_bits, void *mi
 static ls_threshold find_rank(void *words, int64_t count, int64_t rank) {
   word *const first = words, *const wanted = first + rank;
   range r = {first, count, WORD_MIN, WORD_MAX, 0};
+  if (!rank) {
+    tighten_bounds(&r);
+    return (ls_threshold){r.least, 0};
+  }
   while (r.count > NETWORK_WORDS) {
     if (r.bisect) tighten_bounds(&r);
     if (r.least == r.greatest) return (ls_threshold){r.least, r.words - first};
@@ -84,7 +110,7 @@ static ls_threshold find_rank(void *words, int64_t count, int64_t rank) {
 /* ---- Sifting ---- */
 
 typedef struct sifter {
-  ls_sieve sieve;
+  const ls_sieve *restrict sieve;
   const int64_t *positions;
   ls_items out;
   ls_tally passed;
@@ -110,14 +136,14 @@ LS_INLINE uint64_t drop_bits(uint64_t mask, int64_t count) {
 }
 
 LS_INLINE void sift_some(sifter *s, const word *words, int64_t begin, int64_t count) {
-  const vec bound = vec_fill((word)s->sieve.word);
-  const uint64_t below = s->sieve.passes_below ? compare(words, count, bound, 0) : 0;
-  uint64_t ties = s->ties_seen < s->sieve.end_tie ? compare(words, count, bound, 1) : 0;
+  const vec bound = vec_fill((word)s->sieve->word);
+  const uint64_t below = s->sieve->passes_below ? compare(words, count, bound, 0) : 0;
+  uint64_t ties = s->ties_seen < s->sieve->end_tie ? compare(words, count, bound, 1) : 0;
   int64_t next = s->passed.below + s->passed.ties;
   if (ties) {
     const int64_t seen = s->ties_seen;
     s->ties_seen += __builtin_popcountll(ties);
-    ties = drop_bits(ties, s->sieve.first_tie - seen) ^ drop_bits(ties, s->sieve.end_tie - seen);
+    ties = drop_bits(ties, s->sieve->first_tie - seen) ^ drop_bits(ties, s->sieve->end_tie - seen);
     s->passed.ties += __builtin_popcountll(ties);
   }
   s->passed.below += __builtin_popcountll(below);
@@ -131,19 +157,19 @@ LS_INLINE void sift_some(sifter *s, const word *words, int64_t begin, int64_t co
 
 /* Whether any of the groups whose minima these are can have an item that passes. */
 LS_INLINE int may_pass(const sifter *s, const word *minima) {
-  const vec bound = vec_fill((word)s->sieve.word), least = vec_load(minima);
-  return vec_greater(bound, least) || (s->ties_seen < s->sieve.end_tie && vec_equal(least, bound));
+  const vec bound = vec_fill((word)s->sieve->word), least = vec_load(minima);
+  return vec_greater(bound, least) || (s->ties_seen < s->sieve->end_tie && vec_equal(least, bound));
 }
 
 static ls_tally sift(const ls_source *source, ls_span span, const ls_sieve *sieve, ls_items out) {
   _Alignas(vec) word buffer[LS_CHUNK_KEYS];
-  sifter s = {*sieve, source->positions, out, {0, 0}, 0};
+  sifter s = {sieve, source->positions, out, {0, 0}, 0};
   const word *const minima = sieve->minima;
   const int64_t tile = minima ? LANES << sieve->group_bits : LS_CHUNK_KEYS;
   for (int64_t begin = span.begin; begin < span.end; begin += tile) {
     const int64_t count = (int64_t)ls_min64(tile, span.end - begin);
-    if (minima && count == tile && !may_pass(&s, minima + (begin >> s.sieve.group_bits))) continue;
-    if (!s.sieve.passes_below && s.ties_seen >= s.sieve.end_tie) break;
+    if (minima && count == tile && !may_pass(&s, minima + (begin >> sieve->group_bits))) continue;
+    if (!sieve->passes_below && s.ties_seen >= sieve->end_tie) break;
     const word *words = fetch(source, begin, count, buffer);
     int64_t i = 0;
     for (; i + MASK_WORDS <= count; i += MASK_WORDS)
