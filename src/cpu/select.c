@@ -150,18 +150,25 @@ LS_INLINE void write_row(const batch *b, int64_t i, int64_t begin, int64_t end, 
   }
 }
 
+/* The copies are safe from stores to the outputs, so their fields are read only once. */
+LS_INLINE void write_rows(batch b, int64_t begin, int64_t end, size_t width) {
+  const ls_select_problem problem = *b.problem;
+  const ls_cpu_select_plan plan = *b.plan;
+  b.problem = &problem;
+  b.plan = &plan;
+  for (int64_t i = 0; i < b.rows; i++) write_row(&b, i, begin, end, width);
+}
+
 static void write_slice(void *context, int64_t slice, int worker) {
   (void)worker;
   const batch *b = context;
   const int64_t begin = ls_part_start(b->problem->count, b->team.threads, slice);
   const int64_t end = ls_part_start(b->problem->count, b->team.threads, slice + 1);
-  for (int64_t i = 0; i < b->rows; i++) {
-    switch (b->problem->keys.width) {
-      case 1: write_row(b, i, begin, end, 1); break;
-      case 2: write_row(b, i, begin, end, 2); break;
-      case 4: write_row(b, i, begin, end, 4); break;
-      default: write_row(b, i, begin, end, 8);
-    }
+  switch (b->problem->keys.width) {
+    case 1: write_rows(*b, begin, end, 1); break;
+    case 2: write_rows(*b, begin, end, 2); break;
+    case 4: write_rows(*b, begin, end, 4); break;
+    default: write_rows(*b, begin, end, 8);
   }
 }
 
