@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cpu_select_trials.h"
 #include "cpu_trial.h"
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
@@ -155,10 +156,9 @@ int main(int argc, char **argv) {
   static const struct {
     const char *name;
     void (*run)(void);
-  } groups[] = {{"lengths", test_lengths},
-                {"teams", test_teams},
-                {"callers", test_callers_at_once},
-                {"fork", test_fork}};
+  } groups[] = {{"lengths", test_lengths},         {"teams", test_teams},
+                {"callers", test_callers_at_once}, {"fork", test_fork},
+                {"select", test_select_lengths},   {"select-teams", test_select_teams}};
   setenv("LANESORT_NUM_THREADS", "3", 1);
   char name[64];
   const char *wanted = getenv("LANESORT_ISA");
