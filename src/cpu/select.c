@@ -36,8 +36,9 @@ LS_INLINE row_keys keys_of(const batch *b, int64_t i) {
   const ls_select_problem *problem = b->problem;
   const int64_t row = b->first_row + i, width = problem->keys.width;
   const ls_window window = ls_row_window(problem, row);
-  ls_source source = {NULL, window.length, problem->keys.step, (int)width, &problem->codec, NULL};
-  if (!window.length) return (row_keys){source, 0};
+  ls_source source = {b->scratch, window.length,   problem->keys.step,
+                      (int)width, &problem->codec, NULL};
+  if (!window.length) return (row_keys){source, 0}; /* the keys may have no memory */
   if (b->plan->staged) {
     source.data = b->scratch + b->plan->scratch.staged + i * problem->rows.length * width;
     source.step = width;

@@ -145,9 +145,8 @@ void select_refill(select_run *run) {
     row_write(tensor_row(&run->keys, c->axis, r), keys, length);
   }
   free(keys);
-  const test_tensor *const all[] = {&run->keys,     &run->starts,      &run->lengths,
-                                    &run->keys_out, &run->indices_out, &run->workspace};
-  for (int i = 0; i < COUNT_OF(all); i++) tensor_upload(all[i]);
+  for (int i = 0; i < SELECT_OPERANDS; i++) tensor_upload(&run->operands[i]);
+  tensor_upload(&run->workspace);
 }
 
 /* ---- The call ---- */
@@ -167,8 +166,7 @@ lanesort_status select_call(const select_run *run) {
 lanesort_workspace_size select_query(const select_run *run) {
   lanesort_workspace_size size = {0};
   select_run bare = *run;
-  bare.keys.view.data = bare.starts.view.data = bare.lengths.view.data = NULL;
-  bare.keys_out.view.data = bare.indices_out.view.data = NULL;
+  for (int i = 0; i < SELECT_OPERANDS; i++) bare.operands[i].view.data = NULL;
   bare.options.workspace = NULL;
   bare.options.workspace_bytes = 0;
   bare.options.query = &size;
@@ -193,9 +191,8 @@ int select_call_and_verify(select_run *run) {
 }
 
 void select_release(select_run *run) {
-  test_tensor *const all[] = {&run->keys,     &run->starts,      &run->lengths,
-                              &run->keys_out, &run->indices_out, &run->workspace};
-  for (int i = 0; i < COUNT_OF(all); i++) tensor_free(all[i]);
+  for (int i = 0; i < SELECT_OPERANDS; i++) tensor_free(&run->operands[i]);
+  tensor_free(&run->workspace);
 }
 
 static void run_case(const void *c) {

@@ -43,10 +43,18 @@ void check_select(select_case c);
 
 /* ---- The steps of check_select, for tests that do something in between ---- */
 
+enum { SELECT_OPERANDS = 5 };
+
 /* Must not move once prepared. */
 typedef struct select_run {
   select_case c;
-  test_tensor keys, starts, lengths, keys_out, indices_out, workspace;
+  union {
+    struct {
+      test_tensor keys, starts, lengths, keys_out, indices_out;
+    };
+    test_tensor operands[SELECT_OPERANDS];
+  };
+  test_tensor workspace;
   lanesort_options options; /* but for starts and lengths */
   random_bits random;
 } select_run;

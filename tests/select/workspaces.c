@@ -10,13 +10,11 @@ static lanesort_workspace_size size_at(const select_run *model, tensor_shape sha
   run.c.axis = 1;
   run.c.k = k;
   const tensor_shape counts = shape_without(shape, 1), outputs = select_output_shape(&run.c);
-  test_tensor *const all[] = {&run.keys, &run.starts, &run.lengths, &run.keys_out,
-                              &run.indices_out};
   const tensor_shape *const shapes[] = {&shape, &counts, &counts, &outputs, &outputs};
-  for (int i = 0; i < COUNT_OF(all); i++) {
-    all[i]->view.rank = shapes[i]->rank;
-    all[i]->view.shape = shapes[i]->extents;
-    all[i]->view.strides = i ? NULL : strides;
+  for (int i = 0; i < SELECT_OPERANDS; i++) {
+    run.operands[i].view.rank = shapes[i]->rank;
+    run.operands[i].view.shape = shapes[i]->extents;
+    run.operands[i].view.strides = i ? NULL : strides;
   }
   return select_query(&run);
 }
