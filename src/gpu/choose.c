@@ -33,11 +33,10 @@ static int64_t wanted_items(const ls_select_problem *problem) {
 static int64_t add_levels(ls_select_params *params, const ls_gpu_limits *limits, ls_arena *arena) {
   const ls_select_problem *problem = &params->problem;
   const int64_t wanted = wanted_items(problem), width = problem->keys.width;
-  if (wanted > ls_tuned.most_by_levels || 16 * wanted > limits->block_shared ||
+  if (wanted > ls_tuned.most_by_levels || 24 * wanted > limits->block_shared ||
       problem->rows.length > LONGEST_FOR_LEVELS)
     return key_entries(problem);
 
-  params->level_codec = ls_make_codec((ls_key_format){problem->format.bits, 0, 0}, 0, 0, 0);
   int64_t length = key_entries(problem), candidates = 0;
   while (params->top_level + 1 < LS_MAX_LEVELS) {
     const uint32_t even = ls_log_up((uint64_t)ls_divide_up(length, wanted)) / 2;
@@ -72,18 +71,20 @@ static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limi
 
   const int sorts =
       problem->sorted && problem->count > 1 && problem->count <= ls_tuned.most_counted;
-  const uint64_t useful = ls_min64(ls_divide_up(candidates, instance->items),
-                                   1u << (ls_log_up(instance->threads + 1) - 1));
+  const uint64_t useful =
+      ls_min64(ls_divide_up(candidates, instance->items),
+               choice->kernel == heavy && crowded ? ls_tuned.crowded_threads
+                                                  : 1u << (ls_log_up(instance->threads + 1) - 1));
   choice->threads =
       allowed(1u << ls_log_up(ls_max64(useful, ls_max64(sorts ? problem->count : 0, 32))), limits);
   for (;; choice->threads /= 2) {
+    params->sorts = sorts && problem->count <= choice->threads;
     params->list_items =
-        (uint32_t)(params->top_level ? wanted_items(problem)
-                                     : (int64_t)ls_min64(problem->count, (uint64_t)choice->threads *
-                                                                             instance->items));
-    if (ls_select_shared_bytes(params, choice->threads) <= limits->block_shared) break;
+        (uint32_t)ls_min64(problem->count, (uint64_t)choice->threads * instance->items);
+    /* Levels leave room to sift; what is to be sorted must also fit the bins. */
+    if (params->top_level) params->list_items = 2 * (uint32_t)wanted_items(problem);
+    if (ls_select_shared_bytes(params, choice->threads) <= limits->block_shared) return;
   }
-  params->sorts = sorts && problem->count <= choice->threads;
 }
 
 static lanesort_status choose_by_blocks(ls_choice *choice, const ls_gpu *gpu) {
@@ -116,6 +117,18 @@ static int64_t slab_length(const ls_select_problem *problem, const ls_gpu_limits
   const int64_t least = ls_tuned.least_slab_bytes / problem->keys.width;
   const int64_t length = ls_divide_up(ls_divide_up(key_entries(problem), slabs), least) * least;
   return (int64_t)ls_min64(length, LONGEST_SLAB);
+}
+
+/* Whether a block's time on its candidates would be longer than more launches and two more reads.
+ */
+static int prefers_slabs(const ls_select_params *params, int64_t candidates,
+                         const ls_gpu_limits *limits) {
+  const ls_rows *rows = &params->problem.rows;
+  if (candidates > LONGEST_FOR_BLOCK) return 1;
+  if (rows->count >= limits->multiprocessors) return 0;
+  const int64_t bytes = rows->count * rows->length * params->problem.keys.width;
+  const int64_t reads = 2 * bytes / limits->multiprocessors / ls_tuned.candidate_bytes;
+  return candidates * (params->top_level ? 2 : 1) > ls_tuned.slabs_worth + reads;
 }
 
 static void take_slab_counts(ls_slabs *slabs, int64_t rows, int64_t count, ls_arena *arena) {
@@ -187,10 +200,11 @@ void ls_plan_choice(ls_choice *choice, const ls_select_problem *problem,
     choice->params.sorts = 1;
     return;
   }
+  const ls_arena before_levels = *arena;
   const int64_t candidates = add_levels(&choice->params, limits, arena);
-  const int idles = problem->rows.count < limits->multiprocessors &&
-                    candidates * problem->keys.width > 2 * (int64_t)ls_tuned.least_slab_bytes;
-  if (!choice->params.top_level && (idles || candidates > LONGEST_FOR_BLOCK)) {
+  if (prefers_slabs(&choice->params, candidates, limits)) {
+    *arena = before_levels;
+    choice->params.top_level = 0;
     choice->method = LS_BY_SLABS;
     plan_slabs(choice, limits, arena);
   } else {
@@ -201,7 +215,7 @@ void ls_plan_choice(ls_choice *choice, const ls_select_problem *problem,
 
 size_t ls_choice_bound(const ls_select_problem *problem, const ls_gpu_limits *limits) {
   const int64_t rows = problem->rows.count, entries = key_entries(problem);
-  if (entries < ls_min32(ls_tuned.level_worth, 2 * ls_tuned.least_slab_bytes / 8)) return 0;
+  if (entries < ls_tuned.level_worth) return 0;
 
   /* Each level is at most one entry for each sector of the one below. */
   ls_arena levels = {0};

@@ -1,5 +1,5 @@
 /* A row gets a power-of-two team of threads, and the instances differ in their items a thread. So a
- * length between two powers of two finds a shape that is at most a third too large. */
+ * length between two powers of two finds a shape that is at most a quarter too large. */
 #include "gpu/tiles.h"
 
 #include <string.h>
@@ -114,11 +114,20 @@ lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_leng
   params.reciprocal = (LS_ROW_UNIT - 1) / tile_length + 1;
   params.team_log = team_log(instance, tile_length);
   params.position_bits = ls_log_up(instance->items) + params.team_log;
-  params.value_unit = ls_unit(&problem->values, &problem->values_out, instance->code_bits);
+
   const uint32_t threads =
       ls_min32(block_threads(problem, 1u << params.team_log, tiles, &gpu->limits),
                most_threads(instance, problem, &gpu->limits));
   params.rows_log = ls_log_up(threads) - params.team_log;
+
+  /* Slots widen to 8 bytes for values that can move so, if there is room. */
+  ls_launch launch = {kernel, 0, threads, shared_bytes(instance, problem, threads), 0};
+  const uint32_t wide_bytes = ls_slots(threads, instance->items) * (8 + 4);
+  const int has_room = problem->values.width && wide_bytes <= gpu->limits.block_shared;
+  params.value_unit =
+      ls_unit(&problem->values, &problem->values_out, has_room ? 64 : instance->code_bits);
+  if (has_room && params.value_unit == 8) launch.shared_bytes = wide_bytes;
+
   params.keys = route(&params, &problem->keys);
   params.values = route(&params, &problem->values);
   params.keys_out = route(&params, &problem->keys_out);
@@ -127,6 +136,6 @@ lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_leng
   params.stores_both = problem->keys_out.width && problem->indices_out.width == 8 &&
                        problem->indices_out.step == 8 && params.keys_out == params.indices_out;
   params.row_groups = ls_divide_up(problem->rows.count, (int64_t)1 << params.rows_log);
-  const ls_launch launch = {kernel, 0, threads, shared_bytes(instance, problem, threads), 0};
+
   return ls_launch_blocks(gpu, launch, params.row_groups * per_row, &params, &params.first_block);
 }

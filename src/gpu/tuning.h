@@ -20,8 +20,11 @@ typedef struct ls_tuning {
   uint32_t most_by_levels; /* the largest k for which groups' minima are made, */
   uint32_t level_worth;    /* and the candidates that a level of them must spare a block */
   uint32_t summarize_threads;
-  uint32_t select_threads; /* a multiprocessor's, past which each takes more candidates */
-  uint32_t most_counted;   /* the largest k that a block sorts by counting */
+  uint32_t select_threads;  /* a multiprocessor's, past which each takes more candidates */
+  uint32_t crowded_threads; /* and the most in a block then */
+  uint32_t most_counted;    /* the largest k that a block sorts by counting */
+  uint32_t slabs_worth;     /* the candidates that a block gets through in the slabs' launches, */
+  uint32_t candidate_bytes; /* and what a multiprocessor reads in the time of one */
   uint32_t slabs_per_multiprocessor, least_slab_bytes, slab_threads;
 } ls_tuning;
 
@@ -41,10 +44,13 @@ static const ls_tuning ls_tuned = {
     .level_worth = 4096,
     .summarize_threads = 128,
     .select_threads = 1024,
+    .crowded_threads = 512,
     .most_counted = 256,
-    .slabs_per_multiprocessor = 8,
+    .slabs_worth = 49152,
+    .candidate_bytes = 16,
+    .slabs_per_multiprocessor = 4,
     .least_slab_bytes = 65536,
-    .slab_threads = 256,
+    .slab_threads = 512,
 };
 
 #endif

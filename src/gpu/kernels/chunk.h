@@ -8,7 +8,7 @@
 #include "line.h"
 
 typedef struct ls_candidates {
-  ls_line line;
+  const ls_line *line;
   const uint32_t *groups; /* in rising order; NULL for the whole line */
   uint32_t group_log;
   uint32_t begin, end; /* the first group may start before the line, and the last end after it */
@@ -16,7 +16,7 @@ typedef struct ls_candidates {
 } ls_candidates;
 
 LS_DEVICE ls_candidates ls_whole_line(const ls_line *line, int padded) {
-  const ls_candidates all = {*line, NULL, 0, (uint32_t)line->begin, (uint32_t)line->end, padded};
+  const ls_candidates all = {line, NULL, 0, (uint32_t)line->begin, (uint32_t)line->end, padded};
   return all;
 }
 
@@ -48,21 +48,26 @@ typedef struct ls_chunk {
   ls_word codes[LS_ITEMS];
 } ls_chunk;
 
+/* The entries that are read with one access. No group is smaller. */
+LS_DEVICE int ls_read_count(int width) {
+  return LS_ITEMS * width < LS_VECTOR_BYTES ? LS_ITEMS : LS_VECTOR_BYTES / width;
+}
+
 LS_DEVICE void ls_read_chunk(const ls_candidates *candidates, ls_chunk *chunk, int width) {
-  const int count = LS_ITEMS * width < LS_VECTOR_BYTES ? LS_ITEMS : LS_VECTOR_BYTES / width;
+  const int count = ls_read_count(width);
   const uint32_t end = candidates->end, last = (end - 1) / count * count;
   const int ends_well = chunk->first + LS_ITEMS <= end || end % count == 0 || candidates->padded;
   uint32_t entries[LS_ITEMS];
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i += count) {
     entries[i] = ls_entry_of(candidates, ls_min32(chunk->first + i, last));
   }
-  if (candidates->line.step == width && chunk->first >= candidates->begin && ends_well) {
+  if (candidates->line->step == width && chunk->first >= candidates->begin && ends_well) {
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i += count) {
-      ls_read_vector(&candidates->line, entries[i], count, width, chunk->codes + i);
+      ls_read_vector(candidates->line, entries[i], count, width, chunk->codes + i);
     }
   } else {
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i += count) {
-      ls_read_entries(&candidates->line, entries[i], count, width, chunk->codes + i);
+      ls_read_entries(candidates->line, entries[i], count, width, chunk->codes + i);
     }
   }
 }
@@ -85,7 +90,7 @@ LS_DEVICE void ls_load_chunk(const ls_candidates *candidates, uint32_t first, in
   } else {
     ls_read_chunk(candidates, chunk, 1);
   }
-  const ls_codec codec = *candidates->line.codec;
+  const ls_codec codec = candidates->line->codec;
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) chunk->codes[i] = ls_encode(&codec, chunk->codes[i]);
 }
 
@@ -99,31 +104,52 @@ typedef struct ls_cut {
   int32_t from, to;
 } ls_cut;
 
+/* A bit for each of this thread's candidates whose code is at most `bound`. */
+LS_DEVICE uint32_t ls_within(const ls_chunk *chunk, ls_word bound) {
+  if (!chunk->real) return 0;
+  uint32_t within = 0;
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+    if (chunk->codes[i] <= bound) within |= 1u << i;
+  }
+  return within & chunk->real;
+}
+
+/* Lists the numbers of the candidates that have a bit in `bits`. */
+LS_DEVICE void ls_list_bits(const ls_chunk *chunk, uint32_t bits, uint32_t *list) {
+  LS_ROLLED for (; bits; bits &= bits - 1) *list++ = chunk->first + ls_log(bits & (0 - bits));
+}
+
+/* Lists the first of each run of `1 << run_log` candidates in which a code is at most `bound`, if
+ * there is room for them all. Returns their count. */
+LS_DEVICE uint32_t ls_sift(const ls_chunk *chunk, ls_word bound, int run_log, uint32_t *list,
+                           uint32_t room, uint32_t *mailbox) {
+  uint32_t runs = ls_within(chunk, bound), firsts = 1;
+  LS_ROLLED for (int span = 1; span < 1 << run_log; span *= 2) runs |= runs >> span;
+  LS_ROLLED for (int span = 1 << run_log; span < LS_ITEMS; span *= 2) firsts |= firsts << span;
+  runs &= firsts;
+  const ls_sums sums = ls_block_sums(ls_count_ones(runs), mailbox);
+  if (sums.total <= room) ls_list_bits(chunk, runs, list + sums.before);
+  ls_sync_block();
+  return sums.total;
+}
+
 /* Lists the numbers of the candidates that the cut takes from a chunk, and returns their count. */
 LS_DEVICE uint32_t ls_take(const ls_chunk *chunk, ls_cut *cut, uint32_t *list, uint32_t *mailbox) {
-  uint32_t reached = 0, under = 0;
-  if (chunk->real) {
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      if (chunk->codes[i] <= cut->greatest) reached |= 1u << i;
-      if (chunk->codes[i] < cut->least) under |= 1u << i;
-    }
-  }
-  uint32_t inside = reached & ~under & chunk->real;
-  under &= cut->takes_under ? chunk->real : 0;
+  uint32_t under = cut->least ? ls_within(chunk, cut->least - 1) : 0;
+  uint32_t inside = ls_within(chunk, cut->greatest) & ~under;
+  if (!cut->takes_under) under = 0;
 
   const ls_sums sums = ls_block_sums(ls_count_ones(under) * 65536 + ls_count_ones(inside), mailbox);
   const uint32_t from = cut->from < 0 ? 0 : cut->from, to = cut->to < 0 ? 0 : cut->to;
   const uint32_t rank = sums.before % 65536, all_inside = sums.total % 65536;
-  uint32_t place = sums.before / 65536 + ls_min32(ls_max32(rank, from), to) - from;
+  const uint32_t place = sums.before / 65536 + ls_min32(ls_max32(rank, from), to) - from;
 
   /* At most two threads have codes inside both within and outside the ranks. */
   if (rank >= to || rank + ls_count_ones(inside) <= from) inside = 0;
   LS_ROLLED while (inside && rank + ls_count_ones(inside) > to) inside ^= 1u << ls_log(inside);
   LS_ROLLED for (uint32_t early = rank; inside && early < from; early++) inside &= inside - 1;
 
-  LS_ROLLED for (uint32_t left = under | inside; left; left &= left - 1) {
-    list[place++] = chunk->first + ls_log(left & (0 - left));
-  }
+  ls_list_bits(chunk, under | inside, list + place);
   cut->from -= (int32_t)all_inside;
   cut->to -= (int32_t)all_inside;
   ls_sync_block();
@@ -131,16 +157,15 @@ LS_DEVICE uint32_t ls_take(const ls_chunk *chunk, ls_cut *cut, uint32_t *list, u
 }
 
 /* Writes listed candidates, which are keys, as results from number `place` on. */
-LS_DEVICE void ls_write_listed(const ls_select_problem *problem, int64_t row,
+LS_DEVICE void ls_write_listed(const ls_select_problem *problem, const ls_outputs *outputs,
                                const ls_candidates *keys, const uint32_t *list, uint32_t count,
                                int64_t place) {
-  if (ls_thread() >= count) return;
   const int width = ls_key_width(problem);
-  const ls_outputs outputs = ls_row_outputs(problem, row);
+
   LS_ROLLED for (uint32_t i = ls_thread(); i < count; i += ls_threads()) {
     const uint32_t entry = ls_entry_of(keys, list[i]);
-    const ls_word key = ls_right_align(ls_line_entry(&keys->line, entry, width), width);
-    ls_write_item(&outputs, place + i, key, keys->line.first_index + entry);
+    const ls_word key = ls_right_align(ls_line_entry(keys->line, entry, width), width);
+    ls_write_item(problem, outputs, place + i, key, keys->line->first_index + entry);
   }
 }
 

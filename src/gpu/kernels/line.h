@@ -14,7 +14,7 @@ typedef struct ls_line {
   int64_t step;
   int64_t begin, end;  /* the entries that count */
   int64_t first_index; /* the index that entry 0 is given in the output */
-  const ls_codec *codec;
+  ls_codec codec;
 } ls_line;
 
 LS_DEVICE ls_line ls_key_line(const ls_select_problem *problem, int64_t row) {
@@ -26,7 +26,7 @@ LS_DEVICE ls_line ls_key_line(const ls_select_problem *problem, int64_t row) {
   const int64_t begin = skew >> ls_log((uint32_t)keys->width);
   const int64_t first_index = (problem->relative_indices ? 0 : window.start) - begin;
   const ls_line line = {start - skew,          keys->step,  begin,
-                        begin + window.length, first_index, &problem->codec};
+                        begin + window.length, first_index, problem->codec};
   return line;
 }
 
@@ -40,7 +40,7 @@ LS_DEVICE ls_line ls_level_line(const ls_select_params *params, int64_t row, int
                         0,
                         ((keys_end - 1) >> shift) + 1,
                         0,
-                        &params->level_codec};
+                        {0, 1, 0, 0, 0, UINT64_MAX}};
   return line;
 }
 
@@ -113,20 +113,19 @@ LS_DEVICE int ls_key_width(const ls_select_problem *problem) {
 
 /* The starts of one row of the outputs. */
 typedef struct ls_outputs {
-  const ls_select_problem *problem;
   char *keys, *indices;
 } ls_outputs;
 
 LS_DEVICE ls_outputs ls_row_outputs(const ls_select_problem *problem, int64_t row) {
-  ls_outputs outputs = {problem, problem->keys_out.data, problem->indices_out.data};
+  ls_outputs outputs = {problem->keys_out.data, problem->indices_out.data};
   if (outputs.keys) outputs.keys = ls_row_start(&problem->rows, &problem->keys_out, row);
   if (outputs.indices) outputs.indices = ls_row_start(&problem->rows, &problem->indices_out, row);
   return outputs;
 }
 
-LS_DEVICE void ls_write_item(const ls_outputs *outputs, int64_t place, uint64_t key,
-                             int64_t index) {
-  const ls_operand *keys = &outputs->problem->keys_out, *indices = &outputs->problem->indices_out;
+LS_DEVICE void ls_write_item(const ls_select_problem *problem, const ls_outputs *outputs,
+                             int64_t place, uint64_t key, int64_t index) {
+  const ls_operand *keys = &problem->keys_out, *indices = &problem->indices_out;
   if (keys->width) ls_write_bits(outputs->keys + place * keys->step, key, keys->width);
   if (indices->width == 4) *(int32_t *)(outputs->indices + place * indices->step) = (int32_t)index;
   if (indices->width == 8) *(int64_t *)(outputs->indices + place * indices->step) = index;
@@ -145,7 +144,7 @@ LS_DEVICE void ls_write_padding(const ls_select_problem *problem, const ls_line 
   if (at >= problem->count) return;
   const ls_outputs outputs = ls_row_outputs(problem, place.row);
   LS_ROLLED for (; at < problem->count; at += parts * ls_threads()) {
-    ls_write_item(&outputs, at, problem->padding, -1);
+    ls_write_item(problem, &outputs, at, problem->padding, -1);
   }
 }
 

@@ -4,188 +4,170 @@
  * position), has k items before it. The block therefore chooses exactly k entries of each level,
  * and looks only at their groups in the next, whatever the data and its ties. With no levels it
  * simply selects from the keys. */
-#include "chunk.h"
-#include "digit.h"
+#include "search.h"
 
-/* The search for the last of `wanted` items. */
-typedef struct search {
-  uint32_t *bins, *mailbox;
-  int width;
-  ls_candidates candidates;
-  ls_chunk chunk;
-  uint32_t wanted;
-  int bounded; /* whether [least, greatest] already holds all that are wanted */
-  ls_word least, greatest;
-} search;
+/* What the block works out once, and keeps in shared memory to spare its registers. */
+typedef struct row_facts {
+  ls_line lines[LS_MAX_LEVELS];
+  ls_outputs outputs;
+} row_facts;
 
-/* ---- Narrowing the cut ---- */
+typedef char row_facts_fit[sizeof(row_facts) <= LS_ROW_FACTS_BYTES ? 1 : -1];
 
-LS_DEVICE void find_range(search *at) {
-  at->least = LS_LAST_WORD;
-  at->greatest = 0;
-  if (at->chunk.real) {
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      at->least = ls_min(at->least, at->chunk.codes[i]);
-      at->greatest = ls_max(at->greatest, at->chunk.codes[i]);
-    }
-  }
-  ls_block_range(&at->least, &at->greatest, (ls_word *)(at->mailbox + 32));
+LS_DEVICE void note_row(const ls_select_params *params, row_facts *facts) {
+  const ls_place place = {params->first_block + ls_block(), 0};
+  const uint32_t level = ls_thread();
+  if (level > (uint32_t)params->top_level) return;
+  const ls_line keys = ls_key_line(&params->problem, place.row);
+  facts->lines[level] = level ? ls_level_line(params, place.row, keys.end, (int)level) : keys;
+  if (!level) facts->outputs = ls_row_outputs(&params->problem, place.row);
 }
 
-typedef struct __attribute__((aligned(16))) own_bins {
-  uint32_t count[LS_BINS_PER_THREAD];
-} own_bins;
-
-LS_DEVICE void clear_bins(uint32_t *bins) {
-  const own_bins empty = {{0}};
-  ((own_bins *)bins)[ls_thread()] = empty;
-}
-
-LS_DEVICE void count_chunk(search *at, ls_word least, int shift) {
-  const uint32_t bins = ls_threads() * LS_BINS_PER_THREAD, real = at->chunk.real;
-  if (!real) return;
-  if (real != ls_low_bits(LS_ITEMS)) { /* the last code can only swell the last bin */
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      at->chunk.codes[i] = real >> i & 1 ? at->chunk.codes[i] : LS_LAST_WORD;
-    }
-  }
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    ls_count_code(at->bins, bins, at->chunk.codes[i], least, shift);
-  }
-}
-
-typedef struct bin {
-  uint32_t number, before, count;
-} bin;
-
-/* Finds the bin that holds item `rank`, and clears them all. */
-LS_DEVICE bin find_bin(const search *at, uint32_t rank) {
-  ls_sync_block();
-  const own_bins own = ((const own_bins *)at->bins)[ls_thread()];
-  bin *found = (bin *)(at->mailbox + 32);
-  clear_bins(at->bins);
-  uint32_t total = 0;
-  LS_UNROLL for (int i = 0; i < LS_BINS_PER_THREAD; i++) total += own.count[i];
-  uint32_t before = ls_block_sums(total, at->mailbox).before;
-  if (rank - before < total) {
-    LS_UNROLL for (int i = 0; i < LS_BINS_PER_THREAD; before += own.count[i++]) {
-      const bin each = {ls_thread() * LS_BINS_PER_THREAD + i, before, own.count[i]};
-      if (rank - before < own.count[i]) *found = each;
-    }
-  }
-  ls_sync_block();
-  return *found;
-}
-
-/* ---- The result ---- */
-
-/* Writes a short list in sorted order: each item counts those that come before it. */
-LS_DEVICE void write_sorted(const ls_select_problem *problem, int64_t row, const search *at,
-                            const uint32_t *list, uint32_t count) {
-  const ls_line *keys = &at->candidates.line;
-  const uint32_t own = ls_thread(),
-                 entry = ls_entry_of(&at->candidates, list[own < count ? own : 0]);
-  const ls_word key = ls_line_entry(keys, entry, at->width), code = ls_encode(keys->codec, key);
+/* Writes the first `results` of a short list in sorted order: each item counts those before it. */
+LS_DEVICE void write_sorted(const ls_select_problem *problem, const ls_outputs *outputs,
+                            const ls_search *at, const uint32_t *list, uint32_t count,
+                            uint32_t results) {
+  const ls_line *keys = at->candidates.line;
   ls_word *codes = (ls_word *)at->bins;
-  codes[own] = code;
-  ls_sync_block();
-  if (own >= count) return;
-  uint32_t place = 0;
-  LS_UNROLL_4 for (uint32_t other = 0; other < count; other++) {
-    const ls_word its = codes[other];
-    place += ls_comes_before(its, other, code, own);
+  LS_ROLLED for (uint32_t i = ls_thread(); i < count; i += ls_threads()) {
+    const uint32_t entry = ls_entry_of(&at->candidates, list[i]);
+    codes[i] = ls_encode(&keys->codec, ls_line_entry(keys, entry, at->width));
   }
-  const ls_outputs outputs = ls_row_outputs(problem, row);
-  ls_write_item(&outputs, place, ls_right_align(key, at->width), keys->first_index + entry);
+  ls_sync_block();
+  LS_ROLLED for (uint32_t i = ls_thread(); i < count; i += ls_threads()) {
+    const uint32_t entry = ls_entry_of(&at->candidates, list[i]);
+    const ls_word key = ls_line_entry(keys, entry, at->width), code = codes[i];
+    uint32_t place = 0;
+    LS_UNROLL_4 for (uint32_t other = 0; other < count; other++) {
+      place += ls_comes_before(codes[other], other, code, i);
+    }
+    if (place < results)
+      ls_write_item(problem, outputs, place, ls_right_align(key, at->width),
+                    keys->first_index + entry);
+  }
+}
+
+/* Turns a list of candidates into one of the groups of `1 << group_log` entries that hold them. */
+LS_DEVICE void list_groups(const ls_candidates *candidates, uint32_t *list, uint32_t count,
+                           int group_log) {
+  LS_ROLLED for (uint32_t i = ls_thread(); i < count; i += ls_threads()) {
+    list[i] = ls_entry_of(candidates, list[i]) >> group_log;
+  }
+  ls_sync_block();
+}
+
+/* One sweep that lists what is within the bound; it stops once that is more than `room`. */
+LS_DEVICE uint32_t sift(ls_search *at, int run_log, uint32_t *list, uint32_t room) {
+  uint32_t listed = 0, first = 0;
+  LS_ROLLED for (; first < at->candidates.end && listed <= room; first += ls_threads() * LS_ITEMS) {
+    ls_load_chunk(&at->candidates, first, at->width, &at->chunk);
+    listed += ls_sift(&at->chunk, at->greatest, run_log, list + listed, room - listed, at->mailbox);
+  }
+  return listed;
 }
 
 /* Sweeps the candidates to narrow the cut, as often as it takes, and once more to list `expected`
- * of them; `flushes` writes each chunk's as results instead. Candidates that fit in one chunk are
- * loaded only once. */
-LS_DEVICE void choose(const ls_select_problem *problem, int64_t row, search *at, int takes_under,
-                      uint32_t expected, uint32_t *list, int flushes) {
+ * of them; with `outputs`, each chunk's are written as results instead. Candidates that fit in one
+ * chunk are loaded only once. */
+LS_DEVICE void choose(const ls_select_problem *problem, const ls_outputs *outputs, ls_search *at,
+                      int takes_under, uint32_t expected, uint32_t *list) {
   const uint32_t size = ls_threads() * LS_ITEMS, end = at->candidates.end;
   const uint32_t count = end - at->candidates.begin;
   const int digit_bits = ls_log(ls_threads() * LS_BINS_PER_THREAD);
-  uint32_t rank = ls_min32(at->wanted, count) - 1, first = 0, listed = 0;
-  int settled = ls_is_settled(rank, count, takes_under), loads = 1,
-      ranges = !at->bounded && end <= size;
-  ls_cut cut = {at->least, at->greatest, takes_under, takes_under ? 0 : (int32_t)rank,
-                (int32_t)rank + 1};
+  ls_cut cut = {at->least, at->greatest, takes_under, 0, 0};
+  int settled = ls_aim_cut(&cut, ls_min32(at->wanted, count) - 1, count), loads = 1;
 
-  LS_ROLLED while (listed < expected) {
+  LS_ROLLED for (uint32_t first = 0, listed = 0; listed < expected;) {
     if (loads) ls_load_chunk(&at->candidates, first, at->width, &at->chunk);
-    loads = end > size;
-    if (ranges) {
-      find_range(at);
+    if (loads && end <= size && !at->bounded) {
+      ls_find_range(at);
       cut.least = at->least;
       cut.greatest = at->greatest;
-      ranges = 0;
     }
+    loads = end > size;
     first += size;
     if (settled || cut.least == cut.greatest) {
-      const uint32_t taken = ls_take(&at->chunk, &cut, flushes ? list : list + listed, at->mailbox);
-      if (flushes) ls_write_listed(problem, row, &at->candidates, list, taken, listed);
+      const uint32_t taken = ls_take(&at->chunk, &cut, outputs ? list : list + listed, at->mailbox);
+      if (outputs) ls_write_listed(problem, outputs, &at->candidates, list, taken, listed);
       listed += taken;
       continue;
     }
     const int shift = ls_digit_shift(cut.least, cut.greatest, digit_bits, at->width);
-    count_chunk(at, cut.least, shift);
+    ls_count_chunk(at, cut.least, shift);
     if (first < end) continue;
-    const bin found = find_bin(at, rank);
+    const ls_bin found = ls_find_bin(at, (uint32_t)cut.to - 1);
     ls_narrow_to_bin(&cut.least, &cut.greatest, found.number, shift, at->width);
-    rank -= found.before;
-    settled = ls_is_settled(rank, found.count, takes_under);
-    cut.from = takes_under ? 0 : (int32_t)rank;
-    cut.to = (int32_t)rank + 1;
+    settled = ls_aim_cut(&cut, (uint32_t)cut.to - 1 - found.before, found.count);
     first = 0;
   }
   at->bounded = count >= at->wanted;
   at->greatest = at->bounded ? cut.greatest : LS_LAST_WORD << ls_unused_bits(at->width);
 }
 
+/* Lists the chosen of one level, or writes them if it is the keys and they are not to be sorted.
+ * `*list` and `*spare`, which holds the candidates' groups, may change places.
+ *
+ * Few candidates are usually within the bound. So if they are to be sorted anyway, those are all
+ * taken, and if the candidates take several chunks, only the vectors that hold those are kept. */
+LS_DEVICE uint32_t search_level(const ls_select_params *params, const row_facts *facts, int level,
+                                ls_search *at, uint32_t results, uint32_t **list,
+                                uint32_t **spare) {
+  const ls_select_problem *problem = &params->problem;
+  const int sorts = !level && params->sorts, large = at->candidates.end > ls_threads() * LS_ITEMS;
+  if (at->bounded && at->least < at->greatest && (sorts || large)) {
+    const int run_log = sorts ? 0 : ls_log((uint32_t)ls_read_count(at->width));
+    const uint32_t sifted = sift(at, run_log, *list, params->list_items);
+    if (sifted <= params->list_items) {
+      if (sorts) return sifted;
+      uint32_t *vectors = *list;
+      list_groups(&at->candidates, vectors, sifted, run_log);
+      at->candidates = ls_whole_line(&facts->lines[level], level > 0);
+      ls_keep_groups(&at->candidates, vectors, sifted, (uint32_t)run_log);
+      *list = *spare;
+      *spare = vectors;
+    }
+  }
+  const uint32_t expected = level ? ls_min32(at->wanted, at->candidates.end) : results;
+  choose(problem, level || sorts ? NULL : &facts->outputs, at, level || !problem->first, expected,
+         *list);
+  return expected;
+}
+
 LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   const ls_select_params *params = LS_PARAMS;
   const ls_select_problem *problem = &params->problem;
-  const ls_place place = {params->first_block + ls_block(), 0};
-  search at;
-  at.mailbox = (uint32_t *)ls_shared();
+  row_facts *facts = (row_facts *)ls_shared();
+  ls_search at;
+  at.mailbox = (uint32_t *)ls_shared() + LS_ROW_FACTS_BYTES / 4;
   at.bins = at.mailbox + LS_MAILBOX_WORDS;
   at.width = ls_key_width(problem);
-  uint32_t *lists = at.bins + ls_threads() * LS_BINS_PER_THREAD + 1;
-  clear_bins(at.bins);
-  ls_sync_block();
+  uint32_t *list = at.bins + ls_threads() * LS_BINS_PER_THREAD + 1,
+           *groups = list + params->list_items;
 
-  /* The caller's operands were ready before the first kernel of the call began. */
-  const ls_line keys = ls_key_line(problem, place.row);
-  const uint32_t results = (uint32_t)ls_real_items(problem, &keys);
-  ls_write_padding(problem, &keys, place, 1);
+  /* The caller's operands were ready before the call's first kernel began. */
+  note_row(params, facts);
+  ls_clear_bins(at.bins);
+  ls_sync_block();
+  const ls_place place = {params->first_block + ls_block(), 0};
+  ls_write_padding(problem, facts->lines, place, 1);
+  const uint32_t results = (uint32_t)ls_real_items(problem, facts->lines);
   ls_follow_previous_kernel();
   if (!results) return;
+
   at.wanted = (uint32_t)problem->first + results;
   at.bounded = 0;
   at.least = 0;
   at.greatest = LS_LAST_WORD << ls_unused_bits(at.width);
-
   uint32_t listed = 0;
   LS_ROLLED for (int level = params->top_level;; level--) {
-    uint32_t *list = lists + level % 2 * params->list_items;
-    const ls_line line = level ? ls_level_line(params, place.row, (uint32_t)keys.end, level)
-                               : ls_key_line(problem, place.row);
-    at.candidates = ls_whole_line(&line, level > 0);
-    if (listed) {
-      const uint32_t *groups = lists + (level + 1) % 2 * params->list_items;
-      ls_keep_groups(&at.candidates, groups, listed, params->levels[level + 1].group_log);
-    }
-    listed = level ? ls_min32(at.wanted, at.candidates.end) : results;
-    choose(problem, place.row, &at, level || !problem->first, listed, list,
-           !level && !params->sorts);
+    at.candidates = ls_whole_line(&facts->lines[level], level > 0);
+    if (listed) ls_keep_groups(&at.candidates, groups, listed, params->levels[level + 1].group_log);
+    listed = search_level(params, facts, level, &at, results, &list, &groups);
     if (!level) break;
-    if (at.candidates.groups) {
-      for (uint32_t i = ls_thread(); i < listed; i += ls_threads())
-        list[i] = ls_entry_of(&at.candidates, list[i]);
-      ls_sync_block();
-    }
+    if (at.candidates.groups) list_groups(&at.candidates, list, listed, 0);
+    uint32_t *chosen = list;
+    list = groups;
+    groups = chosen;
   }
-  if (params->sorts) write_sorted(problem, place.row, &at, lists, results);
+  if (params->sorts) write_sorted(problem, &facts->outputs, &at, list, listed, results);
 }

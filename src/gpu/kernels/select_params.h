@@ -12,6 +12,7 @@ enum {
   LS_BINS_PER_THREAD = 4, /* of a block's own histogram */
   LS_SLAB_DIGIT_BITS = 11,
   LS_SLAB_BINS = 1 << LS_SLAB_DIGIT_BITS,
+  LS_ROW_FACTS_BYTES = 768,
   LS_MAILBOX_WORDS = 160 /* of shared memory, for a block's scans and broadcasts */
 };
 
@@ -53,15 +54,17 @@ typedef struct ls_select_params {
   int32_t sorts;       /* whether the block sorts what it chose */
   int32_t top_level;   /* the highest there is; for summarize, the one to make */
   ls_level levels[LS_MAX_LEVELS];
-  ls_codec level_codec; /* the identity */
+
   ls_slabs slabs;
   ls_select_problem problem;
 } ls_select_params;
 
-/* select: the mailbox, the bins with their spare, and a list for a level and the next. */
+/* select: the row's facts, the mailbox, the bins with their spare, and a list for a level and the
+ * next. */
 LS_INLINE uint32_t ls_select_shared_bytes(const ls_select_params *params, uint32_t threads) {
   const uint32_t lists = params->top_level ? 2 : 1;
-  return 4 * (LS_MAILBOX_WORDS + threads * LS_BINS_PER_THREAD + 1 + lists * params->list_items);
+  return LS_ROW_FACTS_BYTES +
+         4 * (LS_MAILBOX_WORDS + threads * LS_BINS_PER_THREAD + 1 + lists * params->list_items);
 }
 
 /* select_short: the slots of one row, which is read `items` to a lane at a time. */

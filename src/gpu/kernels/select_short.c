@@ -12,10 +12,13 @@ typedef struct item {
 
 #define NONE UINT32_MAX
 
+/* The code of a narrow key is `packed` with its position, so that one reduction finds both. */
+enum { POSITIONS = 0xffff };
+
 /* Puts the row's codes in `slots`, 33 to a step, and gives this lane's best. */
 LS_DEVICE item load_row(const ls_line *line, uint32_t length, int width, ls_word *slots) {
   const uint32_t lane = ls_thread() % 32;
-  const ls_codec codec = *line->codec;
+  const ls_codec codec = line->codec;
   item best = {LS_LAST_WORD, lane};
   LS_ROLLED for (uint32_t first = 0; first < length; first += 32 * LS_ITEMS) {
     ls_word codes[LS_ITEMS];
@@ -32,6 +35,8 @@ LS_DEVICE item load_row(const ls_line *line, uint32_t length, int width, ls_word
       }
     }
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+      if (width < LS_WORD_BYTES)
+        codes[i] = (codes[i] & ~(ls_word)POSITIONS) | (first + lane + 32 * i);
       slots[first / 32 * 33 + lane + 33 * i] = codes[i];
       best.position = codes[i] < best.code ? first + lane + 32 * i : best.position;
       best.code = ls_min(codes[i], best.code);
@@ -40,18 +45,36 @@ LS_DEVICE item load_row(const ls_line *line, uint32_t length, int width, ls_word
   return best;
 }
 
-LS_DEVICE item best_of_32(item own) {
+LS_DEVICE item best_of_32(item own, int packed) {
   item best = {ls_least_word_of_32(own.code), NONE};
-  best.position = ls_least_of_32(own.code == best.code ? own.position : NONE);
+  best.position = packed ? (uint32_t)best.code & POSITIONS
+                         : ls_least_of_32(own.code == best.code ? own.position : NONE);
   return best;
 }
 
 /* The best item after `winner` among those of its lane, where this lane looks at number `step`. */
-LS_DEVICE item next_best(item winner, uint32_t step, const ls_word *slots) {
+LS_DEVICE item next_best(item winner, uint32_t step, const ls_word *slots, int packed) {
   const uint32_t lane = winner.position % 32;
   const item each = {slots[33 * step + lane], 32 * step + lane}, none = {LS_LAST_WORD, NONE};
-  return best_of_32(ls_comes_before(winner.code, winner.position, each.code, each.position) ? each
-                                                                                            : none);
+  const int later = packed
+                        ? each.code > winner.code
+                        : ls_comes_before(winner.code, winner.position, each.code, each.position);
+  return best_of_32(later ? each : none, packed);
+}
+
+/* Gives the position that wins the turn with this lane's number. */
+LS_DEVICE uint32_t play(item best, uint32_t turns, uint32_t length, const ls_word *slots,
+                        int packed) {
+  const uint32_t lane = ls_thread() % 32, step = ls_min32(lane, (ls_max32(length, 1) - 1) / 32);
+  item winner = best_of_32(best, packed);
+  uint32_t result = winner.position;
+  LS_ROLLED for (uint32_t turn = 1; turn < turns; turn++) {
+    const item next = next_best(winner, step, slots, packed);
+    best = (packed ? best.code == winner.code : best.position == winner.position) ? next : best;
+    winner = best_of_32(best, packed);
+    result = lane == turn ? winner.position : result;
+  }
+  return result;
 }
 
 LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
@@ -67,27 +90,20 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
       (ls_word *)ls_shared() + warp * ls_short_row_slots(problem->rows.length, LS_ITEMS);
 
   const int width = ls_key_width(problem);
-  item best = width == LS_WORD_BYTES ? load_row(&line, length, LS_WORD_BYTES, slots)
-              : width == 2           ? load_row(&line, length, 2, slots)
-                                     : load_row(&line, length, 1, slots);
+  const item best = width == LS_WORD_BYTES ? load_row(&line, length, LS_WORD_BYTES, slots)
+                    : width == 2           ? load_row(&line, length, 2, slots)
+                                           : load_row(&line, length, 1, slots);
   if (!length) slots[lane] = LS_LAST_WORD;
   ls_sync_warp();
 
   const uint32_t first = (uint32_t)problem->first, turns = first + (uint32_t)problem->count;
-  const uint32_t step = ls_min32(lane, (ls_max32(length, 1) - 1) / 32);
-  item winner = best_of_32(best);
-  uint32_t result = winner.position; /* of the turn with this lane's number */
-  LS_ROLLED for (uint32_t turn = 1; turn < turns; turn++) {
-    const item next = next_best(winner, step, slots);
-    best = best.position == winner.position ? next : best;
-    winner = best_of_32(best);
-    result = lane == turn ? winner.position : result;
-  }
+  const uint32_t result = width < LS_WORD_BYTES ? play(best, turns, length, slots, 1)
+                                                : play(best, turns, length, slots, 0);
 
   if (lane < first || lane >= turns) return;
   const ls_outputs outputs = ls_row_outputs(problem, row);
   const int real = result < length;
   const uint64_t key =
       real ? ls_right_align(ls_line_entry(&line, result, width), width) : problem->padding;
-  ls_write_item(&outputs, lane - first, key, real ? line.first_index + result : -1);
+  ls_write_item(problem, &outputs, lane - first, key, real ? line.first_index + result : -1);
 }

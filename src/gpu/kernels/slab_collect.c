@@ -30,12 +30,13 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
                 takes_under ? 0 : to - 1, to};
 
   uint32_t *mailbox = (uint32_t *)ls_shared(), *list = mailbox + LS_MAILBOX_WORDS;
+  const ls_outputs outputs = ls_row_outputs(problem, place.row);
   const ls_candidates candidates = ls_whole_line(&keys, 0);
   LS_ROLLED for (uint32_t first = 0; written < end; first += ls_threads() * LS_ITEMS) {
     ls_chunk chunk;
     ls_load_chunk(&candidates, first, ls_key_width(problem), &chunk);
     const uint32_t taken = ls_take(&chunk, &cut, list, mailbox);
-    ls_write_listed(problem, place.row, &candidates, list, taken, written);
+    ls_write_listed(problem, &outputs, &candidates, list, taken, written);
     written += taken;
   }
 }

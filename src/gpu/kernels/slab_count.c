@@ -1,6 +1,6 @@
 /* One pass of a radix select over many blocks: each counts a slab of a row by the next digit. It
  * keeps its running counts, which later say where its share of the result goes, and adds them to
- * the row's. */
+ * the row's. A slab with nothing left inside the cut is not read again. */
 #include "collective.h"
 #include "digit.h"
 #include "line.h"
@@ -10,7 +10,7 @@ LS_DEVICE void count_line(const ls_line *line, const ls_row_cut *cut, int width,
   const int shift = ls_digit_shift(least, (ls_word)cut->greatest, LS_SLAB_DIGIT_BITS, width);
   const int count = LS_VECTOR_BYTES / width, vectors = LS_ITEMS / count;
   const uint32_t across = ls_threads() * count, sweep = vectors * across;
-  const ls_codec codec = *line->codec;
+  const ls_codec codec = line->codec;
 
   /* Whole sweeps of vectors lie between `begin` and `end`; entries outside go one by one. */
   const uint32_t length = (uint32_t)line->end;
@@ -50,6 +50,8 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   ls_line line = ls_key_line(&params->problem, place.row);
   ls_trim_line(&line, place.part * slabs->length, slabs->length);
   if (cut.settled || line.end <= 0) return;
+  const ls_tally *tally = slabs->tallies + place.row * (params->blocks_per_row + 1) + place.part;
+  if (slabs->pass > 1 && !tally->inside) return;
 
   uint32_t *bins = (uint32_t *)ls_shared();
   for (uint32_t i = ls_thread(); i < LS_SLAB_BINS; i += ls_threads()) bins[i] = 0;

@@ -20,9 +20,14 @@ LS_DEVICE ls_tally add_pass(const uint32_t *counts, uint32_t bin, int pass, ls_t
                             int64_t first, int64_t end) {
   ls_tally sum = {0, 0};
   for (int64_t slab = first; slab < end; slab++) {
-    const uint32_t *at = counts + slab * LS_SLAB_BINS + bin, before = bin ? at[-1] : 0;
-    const ls_tally tally = {(pass > 1 ? tallies[slab].under : 0) + before, *at - before};
-    tallies[slab] = tally;
+    ls_tally tally = {0, 1};
+    if (pass > 1) tally = tallies[slab];
+    if (tally.inside) {
+      const uint32_t *at = counts + slab * LS_SLAB_BINS + bin, before = bin ? at[-1] : 0;
+      tally.under += before;
+      tally.inside = *at - before;
+      tallies[slab] = tally;
+    }
     sum.under += tally.under;
     sum.inside += tally.inside;
   }

@@ -8,8 +8,8 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_tile_params) {
   const ls_tile_params *params = LS_PARAMS;
   const ls_sort_problem *problem = &params->problem;
   ls_tile tile = ls_locate_tile(params);
-  ls_word *slots = (ls_word *)ls_shared();
-  uint32_t *origins = (uint32_t *)(slots + ls_slots(ls_threads(), LS_ITEMS));
+  uint32_t *origins = (uint32_t *)ls_shared();
+  ls_word *slots = (ls_word *)(origins + ls_slots(ls_threads(), LS_ITEMS));
   const ls_move load = {LS_LOAD, 0, slots, NULL, 0},
                 gathered = {LS_STORE_GATHERED, 0, slots, origins, 0};
 

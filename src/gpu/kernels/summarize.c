@@ -18,7 +18,7 @@ LS_DEVICE void reduce_vectors(const ls_line *line, int width, ls_word *least) {
   const int count = LS_VECTOR_BYTES / width;
   const uint32_t end = (uint32_t)line->end, first = ls_thread() * count,
                  across = ls_threads() * count;
-  const ls_codec codec = *line->codec;
+  const ls_codec codec = line->codec;
   ls_word words[LS_VECTOR_BYTES];
   if (line->step == width && !line->begin && end % count == 0) {
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {

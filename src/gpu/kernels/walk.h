@@ -74,7 +74,7 @@ typedef enum ls_action {
 
 typedef struct ls_move {
   ls_action action;
-  int in_parts; /* whether the elements may be wider than what moves */
+  int in_parts; /* whether they are parts of values, which may take slots of 8 bytes */
   ls_word *slots;
   const uint32_t *origins;
   uint64_t first_position; /* 0, or a multiple of a power of two above the tile's positions */
@@ -104,7 +104,13 @@ LS_DEVICE ls_stop ls_step(const ls_move *move, ls_walk *walk, int i, int width, 
 }
 
 LS_DEVICE void ls_act(const ls_move *move, ls_stop stop, int width) {
-  if (move->action == LS_LOAD && width == LS_WORD_BYTES) {
+  uint64_t *wide_slots = (uint64_t *)move->slots;
+  if (width > LS_WORD_BYTES && move->action == LS_LOAD) {
+    ls_copy_async(&wide_slots[stop.slot], stop.at, width);
+  } else if (width > LS_WORD_BYTES && move->action == LS_STORE_GATHERED) {
+    ls_write_bits(stop.at, wide_slots[move->origins[stop.slot] / (LS_POSITIONS * LS_WORD_BYTES)],
+                  width);
+  } else if (move->action == LS_LOAD && width == LS_WORD_BYTES) {
     ls_copy_async(&move->slots[stop.slot], stop.at, width);
   } else if (move->action == LS_LOAD) {
     move->slots[stop.slot] = ls_read_word(stop.at, width);
@@ -136,7 +142,8 @@ LS_DEVICE void ls_take_steps(const ls_move *move, ls_walk *walk, int width, ls_g
 LS_DEVICE void ls_move_tile(const ls_tile_params *params, const ls_tile *tile,
                             const ls_operand *operand, ls_route route, int offset, int width,
                             ls_move move) {
-  const int positions = move.action == LS_STORE_POSITION, widest = positions ? 8 : LS_WORD_BYTES;
+  const int positions = move.action == LS_STORE_POSITION,
+            widest = positions || move.in_parts ? 8 : LS_WORD_BYTES;
   ls_walk walk = ls_start_walk(params, tile, operand, route, offset, width);
   if (move.action == LS_STORE_BOTH)
     walk.index_at = ls_walk_start(params, &walk, &params->problem.indices_out);
