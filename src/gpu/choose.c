@@ -37,6 +37,8 @@ static int64_t add_levels(ls_select_params *params, const ls_gpu_limits *limits,
       problem->rows.length > LONGEST_FOR_LEVELS)
     return key_entries(problem);
 
+  /* The first level also replaces a read of the keys by a faster one, for each row in turn. */
+  int64_t turns = ls_divide_up(problem->rows.count, limits->multiprocessors);
   int64_t length = key_entries(problem), candidates = 0;
   while (params->top_level + 1 < LS_MAX_LEVELS) {
     const uint32_t even = ls_log_up((uint64_t)ls_divide_up(length, wanted)) / 2;
@@ -44,12 +46,15 @@ static int64_t add_levels(ls_select_params *params, const ls_gpu_limits *limits,
                                         ls_log_up(LS_GROUP_BYTES / width));
     const int64_t groups = ls_divide_up(length, (int64_t)1 << group_log);
     const int64_t work = groups + (wanted << group_log);
-    if (2 * work > length || length - work < ls_tuned.level_worth) break;
+    if (2 * work > length || length <= ls_tuned.longest_unsummarized ||
+        (length - work) * turns < ls_tuned.level_worth)
+      break;
     const int64_t row_bytes = ls_divide_up(groups * width, LS_SECTOR_BYTES) * LS_SECTOR_BYTES;
     params->levels[++params->top_level] =
         (ls_level){ls_take_bytes(arena, problem->rows.count * row_bytes), row_bytes, group_log};
     candidates = (int64_t)ls_max64(candidates, wanted << group_log);
     length = groups;
+    turns = 1;
   }
   return (int64_t)ls_max64(candidates, length);
 }
@@ -60,8 +65,7 @@ static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limi
   ls_select_params *params = &choice->params;
   const ls_select_problem *problem = &params->problem;
   const ls_kernel light = KERNEL(problem, select, 8);
-  const ls_kernel heavy =
-      ls_code_bits(problem->format) == 32 ? LS_KERNEL_select_32x32 : LS_KERNEL_select_64x16;
+  const ls_kernel heavy = KERNEL(problem, select, 16);
   const int64_t light_threads = ls_divide_up(candidates, ls_instances[light].items);
   const int crowded =
       light_threads > 32 && light_threads * problem->rows.count >
@@ -71,13 +75,12 @@ static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limi
 
   const int sorts =
       problem->sorted && problem->count > 1 && problem->count <= ls_tuned.most_counted;
-  const uint64_t useful =
-      ls_min64(ls_divide_up(candidates, instance->items),
-               choice->kernel == heavy && crowded ? ls_tuned.crowded_threads
-                                                  : 1u << (ls_log_up(instance->threads + 1) - 1));
+  const int64_t useful =
+      (int64_t)ls_max64(ls_divide_up(candidates, instance->items), sorts ? problem->count : 1);
   choice->threads =
-      allowed(1u << ls_log_up(ls_max64(useful, ls_max64(sorts ? problem->count : 0, 32))), limits);
-  for (;; choice->threads /= 2) {
+      allowed((uint32_t)ls_min64(ls_divide_up(useful, 32) * 32, instance->threads), limits);
+
+  for (;; choice->threads -= 32) {
     params->sorts = sorts && problem->count <= choice->threads;
     params->list_items =
         (uint32_t)ls_min64(problem->count, (uint64_t)choice->threads * instance->items);
@@ -91,14 +94,18 @@ static lanesort_status choose_by_blocks(ls_choice *choice, const ls_gpu *gpu) {
   ls_select_params *params = &choice->params;
   const ls_select_problem *problem = &params->problem;
   const int levels = params->top_level;
-  ls_launch launch = {KERNEL(problem, summarize, 8), 0,
+  ls_launch launch = {KERNEL(problem, summarize, 4), 0,
                       allowed(ls_tuned.summarize_threads, &gpu->limits), 0, 0};
-  const int64_t share =
-      launch.threads * ls_instances[launch.kernel].items * LS_VECTOR_BYTES / problem->keys.width;
-  int64_t length = key_entries(problem);
+  const int64_t sweep = (int64_t)launch.threads * ls_instances[launch.kernel].items *
+                        LS_VECTOR_BYTES / problem->keys.width;
+  /* Ragged rows may be much shorter than their room, and blocks with nothing to do are not free. */
+  const int64_t filling = ls_divide_up(
+      (int64_t)ls_tuned.ragged_blocks * gpu->limits.multiprocessors, problem->rows.count);
+  int64_t length = problem->rows.length;
   for (int level = 1; level <= levels; level++, launch.follows = 1) {
     params->top_level = level;
-    params->blocks_per_row = ls_divide_up(length, share);
+    params->blocks_per_row =
+        (int64_t)ls_min64(ls_divide_up(length, sweep), problem->lengths.width ? filling : length);
     LS_TRY(ls_launch_blocks(gpu, launch, params->blocks_per_row * problem->rows.count, params,
                             &params->first_block));
     length = ls_divide_up(length, (int64_t)1 << params->levels[level].group_log);
@@ -215,11 +222,11 @@ void ls_plan_choice(ls_choice *choice, const ls_select_problem *problem,
 
 size_t ls_choice_bound(const ls_select_problem *problem, const ls_gpu_limits *limits) {
   const int64_t rows = problem->rows.count, entries = key_entries(problem);
-  if (entries < ls_tuned.level_worth) return 0;
+  if (entries <= ls_tuned.longest_unsummarized) return 0;
 
   /* Each level is at most one entry for each sector of the one below. */
   ls_arena levels = {0};
-  for (int64_t length = entries; length >= ls_tuned.level_worth;) {
+  for (int64_t length = entries; length > ls_tuned.longest_unsummarized;) {
     length = ls_divide_up(length * problem->keys.width, LS_SECTOR_BYTES);
     ls_take_bytes(&levels, rows * (length * problem->keys.width + LS_SECTOR_BYTES));
   }

@@ -18,10 +18,11 @@ typedef struct ls_tuning {
   uint32_t merge_threads;
 
   uint32_t most_by_levels; /* the largest k for which groups' minima are made, */
-  uint32_t level_worth;    /* and the candidates that a level of them must spare a block */
+  uint32_t level_worth;    /* and the candidates that a level of them must spare a multiprocessor */
+  uint32_t longest_unsummarized; /* a line this short never gets one */
+  uint32_t ragged_blocks;        /* the most that summarize ragged rows, a multiprocessor */
   uint32_t summarize_threads;
   uint32_t select_threads;  /* a multiprocessor's, past which each takes more candidates */
-  uint32_t crowded_threads; /* and the most in a block then */
   uint32_t most_counted;    /* the largest k that a block sorts by counting */
   uint32_t slabs_worth;     /* the candidates that a block gets through in the slabs' launches, */
   uint32_t candidate_bytes; /* and what a multiprocessor reads in the time of one */
@@ -42,9 +43,11 @@ static const ls_tuning ls_tuned = {
     .merge_threads = 128,
     .most_by_levels = 4096,
     .level_worth = 4096,
+    .longest_unsummarized = 2048,
+    .ragged_blocks = 32,
     .summarize_threads = 128,
     .select_threads = 1024,
-    .crowded_threads = 512,
+
     .most_counted = 256,
     .slabs_worth = 49152,
     .candidate_bytes = 16,

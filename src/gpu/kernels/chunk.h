@@ -12,11 +12,10 @@ typedef struct ls_candidates {
   const uint32_t *groups; /* in rising order; NULL for the whole line */
   uint32_t group_log;
   uint32_t begin, end; /* the first group may start before the line, and the last end after it */
-  int padded;          /* whether the line can be read to the end of its last vector */
 } ls_candidates;
 
-LS_DEVICE ls_candidates ls_whole_line(const ls_line *line, int padded) {
-  const ls_candidates all = {line, NULL, 0, (uint32_t)line->begin, (uint32_t)line->end, padded};
+LS_DEVICE ls_candidates ls_whole_line(const ls_line *line) {
+  const ls_candidates all = {line, NULL, 0, (uint32_t)line->begin, (uint32_t)line->end};
   return all;
 }
 
@@ -56,7 +55,7 @@ LS_DEVICE int ls_read_count(int width) {
 LS_DEVICE void ls_read_chunk(const ls_candidates *candidates, ls_chunk *chunk, int width) {
   const int count = ls_read_count(width);
   const uint32_t end = candidates->end, last = (end - 1) / count * count;
-  const int ends_well = chunk->first + LS_ITEMS <= end || end % count == 0 || candidates->padded;
+  const int ends_well = chunk->first + LS_ITEMS <= end || end % count == 0;
   uint32_t entries[LS_ITEMS];
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i += count) {
     entries[i] = ls_entry_of(candidates, ls_min32(chunk->first + i, last));

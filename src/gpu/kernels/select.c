@@ -4,6 +4,7 @@
  * position), has k items before it. The block therefore chooses exactly k entries of each level,
  * and looks only at their groups in the next, whatever the data and its ties. With no levels it
  * simply selects from the keys. */
+
 #include "search.h"
 
 /* What the block works out once, and keeps in shared memory to spare its registers. */
@@ -121,7 +122,7 @@ LS_DEVICE uint32_t search_level(const ls_select_params *params, const row_facts 
       if (sorts) return sifted;
       uint32_t *vectors = *list;
       list_groups(&at->candidates, vectors, sifted, run_log);
-      at->candidates = ls_whole_line(&facts->lines[level], level > 0);
+      at->candidates = ls_whole_line(&facts->lines[level]);
       ls_keep_groups(&at->candidates, vectors, sifted, (uint32_t)run_log);
       *list = *spare;
       *spare = vectors;
@@ -160,7 +161,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   at.greatest = LS_LAST_WORD << ls_unused_bits(at.width);
   uint32_t listed = 0;
   LS_ROLLED for (int level = params->top_level;; level--) {
-    at.candidates = ls_whole_line(&facts->lines[level], level > 0);
+    at.candidates = ls_whole_line(&facts->lines[level]);
     if (listed) ls_keep_groups(&at.candidates, groups, listed, params->levels[level + 1].group_log);
     listed = search_level(params, facts, level, &at, results, &list, &groups);
     if (!level) break;

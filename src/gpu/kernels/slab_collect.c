@@ -31,7 +31,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
 
   uint32_t *mailbox = (uint32_t *)ls_shared(), *list = mailbox + LS_MAILBOX_WORDS;
   const ls_outputs outputs = ls_row_outputs(problem, place.row);
-  const ls_candidates candidates = ls_whole_line(&keys, 0);
+  const ls_candidates candidates = ls_whole_line(&keys);
   LS_ROLLED for (uint32_t first = 0; written < end; first += ls_threads() * LS_ITEMS) {
     ls_chunk chunk;
     ls_load_chunk(&candidates, first, ls_key_width(problem), &chunk);

@@ -33,11 +33,9 @@ LS_DEVICE void reduce_vectors(const ls_line *line, int width, ls_word *least) {
   }
 }
 
-/* Writes whole vectors of minima, so that the next level's readers need no narrow accesses. */
 LS_DEVICE void write_minima(const ls_word *least, uint32_t end, uint32_t lanes_log, char *minima,
                             int width) {
-  const uint32_t count = LS_VECTOR_BYTES / width, vectors = (end + count - 1) / count;
-  const uint32_t groups = (((vectors - 1) >> lanes_log) + count) / count * count;
+  const uint32_t groups = ((end - 1) / (LS_VECTOR_BYTES / width) >> lanes_log) + 1;
   const uint32_t first = ls_thread() >> lanes_log, across = ls_threads() >> lanes_log;
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
     if (first + i * across < groups)
@@ -45,45 +43,43 @@ LS_DEVICE void write_minima(const ls_word *least, uint32_t end, uint32_t lanes_l
   }
 }
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
-  const ls_select_params *params = LS_PARAMS;
-  ls_follow_previous_kernel();
-  const ls_level *level = &params->levels[params->top_level];
-  const int width = ls_key_width(&params->problem);
-  const ls_place place = ls_locate_block(params);
-  ls_line line = ls_key_line(&params->problem, place.row);
-  if (params->top_level > 1)
-    line = ls_level_line(params, place.row, line.end, params->top_level - 1);
-
-  const int vector_log = ls_log(LS_VECTOR_BYTES) - ls_log((uint32_t)width);
-  const uint32_t share = ls_threads() * LS_ITEMS << vector_log;
-  const int64_t first = place.part * share;
-  if (first >= line.end) return;
-  ls_trim_line(&line, first, share);
-
+LS_DEVICE void summarize_sweep(const ls_line *sweep, uint32_t lanes_log, char *minima, int width) {
   ls_word least[LS_ITEMS];
-  if (width == LS_WORD_BYTES) {
-    reduce_vectors(&line, LS_WORD_BYTES, least);
-  } else if (width == 2) {
-    reduce_vectors(&line, 2, least);
-  } else {
-    reduce_vectors(&line, 1, least);
-  }
-
-  const uint32_t lanes_log = level->group_log - vector_log, lanes = 1u << lanes_log;
-  LS_ROLLED for (uint32_t mask = 1; mask < lanes; mask *= 2) {
+  reduce_vectors(sweep, width, least);
+  LS_ROLLED for (uint32_t mask = 1; mask < 1u << lanes_log; mask *= 2) {
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
       least[i] = ls_min(least[i], ls_shuffle_word_xor(least[i], mask));
     }
   }
-  if (ls_thread() & (lanes - 1)) return;
+  if (!(ls_thread() & ((1u << lanes_log) - 1)))
+    write_minima(least, (uint32_t)sweep->end, lanes_log, minima, width);
+}
 
-  char *minima = level->data + place.row * level->row_bytes + (first >> level->group_log) * width;
-  if (width == LS_WORD_BYTES) {
-    write_minima(least, (uint32_t)line.end, lanes_log, minima, LS_WORD_BYTES);
-  } else if (width == 2) {
-    write_minima(least, (uint32_t)line.end, lanes_log, minima, 2);
-  } else {
-    write_minima(least, (uint32_t)line.end, lanes_log, minima, 1);
+LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
+  const ls_select_params *params = LS_PARAMS;
+  const int level = params->top_level;
+  const ls_place place = ls_locate_block(params);
+  ls_line below = ls_key_line(&params->problem, place.row);
+  if (level > 1) below = ls_level_line(params, place.row, below.end, level - 1);
+  ls_follow_previous_kernel();
+
+  /* A row's blocks take its sweeps in turn, so a short window ends their work early. */
+  const ls_level *made = &params->levels[level];
+  const int width = ls_key_width(&params->problem);
+  const int vector_log = ls_log(LS_VECTOR_BYTES) - ls_log((uint32_t)width);
+  const uint32_t size = ls_threads() * LS_ITEMS << vector_log,
+                 lanes_log = made->group_log - vector_log;
+  const int64_t stride = params->blocks_per_row * size;
+  LS_ROLLED for (int64_t first = place.part * size; first < below.end; first += stride) {
+    char *minima = made->data + place.row * made->row_bytes + (first >> made->group_log) * width;
+    ls_line sweep = below;
+    ls_trim_line(&sweep, first, size);
+    if (width == LS_WORD_BYTES) {
+      summarize_sweep(&sweep, lanes_log, minima, LS_WORD_BYTES);
+    } else if (width == 2) {
+      summarize_sweep(&sweep, lanes_log, minima, 2);
+    } else {
+      summarize_sweep(&sweep, lanes_log, minima, 1);
+    }
   }
 }
