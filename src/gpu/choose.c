@@ -67,9 +67,9 @@ static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limi
   const ls_kernel light = KERNEL(problem, select, 8);
   const ls_kernel heavy = KERNEL(problem, select, 16);
   const int64_t light_threads = ls_divide_up(candidates, ls_instances[light].items);
-  const int crowded =
-      light_threads > 32 && light_threads * problem->rows.count >
-                                (int64_t)ls_tuned.select_threads * limits->multiprocessors;
+  const int crowded = light_threads > 32 && problem->rows.count > limits->multiprocessors &&
+                      light_threads * problem->rows.count >
+                          (int64_t)ls_tuned.select_threads * limits->multiprocessors;
   choice->kernel = crowded || light_threads > ls_instances[light].threads ? heavy : light;
   const ls_instance *instance = &ls_instances[choice->kernel];
 
@@ -77,8 +77,8 @@ static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limi
       problem->sorted && problem->count > 1 && problem->count <= ls_tuned.most_counted;
   const int64_t useful =
       (int64_t)ls_max64(ls_divide_up(candidates, instance->items), sorts ? problem->count : 1);
-  choice->threads =
-      allowed((uint32_t)ls_min64(ls_divide_up(useful, 32) * 32, instance->threads), limits);
+  const uint32_t most = crowded && params->top_level ? ls_tuned.crowded_threads : instance->threads;
+  choice->threads = allowed((uint32_t)ls_min64(ls_divide_up(useful, 32) * 32, most), limits);
 
   for (;; choice->threads -= 32) {
     params->sorts = sorts && problem->count <= choice->threads;

@@ -23,6 +23,7 @@ typedef struct ls_tuning {
   uint32_t ragged_blocks;        /* the most that summarize ragged rows, a multiprocessor */
   uint32_t summarize_threads;
   uint32_t select_threads;  /* a multiprocessor's, past which each takes more candidates */
+  uint32_t crowded_threads; /* and the most in a block that can then sift them */
   uint32_t most_counted;    /* the largest k that a block sorts by counting */
   uint32_t slabs_worth;     /* the candidates that a block gets through in the slabs' launches, */
   uint32_t candidate_bytes; /* and what a multiprocessor reads in the time of one */
@@ -48,6 +49,7 @@ static const ls_tuning ls_tuned = {
     .summarize_threads = 128,
     .select_threads = 1024,
 
+    .crowded_threads = 512,
     .most_counted = 256,
     .slabs_worth = 49152,
     .candidate_bytes = 16,

@@ -10,8 +10,8 @@
 typedef struct ls_candidates {
   const ls_line *line;
   const uint32_t *groups; /* in rising order; NULL for the whole line */
-  uint32_t group_log;
-  uint32_t begin, end; /* the first group may start before the line, and the last end after it */
+  uint32_t group_log;     /* a group is one entry, or whole vectors */
+  uint32_t begin, end;    /* the first group may start before the line, and the last end after it */
 } ls_candidates;
 
 LS_DEVICE ls_candidates ls_whole_line(const ls_line *line) {
@@ -40,34 +40,28 @@ LS_DEVICE uint32_t ls_entry_of(const ls_candidates *candidates, uint32_t number)
 /* ---- Loading ---- */
 
 /* This thread's part of a chunk. Where it has any candidates, the other codes repeat some of the
- * line's. */
+ * block's. */
 typedef struct ls_chunk {
   uint32_t first;
   uint32_t real; /* a bit for each code that is a candidate's */
   ls_word codes[LS_ITEMS];
 } ls_chunk;
 
-/* The entries that are read with one access. No group is smaller. */
-LS_DEVICE int ls_read_count(int width) {
-  return LS_ITEMS * width < LS_VECTOR_BYTES ? LS_ITEMS : LS_VECTOR_BYTES / width;
-}
-
 LS_DEVICE void ls_read_chunk(const ls_candidates *candidates, ls_chunk *chunk, int width) {
-  const int count = ls_read_count(width);
-  const uint32_t end = candidates->end, last = (end - 1) / count * count;
-  const int ends_well = chunk->first + LS_ITEMS <= end || end % count == 0;
-  uint32_t entries[LS_ITEMS];
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i += count) {
-    entries[i] = ls_entry_of(candidates, ls_min32(chunk->first + i, last));
+  const int count = LS_ITEMS * width < LS_VECTOR_BYTES ? LS_ITEMS : LS_VECTOR_BYTES / width;
+  const uint32_t first = chunk->first, begin = candidates->begin, end = candidates->end;
+  const int in_vectors =
+      candidates->line->step == width && (!candidates->groups || candidates->group_log);
+  if (in_vectors && first >= begin && (first + LS_ITEMS <= end || end % count == 0)) {
+    LS_UNROLL for (int i = 0; i < LS_ITEMS; i += count) {
+      const uint32_t entry = ls_entry_of(candidates, ls_min32(first + i, end - count));
+      ls_read_vector(candidates->line, entry, count, width, chunk->codes + i);
+    }
+    return;
   }
-  if (candidates->line->step == width && chunk->first >= candidates->begin && ends_well) {
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i += count) {
-      ls_read_vector(candidates->line, entries[i], count, width, chunk->codes + i);
-    }
-  } else {
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i += count) {
-      ls_read_entries(candidates->line, entries[i], count, width, chunk->codes + i);
-    }
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+    const uint32_t entry = ls_entry_of(candidates, ls_min32(ls_max32(first + i, begin), end - 1));
+    chunk->codes[i] = ls_line_entry(candidates->line, entry, width);
   }
 }
 
@@ -118,16 +112,13 @@ LS_DEVICE void ls_list_bits(const ls_chunk *chunk, uint32_t bits, uint32_t *list
   LS_ROLLED for (; bits; bits &= bits - 1) *list++ = chunk->first + ls_log(bits & (0 - bits));
 }
 
-/* Lists the first of each run of `1 << run_log` candidates in which a code is at most `bound`, if
- * there is room for them all. Returns their count. */
-LS_DEVICE uint32_t ls_sift(const ls_chunk *chunk, ls_word bound, int run_log, uint32_t *list,
-                           uint32_t room, uint32_t *mailbox) {
-  uint32_t runs = ls_within(chunk, bound), firsts = 1;
-  LS_ROLLED for (int span = 1; span < 1 << run_log; span *= 2) runs |= runs >> span;
-  LS_ROLLED for (int span = 1 << run_log; span < LS_ITEMS; span *= 2) firsts |= firsts << span;
-  runs &= firsts;
-  const ls_sums sums = ls_block_sums(ls_count_ones(runs), mailbox);
-  if (sums.total <= room) ls_list_bits(chunk, runs, list + sums.before);
+/* Lists the candidates whose codes are at most `bound`, if there is room for them all. Returns
+ * their count. */
+LS_DEVICE uint32_t ls_sift(const ls_chunk *chunk, ls_word bound, uint32_t *list, uint32_t room,
+                           uint32_t *mailbox) {
+  const uint32_t within = ls_within(chunk, bound);
+  const ls_sums sums = ls_block_sums(ls_count_ones(within), mailbox);
+  if (sums.total <= room) ls_list_bits(chunk, within, list + sums.before);
   ls_sync_block();
   return sums.total;
 }

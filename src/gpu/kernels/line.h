@@ -94,15 +94,6 @@ LS_DEVICE void ls_read_vector(const ls_line *line, uint32_t first, int count, in
   }
 }
 
-/* Reads them one by one, at any step. Those outside the line repeat the nearest inside it. */
-LS_DEVICE void ls_read_entries(const ls_line *line, uint32_t first, int count, int width,
-                               ls_word *words) {
-  LS_UNROLL for (int i = 0; i < count; i++) {
-    const uint32_t entry = ls_max32(first + i, (uint32_t)line->begin);
-    words[i] = ls_line_entry(line, ls_min32(entry, (uint32_t)line->end - 1), width);
-  }
-}
-
 /* Kernels of 64-bit codes have keys of one width, and the others of three. */
 
 LS_DEVICE int ls_key_width(const ls_select_problem *problem) {

@@ -24,10 +24,9 @@ LS_DEVICE void note_row(const ls_select_params *params, row_facts *facts) {
   if (!level) facts->outputs = ls_row_outputs(&params->problem, place.row);
 }
 
-/* Writes the first `results` of a short list in sorted order: each item counts those before it. */
+/* Writes those wanted of a short list in sorted order: each item counts those before it. */
 LS_DEVICE void write_sorted(const ls_select_problem *problem, const ls_outputs *outputs,
-                            const ls_search *at, const uint32_t *list, uint32_t count,
-                            uint32_t results) {
+                            const ls_search *at, const uint32_t *list, uint32_t count) {
   const ls_line *keys = at->candidates.line;
   ls_word *codes = (ls_word *)at->bins;
   LS_ROLLED for (uint32_t i = ls_thread(); i < count; i += ls_threads()) {
@@ -42,27 +41,26 @@ LS_DEVICE void write_sorted(const ls_select_problem *problem, const ls_outputs *
     LS_UNROLL_4 for (uint32_t other = 0; other < count; other++) {
       place += ls_comes_before(codes[other], other, code, i);
     }
-    if (place < results)
+    if (place < at->wanted)
       ls_write_item(problem, outputs, place, ls_right_align(key, at->width),
                     keys->first_index + entry);
   }
 }
 
-/* Turns a list of candidates into one of the groups of `1 << group_log` entries that hold them. */
-LS_DEVICE void list_groups(const ls_candidates *candidates, uint32_t *list, uint32_t count,
-                           int group_log) {
+/* Turns a list of candidates into one of their entries. */
+LS_DEVICE void list_entries(const ls_candidates *candidates, uint32_t *list, uint32_t count) {
   LS_ROLLED for (uint32_t i = ls_thread(); i < count; i += ls_threads()) {
-    list[i] = ls_entry_of(candidates, list[i]) >> group_log;
+    list[i] = ls_entry_of(candidates, list[i]);
   }
   ls_sync_block();
 }
 
 /* One sweep that lists what is within the bound; it stops once that is more than `room`. */
-LS_DEVICE uint32_t sift(ls_search *at, int run_log, uint32_t *list, uint32_t room) {
+LS_DEVICE uint32_t sift(ls_search *at, uint32_t *list, uint32_t room) {
   uint32_t listed = 0, first = 0;
   LS_ROLLED for (; first < at->candidates.end && listed <= room; first += ls_threads() * LS_ITEMS) {
     ls_load_chunk(&at->candidates, first, at->width, &at->chunk);
-    listed += ls_sift(&at->chunk, at->greatest, run_log, list + listed, room - listed, at->mailbox);
+    listed += ls_sift(&at->chunk, at->greatest, list + listed, room - listed, at->mailbox);
   }
   return listed;
 }
@@ -105,32 +103,34 @@ LS_DEVICE void choose(const ls_select_problem *problem, const ls_outputs *output
   at->greatest = at->bounded ? cut.greatest : LS_LAST_WORD << ls_unused_bits(at->width);
 }
 
+/* Two lists take turns: one is filled while the other holds the candidates' groups. */
+LS_DEVICE uint32_t *list_at(const ls_select_params *params, const ls_search *at, int turn) {
+  return at->bins + ls_threads() * LS_BINS_PER_THREAD + 1 + (turn ? params->list_items : 0);
+}
+
 /* Lists the chosen of one level, or writes them if it is the keys and they are not to be sorted.
- * `*list` and `*spare`, which holds the candidates' groups, may change places.
  *
  * Few candidates are usually within the bound. So if they are to be sorted anyway, those are all
- * taken, and if the candidates take several chunks, only the vectors that hold those are kept. */
+ * taken, and if the candidates take several chunks, only those are kept. */
 LS_DEVICE uint32_t search_level(const ls_select_params *params, const row_facts *facts, int level,
-                                ls_search *at, uint32_t results, uint32_t **list,
-                                uint32_t **spare) {
+                                ls_search *at, int *turn) {
   const ls_select_problem *problem = &params->problem;
   const int sorts = !level && params->sorts, large = at->candidates.end > ls_threads() * LS_ITEMS;
   if (at->bounded && at->least < at->greatest && (sorts || large)) {
-    const int run_log = sorts ? 0 : ls_log((uint32_t)ls_read_count(at->width));
-    const uint32_t sifted = sift(at, run_log, *list, params->list_items);
+    const uint32_t sifted = sift(at, list_at(params, at, *turn), params->list_items);
     if (sifted <= params->list_items) {
       if (sorts) return sifted;
-      uint32_t *vectors = *list;
-      list_groups(&at->candidates, vectors, sifted, run_log);
+      uint32_t *kept = list_at(params, at, *turn);
+      list_entries(&at->candidates, kept, sifted);
       at->candidates = ls_whole_line(&facts->lines[level]);
-      ls_keep_groups(&at->candidates, vectors, sifted, (uint32_t)run_log);
-      *list = *spare;
-      *spare = vectors;
+      ls_keep_groups(&at->candidates, kept, sifted, 0);
+      *turn = !*turn;
     }
   }
-  const uint32_t expected = level ? ls_min32(at->wanted, at->candidates.end) : results;
+  const uint32_t expected =
+      level ? ls_min32(at->wanted, at->candidates.end) : at->wanted - (uint32_t)problem->first;
   choose(problem, level || sorts ? NULL : &facts->outputs, at, level || !problem->first, expected,
-         *list);
+         list_at(params, at, *turn));
   return expected;
 }
 
@@ -142,8 +142,6 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   at.mailbox = (uint32_t *)ls_shared() + LS_ROW_FACTS_BYTES / 4;
   at.bins = at.mailbox + LS_MAILBOX_WORDS;
   at.width = ls_key_width(problem);
-  uint32_t *list = at.bins + ls_threads() * LS_BINS_PER_THREAD + 1,
-           *groups = list + params->list_items;
 
   /* The caller's operands were ready before the call's first kernel began. */
   note_row(params, facts);
@@ -160,15 +158,17 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   at.least = 0;
   at.greatest = LS_LAST_WORD << ls_unused_bits(at.width);
   uint32_t listed = 0;
+  int turn = 0;
   LS_ROLLED for (int level = params->top_level;; level--) {
     at.candidates = ls_whole_line(&facts->lines[level]);
-    if (listed) ls_keep_groups(&at.candidates, groups, listed, params->levels[level + 1].group_log);
-    listed = search_level(params, facts, level, &at, results, &list, &groups);
+    if (listed)
+      ls_keep_groups(&at.candidates, list_at(params, &at, !turn), listed,
+                     params->levels[level + 1].group_log);
+    listed = search_level(params, facts, level, &at, &turn);
     if (!level) break;
-    if (at.candidates.groups) list_groups(&at.candidates, list, listed, 0);
-    uint32_t *chosen = list;
-    list = groups;
-    groups = chosen;
+    if (at.candidates.groups) list_entries(&at.candidates, list_at(params, &at, turn), listed);
+    turn = !turn;
   }
-  if (params->sorts) write_sorted(problem, &facts->outputs, &at, list, listed, results);
+  if (params->sorts)
+    write_sorted(problem, &facts->outputs, &at, list_at(params, &at, turn), listed);
 }

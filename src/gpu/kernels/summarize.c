@@ -3,6 +3,16 @@
  * past either end of a line repeat its nearest entries, which changes no minimum. */
 #include "line.h"
 
+/* Reads a vector's entries one by one, at any step. Those outside the line repeat the nearest
+ * inside it. */
+LS_DEVICE void read_entries(const ls_line *line, uint32_t first, int count, int width,
+                            ls_word *words) {
+  LS_UNROLL for (int i = 0; i < count; i++) {
+    const uint32_t entry = ls_max32(first + i, (uint32_t)line->begin);
+    words[i] = ls_line_entry(line, ls_min32(entry, (uint32_t)line->end - 1), width);
+  }
+}
+
 LS_DEVICE ls_word least_code(const ls_codec *codec, const ls_word *words, int count) {
   /* Clamping keeps the order, so it can wait for the minimum. */
   const ls_codec unclamped = {codec->fold, codec->direction, codec->bias, codec->zero_gap,
@@ -28,7 +38,7 @@ LS_DEVICE void reduce_vectors(const ls_line *line, int width, ls_word *least) {
     return;
   }
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    ls_read_entries(line, first + i * across, count, width, words);
+    read_entries(line, first + i * across, count, width, words);
     least[i] = least_code(&codec, words, count);
   }
 }
