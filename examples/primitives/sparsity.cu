@@ -4,6 +4,7 @@
  * matrix and its transpose, as training needs. The 16-key network orders the magnitudes in
  * registers, and the weights are then taken greedily, the largest first. */
 #include <math.h>
+#include <stdint.h>
 
 #define LANESORT_NAME magnitudes
 #define LANESORT_KEY float

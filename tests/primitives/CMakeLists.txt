@@ -49,11 +49,15 @@ add_executable(test_primitives_gpu on_gpu.c examples.c ${objects})
 target_link_libraries(test_primitives_gpu PRIVATE primitives_suite lanesort CUDA::cudart_static)
 set_target_properties(test_primitives_gpu PROPERTIES LINKER_LANGUAGE CXX)
 
-# That program takes minutes to compile, so without a card only the examples are built unasked.
+# That program takes minutes to compile, so without a card it is not built unasked.
 if(cards MATCHES "^[0-9]")
   add_test(NAME primitives_gpu COMMAND test_primitives_gpu)
   set_tests_properties(primitives_gpu PROPERTIES SKIP_RETURN_CODE 77)
 else()
   set_target_properties(test_primitives_gpu PROPERTIES EXCLUDE_FROM_ALL ON)
-  add_custom_target(primitives_examples ALL DEPENDS example_kernels.o)
 endif()
+
+# Each example must compile on its own too.
+compile_kernels(router ../../examples/primitives/router.cu)
+compile_kernels(sparsity ../../examples/primitives/sparsity.cu)
+add_custom_target(primitives_examples ALL DEPENDS router.o sparsity.o)

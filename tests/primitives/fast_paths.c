@@ -6,7 +6,14 @@
 #include "harness/random.h"
 #include "suite.h"
 
-enum { THREADS = 96, ITEMS = 6, SIZE = THREADS * ITEMS, K = 10, COUNTERS_AT = 1024 };
+enum {
+  THREADS = 96,
+  ITEMS = 6,
+  SIZE = THREADS * ITEMS,
+  K = 10,
+  COUNTERS_AT = 1024,
+  FAR = INT32_MAX
+};
 
 typedef enum path { RADIX_OF_WORDS, RADIX_OF_POSITIONS, PACKED, SELECT } path;
 
@@ -33,12 +40,13 @@ static void kernel(const void *params) {
   ls_decode_entries(&call, &team, &coder, &entries, keys);
 }
 
-/* The keys are random within `mask`, but for the first, which is the greatest of all. */
-static int succeeds(path which, uint32_t mask, emulator_schedule schedule, uint32_t warp_width) {
+/* The keys are random within `mask`, but for the first. */
+static int succeeds(path which, uint32_t mask, uint32_t first, emulator_schedule schedule,
+                    uint32_t warp_width) {
   random_bits random = {next_seed()};
   uint32_t keys[SIZE];
   int succeeded = -1;
-  for (int i = 0; i < SIZE; i++) keys[i] = i ? (uint32_t)random_word(&random) & mask : UINT32_MAX;
+  for (int i = 0; i < SIZE; i++) keys[i] = i ? (uint32_t)random_word(&random) & mask : first;
   describe("path %d, mask %#x, schedule %d, width %u", which, mask, schedule, warp_width);
   emulator.schedule = schedule;
   emulator.warp_width = warp_width;
@@ -54,22 +62,24 @@ static int succeeds(path which, uint32_t mask, emulator_schedule schedule, uint3
 static void radix_sort_needs_only_atomics_in_lane_order(void) {
   for (uint32_t width = 32; width <= 64; width *= 2) {
     for (path which = RADIX_OF_WORDS; which <= RADIX_OF_POSITIONS; which++) {
-      EXPECT(succeeds(which, UINT32_MAX, EMULATOR_FORWARDS, width));
-      EXPECT(succeeds(which, 0x01810301, EMULATOR_FORWARDS, width));
-      EXPECT(!succeeds(which, 0x01810301, EMULATOR_BACKWARDS, width));
+      EXPECT(succeeds(which, UINT32_MAX, FAR, EMULATOR_FORWARDS, width));
+      EXPECT(succeeds(which, 0x01810301, FAR, EMULATOR_FORWARDS, width));
+      EXPECT(succeeds(which, 0x01000001, UINT32_MAX, EMULATOR_FORWARDS, width)); /* in runs */
+      EXPECT(!succeeds(which, 0x01810301, FAR, EMULATOR_BACKWARDS, width));
     }
   }
 }
 
 static void packed_sort_repairs_all_but_tight_clusters(void) {
-  EXPECT(succeeds(PACKED, UINT32_MAX, EMULATOR_SHUFFLED, 32));
-  EXPECT(succeeds(PACKED, 0x3FFFF, EMULATOR_SHUFFLED, 64));
-  EXPECT(!succeeds(PACKED, 0x3FF, EMULATOR_SHUFFLED, 32));
+  EXPECT(succeeds(PACKED, UINT32_MAX, FAR, EMULATOR_SHUFFLED, 32));
+  EXPECT(succeeds(PACKED, 0x3FFFF, FAR, EMULATOR_SHUFFLED, 64));
+  EXPECT(succeeds(PACKED, 0x3FF, UINT32_MAX, EMULATOR_SHUFFLED, 32));
+  EXPECT(!succeeds(PACKED, 0x3FF, FAR, EMULATOR_SHUFFLED, 32));
 }
 
 static void top_k_selects_without_the_full_sort(void) {
-  EXPECT(succeeds(SELECT, UINT32_MAX, EMULATOR_SHUFFLED, 32));
-  EXPECT(succeeds(SELECT, 0, EMULATOR_BACKWARDS, 64));
+  EXPECT(succeeds(SELECT, UINT32_MAX, FAR, EMULATOR_SHUFFLED, 32));
+  EXPECT(succeeds(SELECT, 0, FAR, EMULATOR_BACKWARDS, 64));
 }
 
 const test emulator_tests[] = {QUICK_TEST(radix_sort_needs_only_atomics_in_lane_order),

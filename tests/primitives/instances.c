@@ -22,7 +22,7 @@
 
 #define SHAPE (WARP, F32, v4, 32, 8, AUTO, 1)
 #include "instance.h"
-#define SHAPE (WARP, U32, v4, 32, 3, AUTO, 0)
+#define SHAPE (WARP, U32, v4, 32, 6, AUTO, 0)
 #include "instance.h"
 #define SHAPE (WARP, I16, v2, 2, 1, AUTO, 1)
 #include "instance.h"
@@ -36,7 +36,7 @@
 #include "instance.h"
 #define SHAPE (WARP, I32, v4, 64, 4, AUTO, 1)
 #include "instance.h"
-#define SHAPE (WARP, USER, v4, 8, 3, AUTO, 1)
+#define SHAPE (WARP, USER, v4, 8, 4, AUTO, 1)
 #include "instance.h"
 
 #define SHAPE (BLOCK, F32, v4, 32, 8, AUTO, 1)
@@ -48,6 +48,10 @@
 #define SHAPE (BLOCK, I32, v4, 256, 8, AUTO, 1)
 #include "instance.h"
 #define SHAPE (BLOCK, F16, v6, 1024, 1, AUTO, 1)
+#include "instance.h"
+#define SHAPE (BLOCK, F32, v4, 96, 16, AUTO, 1)
+#include "instance.h"
+#define SHAPE (BLOCK, U32, v2, 160, 17, AUTO, 1)
 #include "instance.h"
 #define SHAPE (BLOCK, BOOL, v1, 64, 2, AUTO, 1)
 #include "instance.h"

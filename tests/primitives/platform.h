@@ -29,7 +29,8 @@ extern "C" {
 #define KERNEL(name, threads) static __global__ void __launch_bounds__(threads) name(trial params)
 #define BLOCK_NUMBER blockIdx.x
 #else
-#define KERNEL(name, threads) __attribute__((global)) void name(trial params)
+#define BOUNDS(threads) __attribute__((amdgpu_flat_work_group_size(1, threads)))
+#define KERNEL(name, threads) __attribute__((global)) BOUNDS(threads) void name(trial params)
 #define BLOCK_NUMBER __builtin_amdgcn_workgroup_id_x()
 #endif
 

@@ -5,9 +5,8 @@
 
 test-amd:
 	@scripts/need clang-19 g++
-	sh tests/primitives/amd.sh . clang-19 gfx90a 64 6
-	sh tests/primitives/amd.sh . clang-19 gfx942 64 3
-	sh tests/primitives/amd.sh . clang-19 gfx1100 32 5
+	echo gfx90a 64 6  gfx942 64 3  gfx1100 32 8 | \
+	  xargs -P $(JOBS) -n 3 sh tests/primitives/amd.sh . clang-19
 
 bench-primitives:
 	$(MAKE) -C bench/primitives -j $(JOBS) OUT=$(abspath $(BUILD))/bench-primitives

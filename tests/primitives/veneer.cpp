@@ -66,9 +66,8 @@ static_assert(
     "only the block's size counts");
 
 #ifdef __HIP__
-template __attribute__((
-    global)) void veneer_kernel<lanesort::BlockRadixSort<float, 128, 4>,
-                                lanesort::BlockRadixSort<float, 128, 4, int>, float, 128, 4>(trial);
+using Sort = lanesort::BlockRadixSort<int, 64, 1, int>;
+template __attribute__((global)) void veneer_kernel<Sort, Sort, int, 64, 1>(trial);
 #else
 
 template <typename KeysSort, typename PairsSort, typename Key, int THREADS, int ITEMS>

@@ -57,6 +57,29 @@ LS_DEVICE void ls_lane_stage(uint32_t *words, int items, uint32_t mask, int larg
   }
 }
 
+/* Sorts each aligned `lanes` lanes with half as many shuffles. For more than one, `items` is even.
+ *
+ * A lane sends only its upper items, so that it holds both sides of half as many comparators. Of
+ * each result it keeps one word and passes the other on, which brings the next stage's pairs
+ * together. That turns the roles of the lane's bits by one place in every merge; starting with the
+ * highest bit, they end in blocked order. */
+LS_DEVICE void ls_sort_lanes(uint32_t *words, int items, uint32_t thread, uint32_t lanes) {
+  ls_sort_own_words(words, items);
+  LS_ROLLED for (uint32_t newest = lanes / 2; newest; newest /= 2) {
+    LS_ROLLED for (uint32_t mask = lanes - newest, bit = lanes / 2;; mask = bit, bit /= 2) {
+      LS_UNROLL for (int i = 0; i < items / 2; i++) {
+        const uint32_t a = words[i], b = ls_shuffle_xor(words[items - 1 - i], mask);
+        const int swap = (b < a) != ((thread & bit) != 0);
+        words[items - 1 - i] = swap ? a : b;
+        words[i] = ls_side_select(swap, b, a);
+      }
+      if (bit == newest) break;
+    }
+    LS_UNROLL for (int i = items / 2; i < items; i++) words[i] = ls_shuffle_xor(words[i], newest);
+    ls_merge_own_words(words, items);
+  }
+}
+
 typedef struct __attribute__((aligned(16))) ls_quad {
   uint32_t word[4];
 } ls_quad;
@@ -91,10 +114,11 @@ LS_DEVICE void ls_block_stage(uint32_t *words, int items, uint32_t thread, uint3
  */
 LS_DEVICE void ls_sort_words(uint32_t *words, int items, uint32_t thread, uint32_t team,
                              void *scratch) {
-  ls_sort_own_words(words, items);
-  LS_ROLLED for (uint32_t run = 1; run < team; run *= 2) {
+  const uint32_t lanes = items % 2 ? 1 : ls_min32(team, 32);
+  ls_sort_lanes(words, items, thread, lanes);
+  LS_ROLLED for (uint32_t run = lanes; run < team; run *= 2) {
     uint32_t distance = run / 2;
-    if (run < 32) {
+    if (items % 2 && run < 32) {
       ls_lane_stage(words, items, 2 * run - 1, (thread & run) != 0, 1);
     } else {
       ls_block_stage(words, items, thread, 2 * run - 1, (thread & run) != 0, 1, scratch);

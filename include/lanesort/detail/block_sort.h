@@ -43,7 +43,7 @@ LS_DEVICE ls_entries ls_block_entries(const ls_block_call *call, const ls_team *
     ls_encode_key(spec, coder, keys, i, entry);
     if (placed) entry[spec->key_words] = position;
     if (spec->type && ls_has_padding(&entries) && position >= valid)
-      ls_set_number(entry, spec->key_words, UINT64_MAX);
+      ls_set_number(entry, spec->key_words, ls_last_code(spec, coder));
   }
   return entries;
 }
@@ -72,7 +72,10 @@ LS_DEVICE void ls_sort_entries(const ls_block_call *call, const ls_team *team,
   if (ls_prefers_radix(call, coder)) {
     const ls_span span = ls_find_span(entries, team, coder);
     sorted = ls_radix_sort(entries, team, &span, call->storage + call->counters_at);
-  } else if (method == LANESORT_METHOD_AUTO && entries->by_position) {
+  } else if (method == LANESORT_METHOD_AUTO && ls_is_word(entries)) {
+    ls_sort_block_words(entries, team);
+    return;
+  } else if (method == LANESORT_METHOD_AUTO) {
     const ls_span span = ls_find_span(entries, team, coder);
     sorted = ls_packed_sort(entries, team, &span);
   }
@@ -129,8 +132,11 @@ LS_DEVICE void ls_block_sort_keys(ls_block_call call, void *keys) {
   const ls_coding coding = radix ? LS_WITH_TIES : LS_BY_BITS;
   ls_coder coder = ls_block_coder(&call, coding);
   uint32_t words[LS_MOST_ITEMS * 2];
-  if (!spec->type || (moves_words && spec->key_words > 1) || coder.coding == LS_BY_RANGE ||
-      (!ls_can_decode(spec, &coder) && ls_has_unlike_ties(spec, keys))) {
+  const int ranks =
+      !spec->type || (moves_words && spec->key_words > 1) || coder.coding == LS_BY_RANGE;
+  if (ranks || (!ls_can_decode(spec, &coder) && ls_has_unlike_ties(spec, keys))) {
+    /* The radix sort's own ranking would cost every tile registers for the sake of these few. */
+    if (radix && !ranks) call.spec.method = LANESORT_METHOD_BITONIC;
     ls_block_rank(&call, coding, keys, words, 0, 0);
     return;
   }

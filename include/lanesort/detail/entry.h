@@ -1,15 +1,15 @@
 /* Entries are what comparison sorts move: a code, then perhaps a position, then perhaps a value,
  * side by side in registers. This file compares them, and sorts those of one thread.
  *
- * Every comparator sends the lesser entry to the lower wire and leaves equal ones alone. So
- * padding, which starts on the highest wires and is less than nothing, never moves. */
+ * A comparator sends the lesser entry to the lower wire and leaves equal ones alone. So padding,
+ * which starts on the highest wires, stays there even where it ties with a key. */
 #ifndef LANESORT_DETAIL_ENTRY_H
 #define LANESORT_DETAIL_ENTRY_H
 
 #include "key.h"
 #include "network.h"
 
-#if LS_ON_GPU
+#if LS_ON_GPU || defined(__CUDACC__) /* whose host pass must see the same globals */
 #include "bitonic.h"
 #endif
 
@@ -64,7 +64,7 @@ LS_INLINE void ls_take_entry(const ls_entries *entries, int flag, uint32_t *to,
 #if LS_ON_GPU
     to[w] = ls_side_select(flag, from[w], to[w]);
 #else
-    to[w] ^= (to[w] ^ from[w]) & (0 - (uint32_t)flag); /* which no compiler turns into a branch */
+    to[w] = (uint32_t)ls_choose(flag, from[w], to[w]);
 #endif
   }
 }

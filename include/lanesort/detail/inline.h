@@ -15,7 +15,11 @@
 #define LS_ROLLED
 #else
 #define LS_INLINE static inline __attribute__((always_inline))
+#ifdef __clang__ /* which would take a count at its word, before it knows the bound */
+#define LS_UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define LS_UNROLL _Pragma("GCC unroll 1024")
+#endif
 #define LS_UNROLL_4 _Pragma("GCC unroll 4")
 #define LS_ROLLED _Pragma("GCC unroll 1")
 #endif

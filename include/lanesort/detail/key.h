@@ -68,6 +68,11 @@ LS_INLINE int ls_takes_whole_key(const ls_spec *spec, const ls_coder *coder) {
   return coder->end - coder->begin == 8 * spec->key_bytes;
 }
 
+/* The greatest code that there can be, which padding gets too. */
+LS_INLINE uint64_t ls_last_code(const ls_spec *spec, const ls_coder *coder) {
+  return (ls_low_bits(coder->end) & ~ls_low_bits(coder->begin)) << ls_spare_bits(spec);
+}
+
 /* Whether ls_decode_key can undo ls_encode_key. */
 LS_INLINE int ls_can_decode(const ls_spec *spec, const ls_coder *coder) {
   return ls_takes_whole_key(spec, coder) && (coder->coding == LS_BY_BITS || !ls_is_float(spec));
@@ -88,7 +93,7 @@ LS_INLINE void ls_encode_key(const ls_spec *spec, const ls_coder *coder, const v
   if (ranged && ls_is_float(spec))
     key = ls_is_nan(spec, key) ? sign - ((uint64_t)1 << spare) : key == sign ? 0 : key;
   key = spec->key_words == 2 ? ls_encode64(&codec, key) : ls_encode32(&codec, (uint32_t)key);
-  if (ranged) key &= (ls_low_bits(coder->end) & ~ls_low_bits(coder->begin)) << spare;
+  if (ranged) key &= ls_last_code(spec, coder);
   ls_set_number(code, spec->key_words, key);
 }
 
@@ -126,9 +131,11 @@ LS_INLINE void ls_encode_placed(const ls_spec *spec, const ls_coder *coder, cons
   const uint64_t key = ls_read_key(spec, keys, i), sign = ls_sign_bit(spec);
   const uint64_t magnitude = key & (sign - 1), nan_top = ls_first_nan_code(coder) + position;
   const int negative = key >= sign, nan = ls_is_nan(spec, key);
-  const uint64_t code = negative != coder->descending ? sign - magnitude : sign + magnitude;
-  ls_set_number(words, count, !nan ? code : count == 2 ? nan_top << 32 | key >> 32 : nan_top);
-  words[count] = nan ? (uint32_t)key : 2 * position + (uint32_t)negative;
+  const uint64_t code =
+      ls_choose(negative != coder->descending, sign - magnitude, sign + magnitude);
+  ls_set_number(words, count,
+                ls_choose(nan, count == 2 ? nan_top << 32 | key >> 32 : nan_top, code));
+  words[count] = (uint32_t)ls_choose(nan, key, 2 * position + (uint32_t)negative);
 }
 
 /* Returns the position. */
@@ -140,11 +147,12 @@ LS_INLINE uint32_t ls_decode_placed(const ls_spec *spec, const ls_coder *coder,
     return words[count];
   }
   const uint64_t code = ls_get_number(words, count), sign = ls_sign_bit(spec);
-  const uint64_t number = (code < sign ? sign - code : code - sign) | (words[count] & 1) * sign;
+  const uint64_t number =
+      ls_choose(code < sign, sign - code, code - sign) | (words[count] & 1) * sign;
   const uint64_t nan_bits = (count == 2 ? code << 32 : 0) | words[count];
   const uint32_t nan_position = words[count - 1] - ls_first_nan_code(coder);
-  ls_write_key(spec, keys, i, nan_position <= 0xFFFF ? nan_bits : number);
-  return nan_position <= 0xFFFF ? nan_position : words[count] / 2;
+  ls_write_key(spec, keys, i, ls_choose(nan_position <= 0xFFFF, nan_bits, number));
+  return (uint32_t)ls_choose(nan_position <= 0xFFFF, nan_position, words[count] / 2);
 }
 
 #endif

@@ -76,4 +76,71 @@ LS_DEVICE void ls_merge_sort(const ls_entries *entries, const ls_team *team) {
   }
 }
 
+/* ---- Bare words ----
+ *
+ * With the second run stored backwards the two rise and then fall, so the least word left is always
+ * at one end or the other, and no step needs to check a bound. */
+
+LS_DEVICE uint32_t ls_word_at(const ls_spec *spec, const ls_team *team, uint32_t position) {
+  return team->scratch[ls_plane_slot(spec, position)];
+}
+
+/* Merges each two runs of `run` threads. */
+LS_DEVICE void ls_merge_words(const ls_spec *spec, const ls_team *team, uint32_t *words,
+                              uint32_t run) {
+  const uint32_t items = (uint32_t)spec->items, thread = team->thread;
+  const uint32_t begin = thread & ~(2 * run - 1), middle = ls_min32(begin + run, team->size);
+  const uint32_t end = ls_min32(begin + 2 * run, team->size);
+  ls_sync_block();
+  if (thread < middle) {
+    LS_UNROLL for (int i = 0; i < spec->items; i++) {
+      team->scratch[ls_item_slot(spec, thread, i, LANESORT_BLOCKED)] = words[i];
+    }
+  } else {
+    LS_UNROLL for (int i = 0; i < spec->items; i++) {
+      team->scratch[ls_item_slot(spec, middle + end - 1 - thread, i, LANESORT_BLOCKED)] =
+          words[spec->items - 1 - i];
+    }
+  }
+  ls_sync_block();
+
+  /* Once the earlier threads have had their shares, `left` words remain, from `at` on. */
+  const uint32_t left = (end - thread) * items;
+  uint32_t at = ls_max32(begin * items, middle * items - ls_min32(left, middle * items));
+  for (uint32_t high = ls_min32(thread, middle) * items; at < high;) {
+    const uint32_t probe = (at + high) / 2;
+    if (ls_word_at(spec, team, probe) <= ls_word_at(spec, team, probe + left)) {
+      at = probe + 1;
+    } else {
+      high = probe;
+    }
+  }
+
+  /* The far end's position is negated, so that both ends step by one, and their sum is known. */
+  const int sum = 1 - (int)left;
+  int side = (int)at; /* of the word that was read last */
+  uint32_t read = ls_word_at(spec, team, at), held = ls_word_at(spec, team, at + left - 1);
+  LS_UNROLL for (int i = 0; i + 1 < spec->items; i++) {
+    side = (int)ls_here((uint32_t)(read > held ? sum + i + 1 - side : side + 1));
+    ls_order_words(&read, &held, 1);
+    words[i] = read;
+    read = ls_word_at(spec, team, (uint32_t)__builtin_abs(side));
+  }
+  words[items - 1] = ls_min32(read, held);
+}
+
+/* The fastest way to sort a block's words. Within a warp that is the network; across warps, merges
+ * take fewer steps, given enough items to pay for their searches. */
+LS_DEVICE void ls_sort_block_words(const ls_entries *words, const ls_team *team) {
+  if (words->items < 16) {
+    ls_sort_team(words, team, UINT32_MAX);
+    return;
+  }
+  const ls_team warp = {team->thread % 32, 32, 32, NULL};
+  ls_sort_team(words, &warp, UINT32_MAX);
+  LS_ROLLED for (uint32_t run = warp.size; run < team->size; run *= 2) {
+    ls_merge_words(&words->spec, team, words->words, run);
+  }
+}
+
 #endif

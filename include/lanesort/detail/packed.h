@@ -7,11 +7,12 @@
 #ifndef LANESORT_DETAIL_PACKED_H
 #define LANESORT_DETAIL_PACKED_H
 
+#include "merge_path.h"
 #include "odd_even.h"
 #include "span.h"
 
-/* About a third of the cost of sorting the entries afresh. */
-#define LS_REPAIR_ROUNDS 12
+/* More would cost a good part of sorting the entries afresh. */
+#define LS_REPAIR_ROUNDS 8
 
 /* Returns whether the entries, of a code and a position, are now sorted. */
 LS_DEVICE int ls_packed_sort(const ls_entries *entries, const ls_team *team, const ls_span *span) {
@@ -22,17 +23,16 @@ LS_DEVICE int ls_packed_sort(const ls_entries *entries, const ls_team *team, con
   uint32_t words[LS_MOST_ITEMS];
   LS_UNROLL for (int i = 0; i < spec->items; i++) {
     const uint32_t *entry = ls_entry(entries, i);
-    const uint32_t top =
-        spec->key_words == 2
-            ? ls_upper((ls_get_number(entry, 2) - span->least) << (-span->high & 63))
-            : (entry[0] - (uint32_t)span->least) << (-span->high & 31);
+    const uint64_t offset = ls_offset_in(span, entry, spec->key_words);
+    const uint32_t top = spec->key_words == 2 ? ls_upper(offset << (-span->high & 63))
+                                              : (uint32_t)offset << (-span->high & 31);
     words[i] = (top & ~places) | entry[spec->key_words];
   }
 
   ls_spec as_words = *spec;
   as_words.key_words = 1;
   const ls_entries packed = {as_words, words, spec->items, 1, 0, 0, capacity};
-  ls_sort_team(&packed, team, capacity);
+  ls_sort_block_words(&packed, team);
   LS_UNROLL for (int i = 0; i < spec->items; i++) words[i] &= places;
   ls_gather_entries(entries, team, words);
 

@@ -36,16 +36,48 @@ LS_DEVICE void ls_scan_counters(const ls_team *team, ls_quad *counters) {
   }
 }
 
+/* The lanes of this thread's 32 whose digit differs from that of the lane below. */
+LS_DEVICE uint32_t ls_run_starts(const ls_team *team, uint32_t digit) {
+  const int starts = ls_shuffle_up(digit, 1) != digit || team->thread % 32 == 0;
+  return (uint32_t)(ls_ballot(starts) >> team->thread % LS_WARP / 32 * 32);
+}
+
+/* Counts a digit in `counters`, and returns the word that held its count. */
+LS_DEVICE uint32_t ls_count_digit(uint32_t *counters, uint32_t digit) {
+  return ls_atomic_add(&counters[digit & 127], digit & 128 ? 0x10000 : 1);
+}
+
+/* The same with one atomic, by its last lane, for each run of lanes that have the same digit. */
+LS_DEVICE uint32_t ls_count_runs(const ls_team *team, uint32_t *counters, uint32_t digit) {
+  const uint32_t lane = team->thread % 32, starts = ls_run_starts(team, digit);
+  const uint32_t before = (uint32_t)ls_leading_zeros32(starts << (31 - lane));
+  const uint32_t ends = (starts >> 1 | 1u << 31) >> lane;
+  const uint32_t after = 31 - (uint32_t)ls_leading_zeros32(ends & (0 - ends));
+  const uint32_t one = digit & 128 ? 0x10000 : 1;
+  /* The other lanes add nothing, each in its own bank, which is cheaper than a branch. */
+  const uint32_t old =
+      ls_atomic_add(&counters[after ? lane : digit & 127], after ? 0 : (before + 1) * one);
+  return ls_shuffle(old, team->thread % LS_WARP + after) + before * one;
+}
+
 /* Moves warp-striped words into the plane, in the order of their eight bits from `shift`. */
 LS_DEVICE void ls_radix_pass(const ls_spec *spec, const ls_team *team, uint32_t *counters,
                              const uint32_t *words, int shift) {
   const ls_quad zeros = {{0, 0, 0, 0}};
   uint32_t *own = counters + team->thread / 32 * 128, ranks[LS_MOST_ITEMS];
   ((ls_quad *)counters)[team->thread] = zeros;
-  LS_UNROLL for (int i = 0; i < spec->items; i++) {
-    const uint32_t digit = words[i] >> shift;
-    ls_sync_warp();
-    ranks[i] = ls_atomic_add(&own[digit & 127], digit & 128 ? 0x10000 : 1);
+  /* Atomics on one address take turns, and earlier passes line repeated keys up. One item tells. */
+  const uint32_t sample = words[spec->items / 2] >> shift & 255;
+  if (ls_count_ones(ls_ballot(ls_shuffle_up(sample, 1) != sample)) < (int)LS_WARP / 4) {
+    LS_UNROLL for (int i = 0; i < spec->items; i++) {
+      ls_sync_warp();
+      ranks[i] = ls_count_runs(team, own, words[i] >> shift & 255);
+    }
+  } else {
+    LS_UNROLL for (int i = 0; i < spec->items; i++) {
+      ls_sync_warp();
+      ranks[i] = ls_count_digit(own, words[i] >> shift);
+    }
   }
   ls_sync_block();
   if (team->thread < LS_WARP) ls_scan_counters(team, (ls_quad *)counters);
@@ -68,9 +100,9 @@ LS_DEVICE void ls_fetch_digits(const ls_entries *entries, const ls_team *team, c
   uint32_t sources[LS_MOST_ITEMS];
   LS_UNROLL for (int i = 0; i < spec->items; i++) {
     const uint32_t *entry = ls_entry(entries, i);
-    const uint32_t digits = spec->key_words == 2
-                                ? (uint32_t)((ls_get_number(entry, 2) - span->least) >> shift)
-                                : (entry[0] - (uint32_t)span->least) >> shift;
+    const uint64_t offset = ls_offset_in(span, entry, spec->key_words);
+    const uint32_t digits =
+        spec->key_words == 2 ? (uint32_t)(offset >> shift) : (uint32_t)offset >> shift;
     sources[i] = words[i] & 0xFFFF;
     words[i] = digits << 16 | entry[spec->key_words];
   }
@@ -82,12 +114,12 @@ LS_DEVICE int ls_radix_sort(const ls_entries *entries, const ls_team *team, cons
                             uint32_t *counters) {
   const ls_spec *spec = &entries->spec;
   const int alone = ls_is_word(entries);
-  const uint32_t least = (uint32_t)span->least;
+
   uint32_t words[LS_MOST_ITEMS];
   if (span->high <= span->low) return 1;
   LS_UNROLL for (int i = 0; i < spec->items; i++) {
-    words[i] =
-        alone ? entries->words[i] - least : ls_position(spec, team->thread, i, LS_WARP_STRIPED);
+    words[i] = alone ? (uint32_t)ls_offset_in(span, &entries->words[i], 1)
+                     : ls_position(spec, team->thread, i, LS_WARP_STRIPED);
   }
   ls_sync_block();
   LS_ROLLED for (int shift = span->low;; shift += 8) {
@@ -99,7 +131,8 @@ LS_DEVICE int ls_radix_sort(const ls_entries *entries, const ls_team *team, cons
   }
   ls_read_plane(spec, team, words, 1, LANESORT_BLOCKED);
   LS_UNROLL for (int i = 0; i < spec->items; i++) {
-    if (alone) entries->words[i] = words[i] + least;
+    const uint32_t code = words[i] + (uint32_t)span->least;
+    if (alone) entries->words[i] = code == (uint32_t)span->top ? (uint32_t)span->last : code;
     words[i] &= 0xFFFF;
   }
   if (!alone) ls_gather_entries(entries, team, words);

@@ -58,6 +58,12 @@ LS_DEVICE uint32_t ls_shuffle_up(uint32_t x, uint32_t distance) {
   return ls_shuffle(x, ls_lane() < distance ? ls_lane() : ls_lane() - distance);
 }
 
+LS_DEVICE uint64_t ls_ballot(int flag) {
+  enum { NOT_EQUAL = 33 };
+  return __builtin_amdgcn_uicmp(flag != 0, 0, NOT_EQUAL);
+}
+
+LS_DEVICE int ls_count_ones(uint64_t x) { return __builtin_popcountll(x); }
 LS_DEVICE int ls_leading_zeros32(uint32_t x) { return x ? __builtin_clz(x) : 32; }
 LS_DEVICE int ls_leading_zeros64(uint64_t x) { return x ? __builtin_clzll(x) : 64; }
 

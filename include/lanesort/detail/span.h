@@ -1,15 +1,24 @@
 /* Finds which bits of a tile's codes matter. Real keys seldom fill their type, and once the least
  * code is subtracted, a radix sort has fewer digits to pass over and a packed word fewer to drop.
- */
+ *
+ * The last code is left out, and counts as just above the others: it is that of padding, and of the
+ * filler that callers used to other libraries put after their keys. */
 #ifndef LANESORT_DETAIL_SPAN_H
 #define LANESORT_DETAIL_SPAN_H
 
 #include "plane.h"
 
 typedef struct ls_span {
-  uint64_t least;
-  int low, high; /* a code less the least has no bits outside [low, high) */
+  uint64_t least, top; /* the last code counts as `top`, and no other does */
+  uint64_t last;
+  int low, high; /* an offset has no bits outside [low, high) */
 } ls_span;
+
+/* How far a code lies above the least. */
+LS_DEVICE uint64_t ls_offset_in(const ls_span *span, const uint32_t *code, int words) {
+  if (words == 1) return ls_min32(*code, (uint32_t)span->top) - (uint32_t)span->least;
+  return ls_min64(ls_get_number(code, 2), span->top) - span->least;
+}
 
 LS_DEVICE uint64_t ls_least_number_of_32(uint64_t x, int words) {
   if (words == 1) return ls_least_of_32((uint32_t)x);
@@ -33,30 +42,24 @@ LS_DEVICE void ls_share_least(const ls_team *team, uint64_t *pair, int words) {
   }
 }
 
-/* Also lowers the padding, from all ones to the greatest code. */
 LS_DEVICE ls_span ls_find_span(const ls_entries *entries, const ls_team *team,
                                const ls_coder *coder) {
   const ls_spec *spec = &entries->spec;
-  const int words = spec->key_words, padded = ls_has_padding(entries);
-  const uint64_t ones = ls_low_bits(32 * words);
-  uint64_t least = ones, greatest = 0;
+  const int words = spec->key_words, low = ls_spare_bits(spec) + coder->begin;
+  const uint64_t ones = ls_low_bits(32 * words), last = ls_last_code(spec, coder);
+  /* The least code, and the least gap under the last code, less one: for that itself, this wraps.
+   */
+  uint64_t pair[2] = {ones, ones};
   LS_UNROLL for (int i = 0; i < spec->items; i++) {
     const uint64_t code = ls_get_number(ls_entry(entries, i), words);
-    const uint32_t position = ls_position(spec, team->thread, i, LANESORT_BLOCKED);
-    least = ls_min64(least, code);
-    greatest = ls_max64(greatest, padded && position >= entries->valid ? 0 : code);
+    pair[0] = ls_min64(pair[0], code);
+    pair[1] = ls_min64(pair[1], (last - 1 - code) & ones);
   }
-  uint64_t pair[2] = {least, greatest ^ ones};
   ls_share_least(team, pair, words);
-  greatest = pair[1] ^ ones;
-  least = ls_min64(pair[0], greatest); /* in case nothing is valid */
-  LS_UNROLL for (int i = 0; i < spec->items; i++) {
-    uint32_t *code = ls_entry(entries, i);
-    if (padded) ls_set_number(code, words, ls_min64(ls_get_number(code, words), greatest));
-  }
-  const ls_span span = {least, ls_spare_bits(spec) + coder->begin,
-                        words == 2 ? 64 - ls_leading_zeros64(greatest - least)
-                                   : 32 - ls_leading_zeros32((uint32_t)(greatest - least))};
+  const uint64_t top = pair[1] == ones ? last : last - 1 - pair[1] + ((uint64_t)1 << (low & 63));
+  const int high = words == 2 ? 64 - ls_leading_zeros64(top - pair[0])
+                              : 32 - ls_leading_zeros32((uint32_t)(top - pair[0]));
+  const ls_span span = {pair[0], top, last, low, high};
   return span;
 }
 

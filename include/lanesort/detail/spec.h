@@ -68,6 +68,11 @@ LS_INLINE void ls_set_number(uint32_t *words, int count, uint64_t number) {
   if (count == 2) words[1] = ls_upper(number);
 }
 
+/* flag ? a : b, for a flag of 0 or 1, in a form that host compilers do not turn into a branch. */
+LS_INLINE uint64_t ls_choose(int flag, uint64_t a, uint64_t b) {
+  return LS_ON_GPU ? (flag ? a : b) : b ^ ((a ^ b) & (0 - (uint64_t)flag));
+}
+
 LS_INLINE uint64_t ls_low_bits(int count) {
   return count < 64 ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
 }

@@ -15,14 +15,17 @@ typedef struct ls_team {
   uint32_t *scratch;
 } ls_team;
 
+/* Whether two entries of which neither precedes the other can be told apart. */
+LS_DEVICE int ls_ties_differ(const ls_entries *entries) {
+  return !entries->by_position && (!entries->spec.type || entries->width > entries->spec.key_words);
+}
+
+/* On a tie both sides may take the other's entry, or either may, unless the two differ. */
 LS_DEVICE void ls_keep_entry(const ls_entries *entries, int i, const uint32_t *other, int larger) {
   uint32_t *own = ls_entry(entries, i);
-  /* Two entries that tie may both take the other's place, or both keep their own, unless they
-   * differ. */
-  const int ties_differ =
-      !entries->by_position && (!entries->spec.type || entries->width > entries->spec.key_words);
   const int before = ls_precedes(entries, other, own);
-  const int take = ties_differ && larger ? ls_precedes(entries, own, other) : before != larger;
+  const int take =
+      ls_ties_differ(entries) && larger ? ls_precedes(entries, own, other) : before != larger;
   ls_take_entry(entries, take, own, other);
 }
 
@@ -112,18 +115,53 @@ LS_DEVICE void ls_merge_own_entries(const ls_entries *entries) {
   }
 }
 
+/* ls_sort_lanes for any entries. It moves padding about, so that must not tie with anything else.
+ */
+LS_DEVICE void ls_sort_entries_of_lanes(const ls_entries *entries, uint32_t thread,
+                                        uint32_t lanes) {
+  const int items = entries->items, width = entries->width;
+  if (ls_is_word(entries)) {
+    ls_sort_lanes(entries->words, items, thread, lanes);
+    return;
+  }
+  ls_run_network(entries, ls_smallest_network(items), 0);
+  LS_ROLLED for (uint32_t newest = lanes / 2; newest; newest /= 2) {
+    LS_UNROLL for (int w = items / 2 * width; w < items * width; w++) {
+      entries->words[w] = ls_shuffle_xor(entries->words[w], lanes - newest);
+    }
+    LS_ROLLED for (uint32_t bit = lanes / 2;; bit /= 2) {
+      LS_UNROLL for (int i = 0; i < items / 2; i++) {
+        uint32_t *a = ls_entry(entries, i), *b = ls_entry(entries, items - 1 - i);
+        const int swap = ls_precedes(entries, b, a) != ((thread & bit) != 0);
+        LS_UNROLL for (int w = 0; w < width; w++) {
+          const uint32_t passed = swap ? a[w] : b[w];
+          a[w] = ls_side_select(swap, b[w], a[w]);
+          b[w] = ls_shuffle_xor(passed, bit);
+        }
+      }
+      if (bit == newest) break;
+    }
+    ls_merge_own_entries(entries);
+  }
+}
+
 /* Puts the team's first `wanted` entries in order, or more. */
 LS_DEVICE void ls_sort_team(const ls_entries *entries, const ls_team *team, uint32_t wanted) {
   const uint32_t items = (uint32_t)entries->items;
   const int whole = wanted >= items * team->size;
   const int regular = !(team->size & (team->size - 1)) && items % 4 == 0 && team->lanes == 32;
-  if (ls_is_word(entries) && whole && (regular || team->size <= 32)) {
+  if (ls_is_word(entries) && whole && regular) {
     ls_sort_words(entries->words, entries->items, team->thread, team->size, team->scratch);
     return;
   }
-  ls_run_network(entries, ls_smallest_network(entries->items), 0);
   uint32_t kept = 1; /* threads at the start of each run that hold its least entries in order */
-  LS_ROLLED for (uint32_t run = 1; run < team->size; run *= 2) {
+  if (whole && items % 2 == 0 && !(ls_ties_differ(entries) && ls_has_padding(entries))) {
+    kept = team->lanes;
+    ls_sort_entries_of_lanes(entries, team->thread, kept);
+  } else {
+    ls_run_network(entries, ls_smallest_network(entries->items), 0);
+  }
+  LS_ROLLED for (uint32_t run = kept; run < team->size; run *= 2) {
     ls_team_stage(entries, team, run | (kept - 1), run, 1);
     LS_ROLLED for (uint32_t distance = kept / 2; distance; distance /= 2) {
       ls_team_stage(entries, team, distance, distance, 0);
