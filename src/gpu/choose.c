@@ -118,12 +118,13 @@ static lanesort_status choose_by_blocks(ls_choice *choice, const ls_gpu *gpu) {
 
 /* ---- Many blocks a row ---- */
 
-static int64_t slab_length(const ls_select_problem *problem, const ls_gpu_limits *limits) {
-  const int64_t slabs = ls_divide_up(
+static int64_t slabs_per_row(const ls_select_problem *problem, uint32_t least_log,
+                             const ls_gpu_limits *limits) {
+  const int64_t entries = key_entries(problem);
+  const int64_t filling = ls_divide_up(
       (int64_t)ls_tuned.slabs_per_multiprocessor * limits->multiprocessors, problem->rows.count);
-  const int64_t least = ls_tuned.least_slab_bytes / problem->keys.width;
-  const int64_t length = ls_divide_up(ls_divide_up(key_entries(problem), slabs), least) * least;
-  return (int64_t)ls_min64(length, LONGEST_SLAB);
+  const int64_t most = (int64_t)ls_max64(filling, ls_divide_up(entries, LONGEST_SLAB));
+  return ls_divide_up(entries, ls_slab_length(entries, most, least_log));
 }
 
 /* Whether a block's time on its candidates would be longer than more launches and two more reads.
@@ -148,8 +149,8 @@ static void take_slab_counts(ls_slabs *slabs, int64_t rows, int64_t count, ls_ar
 static void plan_slabs(ls_choice *choice, const ls_gpu_limits *limits, ls_arena *arena) {
   ls_select_params *params = &choice->params;
   const ls_select_problem *problem = &params->problem;
-  params->slabs.length = slab_length(problem, limits);
-  params->blocks_per_row = ls_divide_up(key_entries(problem), params->slabs.length);
+  params->slabs.least_log = ls_log_up(ls_tuned.least_slab_bytes / problem->keys.width);
+  params->blocks_per_row = slabs_per_row(problem, params->slabs.least_log, limits);
   take_slab_counts(&params->slabs, problem->rows.count,
                    problem->rows.count * params->blocks_per_row, arena);
 }

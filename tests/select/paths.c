@@ -132,6 +132,24 @@ static void select_finds_items_at_the_ends_and_in_the_middle(void) {
   }
 }
 
+/* Groups are aligned in memory, so the first starts before a misaligned row, and here it is chosen.
+ */
+static void select_takes_nothing_from_before_a_misaligned_row(void) {
+  static const int64_t shapes[][2] = {{69376, 2426}, {145905, 2158}, {30000, 40}};
+  for (int i = 0; i < COUNT_OF(shapes); i++) {
+    for (int offset = 1; offset < 32; offset++) {
+      select_case c = top_k_case(offset < 8    ? LANESORT_I32
+                                 : offset < 16 ? LANESORT_I16
+                                               : LANESORT_I8,
+                                 1, shapes[i][0], shapes[i][1]);
+      c.arrangement = BEST_FIRST;
+      c.offset = offset;
+      c.card = offset % 2 ? H100_CARD : ONE_MULTIPROCESSOR_CARD;
+      check_some(c, offset < 8 ? 1 : 4);
+    }
+  }
+}
+
 static void select_holds_on_very_long_rows_and_very_many(void) {
   const int64_t length = backend.effort > 2 ? 3000001 : 300001;
   const int64_t ks[] = {1, 50, 1000, 4096, length / 3};
@@ -158,5 +176,6 @@ const test select_paths[] = {QUICK_TEST(select_reaches_every_path_at_every_width
                              TEST(select_takes_every_k_of_short_rows),
                              TEST(select_holds_on_both_sides_of_each_limit),
                              TEST(select_finds_items_at_the_ends_and_in_the_middle),
+                             TEST(select_takes_nothing_from_before_a_misaligned_row),
                              TEST(select_holds_on_very_long_rows_and_very_many),
                              {0}};

@@ -26,7 +26,7 @@ LS_DEVICE void ls_keep_groups(ls_candidates *candidates, const uint32_t *groups,
       ls_min32(1u << group_log, candidates->end - (groups[count - 1] << group_log));
   candidates->groups = groups;
   candidates->group_log = group_log;
-  candidates->begin = groups[0] ? 0 : candidates->begin;
+  candidates->begin -= ls_min32(candidates->begin, groups[0] << group_log);
   candidates->end = ((count - 1) << group_log) + last;
 }
 

@@ -40,7 +40,7 @@ typedef struct ls_tally {
 
 /* A radix select over many blocks, each of which takes a slab of a row. */
 typedef struct ls_slabs {
-  int64_t length;
+  uint32_t least_log; /* a slab's length is a multiple of 1 << least_log */
   int32_t pass;
   ls_row_cut *cuts;      /* one a row */
   uint64_t *row_counts;  /* LS_SLAB_BINS running counts a row */
@@ -58,6 +58,12 @@ typedef struct ls_select_params {
   ls_slabs slabs;
   ls_select_problem problem;
 } ls_select_params;
+
+/* The length of the slabs of a line that ends at `end`, so a short window still gets many. */
+LS_INLINE int64_t ls_slab_length(int64_t end, int64_t most_slabs, uint32_t least_log) {
+  const int64_t pieces = end > 0 ? (end - 1) >> least_log : 0;
+  return (pieces / most_slabs + 1) << least_log;
+}
 
 /* select: the row's facts, the mailbox, the bins with their spare, and a list for a level and the
  * next. */

@@ -16,8 +16,9 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   const ls_place place = ls_locate_block(params);
   ls_line keys = ls_key_line(problem, place.row);
   ls_write_padding(problem, &keys, place, params->blocks_per_row);
-  if (!ls_real_items(problem, &keys) || place.part * slabs->length >= keys.end) return;
-  ls_trim_line(&keys, place.part * slabs->length, slabs->length);
+  const int64_t length = ls_slab_length(keys.end, params->blocks_per_row, slabs->least_log);
+  if (!ls_real_items(problem, &keys) || place.part * length >= keys.end) return;
+  ls_trim_line(&keys, place.part * length, length);
 
   const ls_row_cut found = slabs->cuts[place.row];
   const ls_tally *tally = slabs->tallies + place.row * (params->blocks_per_row + 1) + place.part;
@@ -25,7 +26,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   int64_t written = results_before(&found, takes_under, tally[0]);
   const int64_t end = results_before(&found, takes_under, tally[1]);
   const int64_t left = (int64_t)ls_max64(found.rank + 1, tally->inside) - (int64_t)tally->inside;
-  const int32_t to = (int32_t)ls_min64(left, slabs->length);
+  const int32_t to = (int32_t)ls_min64(left, length);
   ls_cut cut = {(ls_word)found.least, (ls_word)found.greatest, takes_under,
                 takes_under ? 0 : to - 1, to};
 

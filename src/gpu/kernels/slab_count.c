@@ -48,7 +48,8 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   const ls_place place = ls_locate_block(params);
   const ls_row_cut cut = slabs->cuts[place.row];
   ls_line line = ls_key_line(&params->problem, place.row);
-  ls_trim_line(&line, place.part * slabs->length, slabs->length);
+  const int64_t length = ls_slab_length(line.end, params->blocks_per_row, slabs->least_log);
+  ls_trim_line(&line, place.part * length, length);
   if (cut.settled || line.end <= 0) return;
   const ls_tally *tally = slabs->tallies + place.row * (params->blocks_per_row + 1) + place.part;
   if (slabs->pass > 1 && !tally->inside) return;

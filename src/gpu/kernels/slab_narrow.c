@@ -84,7 +84,8 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
     cut.settled = least == greatest ||
                   ls_is_settled((uint64_t)cut.rank, counts[bin] - before, !problem->first);
 
-    const int64_t used = (keys.end - 1) / slabs->length + 1, share = (used - 1) / ls_threads() + 1;
+    const int64_t length = ls_slab_length(keys.end, params->blocks_per_row, slabs->least_log);
+    const int64_t used = (keys.end - 1) / length + 1, share = (used - 1) / ls_threads() + 1;
     const int64_t first = ls_thread() * share, end = (int64_t)ls_min64(first + share, used);
     ls_tally *tallies = slabs->tallies + row * (params->blocks_per_row + 1);
     const ls_tally own = add_pass(slabs->slab_counts + row * params->blocks_per_row * LS_SLAB_BINS,
