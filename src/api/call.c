@@ -121,6 +121,12 @@ static lanesort_workspace_size workspace_size(const ls_call *call, const ls_gpu 
 
 static lanesort_status run_in(const ls_call *call, const ls_gpu *gpu, char *workspace) {
   if (workspace) workspace += (0 - (uintptr_t)workspace) % LS_WORKSPACE_ALIGNMENT;
+  if (gpu && workspace && call->in_place) {
+    /* A kernel that failed to load between two launches would leave an input half sorted. */
+    ls_gpu rehearsal = *gpu;
+    rehearsal.rehearses = 1;
+    LS_TRY(call->operation->gpu_run(call->problem, call->options, &rehearsal, workspace));
+  }
   if (gpu) return call->operation->gpu_run(call->problem, call->options, gpu, workspace);
   call->operation->cpu_run(call->problem, call->options, workspace);
   return LANESORT_OK;

@@ -115,13 +115,19 @@ static void start(void) {
 
 /* ---- First uses ---- */
 
-/* Runs a step one thread at a time, and outside any graph capture, which would forbid it. */
+/* Any thread's graph capture forbids some calls, which are safe here since they touch only the
+ * library's own state. The relaxed mode lifts that ban. Returns the thread's previous mode. */
+static CUstreamCaptureMode set_capture_mode(CUstreamCaptureMode mode) {
+  cuda.cuThreadExchangeStreamCaptureMode(&mode);
+  return mode;
+}
+
+/* Runs a step one thread at a time. */
 static CUresult set_up(CUresult (*step)(card *, int), card *on, int argument) {
-  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
   pthread_mutex_lock(&setup_lock);
-  cuda.cuThreadExchangeStreamCaptureMode(&mode);
+  const CUstreamCaptureMode mode = set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
   const CUresult result = step(on, argument);
-  cuda.cuThreadExchangeStreamCaptureMode(&mode);
+  set_capture_mode(mode);
   pthread_mutex_unlock(&setup_lock);
   return result;
 }
@@ -196,7 +202,7 @@ lanesort_status ls_gpu_open(ls_gpu *gpu, int32_t index, void *stream) {
                    card_count);
   card *on = &cards[index];
   if (!on->described) LS_TRY(check(set_up(describe_card, on, index), "describing the device"));
-  *gpu = (ls_gpu){on->limits, on->name, index, stream, 0};
+  *gpu = (ls_gpu){.limits = on->limits, .name = on->name, .index = index, .stream = stream};
 
   /* The thread's own context serves if it is on this device. */
   CUcontext current = NULL;
@@ -249,12 +255,16 @@ lanesort_status ls_gpu_allocate(const ls_gpu *gpu, size_t bytes, void **memory) 
   card *on = &cards[gpu->index];
   if (!on->pool) LS_TRY(check(set_up(create_pool, on, gpu->index), "creating a memory pool"));
   CUdeviceptr address;
-  LS_TRY(check(cuda.cuMemAllocFromPoolAsync(&address, bytes, on->pool, gpu->stream),
-               "allocating the workspace"));
+  const CUstreamCaptureMode mode = set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
+  const CUresult result = cuda.cuMemAllocFromPoolAsync(&address, bytes, on->pool, gpu->stream);
+  set_capture_mode(mode);
+  LS_TRY(check(result, "allocating the workspace"));
   *memory = (void *)(uintptr_t)address;
   return LANESORT_OK;
 }
 
 void ls_gpu_free(const ls_gpu *gpu, void *memory) {
+  const CUstreamCaptureMode mode = set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
   cuda.cuMemFreeAsync((uintptr_t)memory, gpu->stream);
+  set_capture_mode(mode);
 }

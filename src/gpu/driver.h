@@ -21,7 +21,8 @@ typedef struct ls_gpu {
   const char *name;
   int32_t index;
   void *stream;
-  int switched; /* the driver's note that closing must restore the thread's context */
+  int rehearses; /* whether planners should only load the kernels that they would launch */
+  int switched;  /* the driver's note that closing must restore the thread's context */
 } ls_gpu;
 
 typedef struct ls_launch {

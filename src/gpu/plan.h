@@ -52,6 +52,7 @@ static inline int32_t ls_unit(const ls_operand *from, const ls_operand *to, uint
 /* Launches any number of blocks; `first_block` is the field of `params` that numbers them. */
 static inline lanesort_status ls_launch_blocks(const ls_gpu *gpu, ls_launch launch, int64_t blocks,
                                                const void *params, int64_t *first_block) {
+  if (gpu->rehearses) return ls_gpu_load(gpu, launch.kernel);
   for (*first_block = 0; *first_block < blocks; *first_block += launch.blocks) {
     launch.blocks = (uint32_t)ls_min64(blocks - *first_block, gpu->limits.grid_blocks);
     LS_TRY(ls_gpu_launch(gpu, launch, params));

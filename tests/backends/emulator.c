@@ -104,6 +104,18 @@ static void driver_is_asked_about_every_pointer(void) {
   sort_release(&run);
 }
 
+static void sort_writes_nothing_if_a_later_kernel_cannot_load(void) {
+  sort_case c = rows_case(LANESORT_F32, 1, 20000, KEYS_OUT | INDICES_64);
+  c.algorithm = LANESORT_ALGORITHM_MERGE_PATH;
+  sort_run run;
+  sort_prepare(&run, c);
+  emulator.unloadable = LS_KERNEL_merge_32x15 + 1;
+  expect_error(sort_call(&run), LANESORT_ERROR_MEMORY, "kernel");
+  emulator.unloadable = 0;
+  sort_matches_images(&run);
+  sort_release(&run);
+}
+
 /* Holds only after all the others, in the full suite and in quick mode. */
 static void every_instance_was_launched(void) {
   for (int kernel = 0; kernel < LS_KERNEL_COUNT; kernel++) {
@@ -116,6 +128,7 @@ static const test last[] = {
     TEST(driver_sees_merging_when_forced_and_no_allocation_given_a_workspace),
     TEST(driver_sees_every_kernel_preloaded),
     TEST(driver_is_asked_about_every_pointer),
+    TEST(sort_writes_nothing_if_a_later_kernel_cannot_load),
     QUICK_TEST(every_instance_was_launched),
     {0}};
 

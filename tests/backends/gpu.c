@@ -87,6 +87,23 @@ static void gpu_replays_graphs_on_new_data(void) {
   for (int i = 0; i < 20; i++) check_graph(random_case(100000));
 }
 
+static void gpu_takes_a_workspace_while_another_stream_is_captured(void) {
+  sort_run run;
+  sort_prepare(&run, merged_case(1));
+  backend_finish();
+  cudaStream_t captured = side_stream(), stream = run.options.stream = side_stream();
+  cudaGraph_t graph;
+  must(cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal));
+  expect_ok(sort_call(&run));
+  must(cudaStreamEndCapture(captured, &graph));
+  must(cudaStreamSynchronize(stream));
+  sort_verify(&run);
+  must(cudaGraphDestroy(graph));
+  must(cudaStreamDestroy(captured));
+  must(cudaStreamDestroy(stream));
+  sort_release(&run);
+}
+
 enum { SHUT, OPEN, TIMED_OUT };
 
 /* Holds up a stream until the gate opens, or for five seconds. */
@@ -158,6 +175,7 @@ static void gpu_sorts_memory_that_it_reaches_and_refuses_the_rest(void) {
 
 static const test first[] = {QUICK_TEST(gpu_captures_the_first_call_of_a_process), {0}};
 static const test last[] = {TEST(gpu_replays_graphs_on_new_data),
+                            TEST(gpu_takes_a_workspace_while_another_stream_is_captured),
                             TEST(gpu_never_waits_for_its_stream),
                             TEST(gpu_sorts_memory_that_it_reaches_and_refuses_the_rest),
                             TEST(select_replays_graphs_on_new_data_and_lengths),

@@ -50,8 +50,8 @@ void select_replays_graphs_on_new_data_and_lengths(void) {
   }
 }
 
-void select_finds_a_key_past_two_to_the_31(void) {
-  const int64_t length = ((int64_t)1 << 31) + 1000, one = 1;
+static void find_last_key(int64_t length) {
+  const int64_t one = 1;
   char *data = backend_allocate((size_t)length);
   int64_t *found = backend_allocate(sizeof *found), index = 0;
   must(cudaMemset(data, 0, (size_t)length));
@@ -68,4 +68,9 @@ void select_finds_a_key_past_two_to_the_31(void) {
   expect(index == length - 10, "kth gave index %lld", (long long)index);
   backend_free(found);
   backend_free(data);
+}
+
+void select_finds_a_key_past_two_to_the_31(void) {
+  find_last_key(((int64_t)1 << 31) + 1000);
+  find_last_key(((int64_t)1 << 32) + 1000);
 }

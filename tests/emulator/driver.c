@@ -112,6 +112,9 @@ lanesort_status ls_gpu_load(const ls_gpu *gpu, ls_kernel kernel) {
   if ((unsigned)kernel >= LS_KERNEL_COUNT) {
     return LS_FAIL(LANESORT_ERROR_DRIVER, "%s has no kernel %d", gpu->name, (int)kernel);
   }
+  if ((int)kernel + 1 == emulator.unloadable) {
+    return LS_FAIL(LANESORT_ERROR_MEMORY, "%s is out of memory for a kernel", gpu->name);
+  }
   emulator_calls.loads++;
   return LANESORT_OK;
 }

@@ -20,7 +20,8 @@ typedef struct emulator_settings {
   uint32_t warp_width;      /* 32 or 64 */
   uint32_t resident_blocks; /* 1 to EMULATOR_MOST_RESIDENT */
   emulator_schedule schedule;
-  uint64_t seed; /* of the shuffled schedule */
+  uint64_t seed;  /* of the shuffled schedule */
+  int unloadable; /* 1 more than a kernel that fails to load for lack of memory, or 0 */
 } emulator_settings;
 
 /* What the library has asked of the driver. */
