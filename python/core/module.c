@@ -116,6 +116,18 @@ static PyObject *select_items(PyObject *Py_UNUSED(module), PyObject *const *argu
   return read_and_run(select_operation, &c, 5, arguments);
 }
 
+static PyObject *device_name(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  int kind = 0, index = 0, preloads = 0;
+  if (!PyArg_ParseTuple(arguments, "iip", &kind, &index, &preloads)) return NULL;
+  const lanesort_device device = {(lanesort_device_kind)kind, index};
+  char name[128];
+  PyThreadState *thread = PyEval_SaveThread();
+  lanesort_status status = lanesort_device_name(device, name, sizeof name);
+  if (status == LANESORT_OK && preloads) status = lanesort_preload(device);
+  PyEval_RestoreThread(thread);
+  return raise_if_failed(status) ? NULL : PyUnicode_FromString(name);
+}
+
 static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
   return PyUnicode_FromString(lanesort_version());
 }
@@ -123,6 +135,7 @@ static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothin
 static PyMethodDef functions[] = {
     {"sort", (PyCFunction)(void (*)(void))sort, METH_FASTCALL, NULL},
     {"select", (PyCFunction)(void (*)(void))select_items, METH_FASTCALL, NULL},
+    {"device_name", device_name, METH_VARARGS, NULL},
     {"version", version, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL},
 };

@@ -5,6 +5,7 @@ Importing this package imports no framework.
 """
 
 from . import _core
+from ._devices import device_name, preload
 from ._selections import kth, top_k
 from ._sorts import argsort, sort, sort_by_key, sort_with_indices
 from ._types import KeysValues, ValuesIndices
@@ -13,7 +14,9 @@ __all__ = [
     "KeysValues",
     "ValuesIndices",
     "argsort",
+    "device_name",
     "kth",
+    "preload",
     "sort",
     "sort_by_key",
     "sort_with_indices",

@@ -9,6 +9,8 @@ import sys
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from ._core import Operand, Resources
 
 
@@ -43,6 +45,11 @@ class Adapter(Protocol):
 
     def empty(self, x: Any, shape: list[int], index_dtype: str | None = None, /) -> Any:
         """As `empty_like`, but contiguous and of the given shape."""
+
+    def element_strides(self, x: Any, /) -> Sequence[float]: ...
+
+    def shares_memory(self, a: Any, b: Any, /) -> bool:
+        """True if they do, and maybe if they lie in one allocation."""
 
     def copy(self, source: Any, target: Any, /) -> None: ...
 

@@ -72,6 +72,14 @@ def empty(x: NDArray[Any], shape: list[int], index_dtype: str | None = None) -> 
     return np.empty(shape, index_dtype or _native(x.dtype))
 
 
+def element_strides(x: NDArray[Any]) -> list[float]:
+    return [stride / x.itemsize for stride in x.strides]
+
+
+def shares_memory(a: NDArray[Any], b: NDArray[Any]) -> bool:
+    return bool(np.shares_memory(a, b))
+
+
 def copy(source: NDArray[Any], target: NDArray[Any]) -> None:
     np.copyto(target, source)
 

@@ -85,7 +85,7 @@ class Outputs:
                 f"{name} cannot be differentiated, and its input requires grad: "
                 "leave out `out`, or detach the input"
             )
-        return self._add(out, element)
+        return self._add(out, name, element)
 
     def indices(self, out: Any, name: str, index_dtype: str) -> Operand | None:
         """The operand for indices. An int32 array asks for int32, as `index_dtype` does."""
@@ -95,7 +95,7 @@ class Outputs:
         given = self._adapter.dtype_name(out.dtype)
         if given not in (index_dtype, "int32"):
             raise TypeError(f"{name} has dtype {out.dtype}, and the indices are {index_dtype}")
-        return self._add(out, INDEX_TYPES[given])
+        return self._add(out, name, INDEX_TYPES[given])
 
     def finish(self) -> None:
         """Completes the caller's arrays, after the library has succeeded."""
@@ -109,9 +109,24 @@ class Outputs:
         check_framework(self._adapter, out, name)
         self._adapter.check_output(out, name)
 
-    def _add(self, out: Any, element: int) -> Operand:
+    def _add(self, out: Any, name: str, element: int) -> Operand:
         operand = self._adapter.describe(out, element)
         if operand is None:
             operand = read(self._adapter, self._adapter.empty_like(out), element)
         self._targets.append((operand[0], out))
+        if any(written is not given for written, given in self._targets):
+            self._check_apart(out, name)
         return operand
+
+    def _check_apart(self, out: Any, name: str) -> None:
+        """The library sees only the copy of an array, so its test for overlap is made here."""
+        if 0 in out.shape:
+            return
+        strides = map(abs, self._adapter.element_strides(out))
+        reach = 1.0
+        for stride, extent in sorted(zip(strides, out.shape, strict=True)):
+            if extent > 1 and stride < reach:
+                raise ValueError(f"{name} may overlap itself: its strides are too small")
+            reach += stride * (extent - 1)
+        if any(self._adapter.shares_memory(out, other) for _, other in self._targets[:-1]):
+            raise ValueError(f"{name} may overlap the other output")

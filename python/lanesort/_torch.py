@@ -116,6 +116,14 @@ def empty(x: Tensor, shape: list[int], index_dtype: str | None = None) -> Tensor
         raise
 
 
+def element_strides(x: Tensor) -> tuple[int, ...]:
+    return x.stride()
+
+
+def shares_memory(a: Tensor, b: Tensor) -> bool:
+    return a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr()
+
+
 def copy(source: Tensor, target: Tensor) -> None:
     target.copy_(source.detach())
 

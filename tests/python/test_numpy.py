@@ -64,6 +64,16 @@ def test_read_only_output_is_refused():
         lanesort.sort(KEYS, out=read_only(KEYS))
 
 
+@pytest.mark.parametrize("awkward", WRITABLE)
+def test_awkward_outputs_must_not_overlap(awkward):
+    keys, out = KEYS.astype("i8"), awkward(0 * ORDER)
+    repeating = np.lib.stride_tricks.as_strided(out, strides=(out.strides[0], 0))
+    for pair in ((out, out), (repeating, None), (None, repeating)):
+        with pytest.raises(ValueError, match="overlap"):
+            lanesort.sort_with_indices(keys, out=pair)
+    assert not out.any()
+
+
 @pytest.mark.parametrize("dtype", ["S4", "U2", "M8[s]", "u1,u1,i2", "i8,f8"])
 def test_values_travel_by_width(dtype):
     values = np.array([10, 20, 30]).astype(dtype)

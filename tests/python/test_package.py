@@ -34,6 +34,25 @@ def test_the_version_is_the_headers():
     )
 
 
+def test_devices_are_named_or_refused_with_the_reason():
+    assert lanesort.device_name("cpu") in ("avx512", "avx2", "neon", "portable")
+    lanesort.preload("cpu")
+    for ask in (lanesort.device_name, lanesort.preload):
+        with pytest.raises(RuntimeError, match="CUDA driver"):
+            ask("cuda:999")
+        with pytest.raises(ValueError, match="'tpu'"):
+            ask("tpu")
+
+
+@pytest.mark.cuda
+@pytest.mark.torch
+def test_the_gpu_is_named_and_preloaded():
+    import torch
+
+    lanesort.preload(torch.device("cuda", 0))
+    assert lanesort.device_name("cuda") == torch.cuda.get_device_name(0)
+
+
 def test_other_threads_run_during_a_sort():
     keys = np.random.default_rng(0).random((4000, 1000))
     out = np.full(keys.shape, -1)
