@@ -26,7 +26,8 @@ add_library(lanesort_internal INTERFACE)
 target_include_directories(lanesort_internal INTERFACE include src)
 target_compile_definitions(lanesort_internal INTERFACE _POSIX_C_SOURCE=200809L)
 target_compile_options(lanesort_internal INTERFACE
-  $<$<COMPILE_LANGUAGE:C>:-Wall -Wextra -Wshadow -Wstrict-prototypes>)
+  $<$<COMPILE_LANGUAGE:C>:-Wall -Wextra -Wshadow -Wstrict-prototypes>
+  $<$<CONFIG:>:-O3>) # a parent project may have no build type
 
 # lanesort_host and lanesort_cpu hold everything but a GPU driver; tests link them to the emulator.
 file(GLOB host_sources CONFIGURE_DEPENDS src/*.c src/api/*.c src/gpu/*.c)

@@ -1,8 +1,8 @@
 /* lanesort: exact, stable sorting of tensors on the CPU and on NVIDIA GPUs.
  *
- * Every call gives the same bytes on every device, at every size and on every run; docs/contract.md
- * has the rules. Bad arguments are refused before anything is written. Calls are safe from many
- * threads, and the library never prints, aborts or exits.
+ * A result is the same, byte for byte, on every device, at every size and on every run;
+ * docs/contract.md has the rules. Bad arguments are refused before anything is written. Calls are
+ * safe from many threads, and the library never prints, aborts or exits.
  *
  *   lanesort_sort_array(data, count, LANESORT_F32, lanesort_cpu(), NULL);
  *
@@ -134,8 +134,9 @@ typedef struct lanesort_options {
   lanesort_algorithm algorithm;
   int32_t threads; /* the most CPU threads to use, the caller's included; 0 lets the library pick */
 
-  /* The CUstream or cudaStream_t to run on; NULL is the legacy default stream. A GPU call only
-   * queues work: it never waits, and it can be captured in a graph. */
+  /* The CUstream or cudaStream_t to run on, which must be of the tensors' device; NULL is the
+   * legacy default stream. A GPU call only queues work: it never waits, and it can be captured in a
+   * graph. */
   void *stream;
 
   /* Scratch memory on the tensors' device, dirty and at any alignment. With it the library
@@ -160,7 +161,7 @@ typedef struct lanesort_options {
   const lanesort_tensor *starts, *lengths;
   int32_t relative_indices; /* nonzero to count indices from the start, not along the whole axis */
 
-  int32_t unsorted; /* nonzero lets top-k return its items in any order, the same on every run */
+  int32_t unsorted; /* nonzero lets top-k return its items in an order of the device's choice */
 
   uint64_t reserved[21]; /* must be zero; new options take their room from here */
 } lanesort_options;
