@@ -14,13 +14,15 @@
  * those of options.h.
  *
  * Stability: every method is stable. Keys alone order tied zeros and NaNs by their bits, except in
- *            the radix sort or with a bit range.
- * Storage:   sizeof(tile_storage) of shared memory, aligned to 16 bytes: about 4 bytes an item and
- * 16 a thread, whatever the values. The merge sort adds a key an item. A call waits for the block
- * before it touches the storage, so calls may follow anything without a barrier; put one between a
- * call and any other use of the storage. Callers:   every thread of a block of exactly
- * LANESORT_THREADS, in one to three dimensions, together, with the same valid count, k, flags and
- * storage. */
+ * the radix sort or with a bit range.
+ *
+ * Storage: sizeof(tile_storage) of shared memory, aligned to 16 bytes: about 4 bytes an item and 16
+ * a thread, whatever the values. The merge sort adds a key an item. A call waits for the block
+ * before it touches the storage, so it needs no barrier before it; put one between a call and any
+ * other use of that memory.
+ *
+ * Callers: every thread of a block of exactly LANESORT_THREADS, in one to three dimensions,
+ * together, with the same valid count, k, flags and storage. */
 #include "detail/block_sort.h"
 
 #ifdef LANESORT_NAME

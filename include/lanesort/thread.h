@@ -8,9 +8,14 @@
  *
  *     row_sort(keys, LANESORT_ASCENDING);
  *
- * Methods:   the smallest network that lanesort has, or LANESORT_METHOD_BOSE_NELSON.
+ * Methods: the smallest network that lanesort has, or LANESORT_METHOD_BOSE_NELSON.
+ *
  * Stability: stable, unless LANESORT_STABLE is 0. Keys alone order tied zeros and NaNs by their
- * bits. Storage:   none. Callers:   any thread, on its own. */
+ * bits.
+ *
+ * Storage: none.
+ *
+ * Callers: any thread, on its own. */
 #include "detail/carry.h"
 
 #ifdef LANESORT_NAME

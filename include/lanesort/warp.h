@@ -12,8 +12,12 @@
  * Only the first `valid` positions count; afterwards the others hold nothing of use.
  *
  * Stability: stable, unless LANESORT_STABLE is 0. Keys alone order tied zeros and NaNs by their
- * bits. Storage:   none. Callers:   every lane of the hardware warp, together, with the same k.
- * Each logical warp in it has its own tile, valid count and direction. */
+ * bits.
+ *
+ * Storage: none.
+ *
+ * Callers: every lane of the hardware warp, together, with the same k. Each logical warp in it has
+ * its own tile, valid count and direction. */
 #include "detail/plane.h"
 #include "detail/warp_sort.h"
 

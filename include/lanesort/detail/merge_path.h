@@ -1,7 +1,7 @@
 /* A block's merge sort. Runs double in length; to merge two, each thread finds where its share
  * starts by a binary search along a diagonal (Odeh, Green, Mwassi, Shmueli and Birk's merge path)
  * and takes its entries one by one. It makes the fewest comparisons of the block methods, and needs
- * a plane for each word of an entry. */
+ * a plane for each word of an entry. The default method merges bare words in a leaner way. */
 #ifndef LANESORT_DETAIL_MERGE_PATH_H
 #define LANESORT_DETAIL_MERGE_PATH_H
 
