@@ -64,7 +64,9 @@ static void fill(batch *b, int turn, random_bits *random) {
     b->flags[tile] = draw_flags(b, random);
   }
   for (int i = 0; i < count; i++) {
-    if (b->subject->level == PEER && is_nan(b->type, b->bits[i])) b->bits[i] &= sign_bit(b->type);
+    /* In every other tile NaNs become zeros, which must then tie with no NaN to draw attention. */
+    const int no_nans = b->subject->level == PEER || (turn + i / b->size) % 2;
+    if (no_nans && is_nan(b->type, b->bits[i])) b->bits[i] &= sign_bit(b->type);
     const indirect key = {&b->ranks[i], {i, ~i}};
     b->ranks[i] = (int32_t)b->bits[i];
     memcpy(b->keys + i * b->key_bytes, b->subject->type ? (const void *)&b->bits[i] : &key,
