@@ -11,7 +11,7 @@ const select_path paths[SELECT_PATHS] = {
     {3, 9000, 5, ONE_MULTIPROCESSOR_CARD},    /* and on many */
     {1, 20000, 3, TINY_CARD},                 /* several levels of them, on a small card */
     {1, 34000, 300, ONE_MULTIPROCESSOR_CARD}, /* one level, with the result sorted on chip */
-    {1, 40000, 5000, H100_CARD}};             /* a row split across blocks */
+    {1, 52000, 5000, H100_CARD}};             /* a row split across blocks */
 
 static const lanesort_type one_of_each_width[] = {LANESORT_F32, LANESORT_BF16, LANESORT_F64,
                                                   LANESORT_I8};
@@ -43,7 +43,7 @@ static void select_reaches_every_path_at_every_width(void) {
     for (int width = 0; width < 4; width++) check_select(path_case(nth_width(width), path));
   }
   for (int width = 0; width < 4; width++) {
-    check_select(kth_case(nth_width(width), 1, 36000, 18000));
+    check_select(kth_case(nth_width(width), 1, 52000, 26000));
   }
 }
 
