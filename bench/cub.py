@@ -14,7 +14,7 @@ from torch import Tensor
 from contender import Contender
 from sort_job import SortJob
 
-_KEY_TYPES = ["f32", "bf16", "u32", "u64", "i64"]
+_KEY_TYPES = ["f32", "bf16", "u32", "u64", "i64", "f64"]
 _NOT_APPLICABLE = -1
 
 

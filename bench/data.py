@@ -80,8 +80,17 @@ def _draw(workload: Workload, device: str) -> Tensor:
             return torch.cat([rising[..., ::2], rising[..., 1::2].flip(-1)], -1)
         case "and3":
             return random() & random() & random()
+        case "half-zeros":
+            return random().masked_fill_(uniform() < 0.5, 0)
+        case "outlier":  # small keys, and one far off
+            keys = (2**16 * uniform()).to(_SIGNED.get(dtype, dtype))
+            keys[..., 0] = 2 ** (8 * dtype.itemsize - 2)
+            return keys
+        case "repeated":  # about 20 copies of each
+            distinct = _random((shape[-1] // 20 + 1,), dtype, device)
+            return distinct[torch.randint(len(distinct), shape, device=device)]
         case "zipf":  # embedding ids
-            return (10 ** (7 * uniform(torch.float64))).to(dtype)
+            return (10 ** (7 * uniform(torch.float64))).to(_SIGNED.get(dtype, dtype))
         case "splats":  # a tile's id above the bits of a depth
             depths = (0.2 + 99.8 * uniform()).view(torch.int32)
             return torch.randint(8160, shape, device=device) << 32 | depths.long()

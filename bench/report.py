@@ -19,7 +19,10 @@ TEXT_COLUMNS = {
     "best peer": 23,
     "listed peer": 23,
 }
-ABRIDGED = {"topk-sweep": 15}  # groups that show only so many of their worst results
+ABRIDGED = {
+    "topk-sweep": 15,
+    "flat-sweep": 15,
+}  # groups that show only so many of their worst results
 
 
 def _us(time: float | None) -> str:
@@ -29,6 +32,10 @@ def _us(time: float | None) -> str:
 def _pytorch_us(result: Result) -> float:
     """Its first contender, which is the call that a user of PyTorch would make."""
     return next(us for name, us in result.peers_us.items() if name.startswith("PyTorch"))
+
+
+def _best_peer_us(result: Result) -> float:
+    return min(result.peers_us.values())
 
 
 def _gpu_cells(result: Result) -> dict[str, str]:
@@ -82,7 +89,7 @@ def shown(results: Sequence[Result]) -> Sequence[Result]:
     most = ABRIDGED.get(results[0].workload.group)
     if most is None or not all(result.peers_us for result in results):
         return results
-    return sorted(results, key=lambda result: _pytorch_us(result) / result.time_us)[:most]
+    return sorted(results, key=lambda result: _best_peer_us(result) / result.time_us)[:most]
 
 
 def line(row: dict[str, str], texts: Iterable[str]) -> str:
@@ -132,9 +139,9 @@ def summary(results: Sequence[Result]) -> list[str]:
             f"least {ratios[least]:.2f} x, on {least}."
         )
     if len(worst := shown(results)) < len(results):
-        slower = sum(result.time_us > _pytorch_us(result) for result in results)
+        slower = sum(result.time_us > _best_peer_us(result) for result in results)
         sentences.append(
-            f"{slower} of {len(results)} points are slower than PyTorch; "
+            f"{slower} of {len(results)} points are slower than a peer; "
             f"the table has the worst {len(worst)}."
         )
     if floors := [r.time_us / r.workload.floor_us for r in results if r.workload.floor_us]:

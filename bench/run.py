@@ -5,6 +5,7 @@ is a GPU, and else `cpu`.
 
     gpu           all of workloads.csv: the groups rows, long, flat, segments and topk
     sweep         sorts of lengths from 2 to 20,000 on the GPU, against PyTorch
+    flat-sweep    2^14 to 2^28 keys of four types and eight kinds, against CUB; prints the worst
     topk-sweep    a grid of rows, length and k against torch.topk; prints the worst points
     topk-hard     ties, NaNs, masks, rising rows and narrow ranges, against random keys
     topk-lengths  `lengths` of a tenth and a hundredth of the capacity, against full rows and
@@ -42,7 +43,7 @@ def _parse() -> argparse.Namespace:
     parser.add_argument("--no-peers", action="store_true", help="time only lanesort")
     parser.add_argument("--quick", action="store_true", help="shrink the CPU's workloads")
     parser.add_argument("--runs", type=int, help="runs to take the median of (GPU 5, CPU 3)")
-    parser.add_argument("--algorithm", choices=["auto", "merge_path"], default="auto")
+    parser.add_argument("--algorithm", choices=["auto", "merge_path", "radix"], default="auto")
     parser.add_argument("--json", type=Path, help="save the results, for table.py")
     arguments = parser.parse_args()
     if arguments.runs is not None and arguments.runs < 1:

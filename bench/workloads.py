@@ -13,6 +13,8 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+import flat_sweep
+
 COPY_BYTES_PER_US = 3.03e6  # an H100's measured rate, from which the floors are computed
 EMPTY_KERNEL_US = 3.4
 SWEEP_KEYS = 2**23
@@ -88,6 +90,11 @@ def _sweep() -> Iterator[Workload]:
             floor = max(EMPTY_KERNEL_US, math.prod(shape) * bytes_per_key / COPY_BYTES_PER_US)
             name = f"sweep-{length}{suffix}"
             yield Workload(name, "sweep", shape, "f32", output, "normal", floor_us=floor)
+
+
+def _flat_sweep() -> Iterator[Workload]:
+    for name, length, dtype, data in flat_sweep.points():
+        yield Workload(name, "flat-sweep", (length,), dtype, "keys", data)
 
 
 def _selection(group: str, name: str, op: str, rows: int, length: int, k: int) -> Workload:
@@ -184,7 +191,8 @@ def everything(quick: bool = False) -> list[Workload]:
     """`quick` shrinks the CPU's workloads."""
     cpu = [*_cpu_rows(quick), *_cpu_patterns(quick), *_cpu_threads(quick), *_cpu_top_k(quick)]
     top_k = [*_top_k_sweep(), *_hard("topk-hard", 2**26), *_lengths("topk-lengths", 2**27)]
-    return [*_listed(), *_sweep(), *top_k, *sorted(cpu, key=lambda workload: workload.group)]
+    sorts = [*_sweep(), *_flat_sweep()]
+    return [*_listed(), *sorts, *top_k, *sorted(cpu, key=lambda workload: workload.group)]
 
 
 def matches(name: str, workload: Workload) -> bool:

@@ -118,7 +118,8 @@ typedef enum lanesort_nan {
 /* The choice changes a call's time and workspace, never its result. */
 typedef enum lanesort_algorithm {
   LANESORT_ALGORITHM_AUTO = 0,
-  LANESORT_ALGORITHM_MERGE_PATH = 1 /* on a GPU, sort tiles and merge them; the CPU ignores it */
+  LANESORT_ALGORITHM_MERGE_PATH = 1, /* on a GPU, sort tiles and merge them; the CPU ignores it */
+  LANESORT_ALGORITHM_RADIX = 2       /* on a GPU that can, partition by digits; likewise */
 } lanesort_algorithm;
 
 typedef struct lanesort_workspace_size {

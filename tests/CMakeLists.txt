@@ -13,7 +13,7 @@ add_executable(test_cpu backends/cpu.c backends/cpu_select.c)
 target_link_libraries(test_cpu PRIVATE suite lanesort)
 add_test(NAME cpu COMMAND test_cpu)
 
-add_executable(test_emulator backends/emulator.c emulator/self_test.c)
+add_executable(test_emulator backends/emulator.c backends/emulator_radix.c emulator/self_test.c)
 target_link_libraries(test_emulator PRIVATE suite emulator)
 add_test(NAME emulator COMMAND test_emulator)
 add_test(NAME emulator_quick COMMAND test_emulator)
@@ -26,7 +26,7 @@ if(NOT LANESORT_NVCC)
 endif()
 
 # Static, and with cmocka beside it, so that the two files can be copied to a machine with a GPU.
-add_executable(test_gpu backends/gpu.c backends/gpu_select.c)
+add_executable(test_gpu backends/gpu.c backends/gpu_radix.c backends/gpu_select.c)
 target_link_libraries(test_gpu PRIVATE suite lanesort_static CUDA::cudart_static)
 set_target_properties(test_gpu PROPERTIES BUILD_RPATH $ORIGIN)
 configure_file(${CMOCKA} libcmocka.so.0 COPYONLY)

@@ -25,6 +25,7 @@ PEER device_radix_sort(Job *job) {
     case U64: return job->values ? sort_pairs<uint64_t>(job) : sort_keys<uint64_t>(job);
     case I64: return job->values ? sort_pairs<int64_t>(job) : NOT_APPLICABLE;
     case BF16: return job->values ? NOT_APPLICABLE : sort_keys<__nv_bfloat16>(job);
+    case F64: return job->values ? NOT_APPLICABLE : sort_keys<double>(job);
   }
   return NOT_APPLICABLE;
 }

@@ -11,7 +11,7 @@
 #define PEER extern "C" __attribute__((visibility("default"))) int
 
 constexpr int NOT_APPLICABLE = -1;
-enum KeyType : int32_t { F32, BF16, U32, U64, I64 };
+enum KeyType : int32_t { F32, BF16, U32, U64, I64, F64 };
 
 // An ascending, stable sort of contiguous rows.
 struct Job {

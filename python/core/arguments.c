@@ -117,8 +117,8 @@ typedef struct choices {
 
 static const choices nan_choices = {"nan must be 'largest', 'last' or 'total'",
                                     {"largest", "last", "total"}};
-static const choices algorithm_choices = {"algorithm must be 'auto' or 'merge_path'",
-                                          {"auto", "merge_path"}};
+static const choices algorithm_choices = {"algorithm must be 'auto', 'merge_path' or 'radix'",
+                                          {"auto", "merge_path", "radix"}};
 static const choices mode_choices = {"mode must be 'largest' or 'smallest'",
                                      {"largest", "smallest"}};
 

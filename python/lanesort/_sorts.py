@@ -34,7 +34,7 @@ def sort(
             directions, as NumPy does. "total" is IEEE 754 totalOrder.
         out: An array to write and return, of the result's shape, dtype and device. It may be `x`
             itself, but must not otherwise overlap it.
-        algorithm: "merge_path" forces the GPU's general path. The result is the same.
+        algorithm: "merge_path" or "radix" forces that path on a GPU. The result is the same.
         threads: The most CPU threads to use. None lets the library pick.
 
     Raises:

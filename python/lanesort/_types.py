@@ -13,7 +13,7 @@ Listed: TypeAlias = list[Any] | tuple[Any, ...] | range
 
 NanRule: TypeAlias = Literal["largest", "last", "total"]
 Mode: TypeAlias = Literal["largest", "smallest"]
-Algorithm: TypeAlias = Literal["auto", "merge_path"]
+Algorithm: TypeAlias = Literal["auto", "merge_path", "radix"]
 IndexDtype: TypeAlias = (
     "Literal['int64', 'int32'] | numpy.dtype[Any] | type[numpy.signedinteger[Any]] | torch.dtype"
 )

@@ -15,7 +15,7 @@ lanesort_status ls_check_options(const lanesort_options **options) {
   const lanesort_options *given = *options;
   if ((unsigned)given->nan > LANESORT_NAN_TOTAL)
     return LS_FAIL(LANESORT_ERROR_ARGUMENT, "options.nan: unknown rule %d", (int)given->nan);
-  if ((unsigned)given->algorithm > LANESORT_ALGORITHM_MERGE_PATH)
+  if ((unsigned)given->algorithm > LANESORT_ALGORITHM_RADIX)
     return LS_FAIL(LANESORT_ERROR_ARGUMENT, "options.algorithm: unknown algorithm %d",
                    (int)given->algorithm);
   if (given->threads < 0)

@@ -1,34 +1,44 @@
-/* Plans a sort. Rows that fit on chip take one launch. Longer ones are sorted in tiles, which
- * passes of merge path then join in pairs, each operand going back and forth between two buffers.
- */
+/* Plans a sort. Rows that fit on chip take one launch. Longer ones go by merge path or by radix,
+ * whichever should be faster; in both, each operand goes back and forth between two buffers. */
 #include "gpu/gpu.h"
+#include "gpu/merge.h"
+#include "gpu/radix.h"
+#include "gpu/tally.h"
 #include "gpu/tiles.h"
 #include "gpu/tuning.h"
 
+typedef enum path { MERGE, RADIX, TALLY } path;
+
 typedef struct plan {
-  uint32_t tile_length;
-  int passes;
-  ls_operand outputs[LS_TRANSFERS];
-  /* Buffer n % 2 holds an operand when n passes are left. */
+  path path;
   ls_operand buffers[LS_TRANSFERS][2];
-  ls_arena arena;
+  ls_arena arena; /* the tables come next */
 } plan;
 
-static int merges(const ls_sort_problem *problem, const lanesort_options *options,
-                  const ls_gpu_limits *limits) {
-  const int forced = options->algorithm == LANESORT_ALGORITHM_MERGE_PATH;
-  return problem->rows.length > (forced ? 1 : ls_longest_tile(problem, limits));
+static int has_keys(const ls_rows *rows, uint32_t each_multiprocessor,
+                    const ls_gpu_limits *limits) {
+  return rows->count * rows->length >= (int64_t)each_multiprocessor * limits->multiprocessors;
 }
 
-static uint32_t merged_tile_length(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
+/* Each doubling of the keys' width costs radix about one more pass of merge path. It has more
+ * launches to pay for, and it scatters, which suits only rows that lie along memory. */
+static int radix_is_faster(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
   const ls_rows *rows = &problem->rows;
-  uint32_t length = ls_min32(ls_tuned.tile_bytes / (ls_code_bits(problem->format) / 8),
-                             ls_longest_coalesced_tile(problem, limits));
-  while (length > ls_tuned.least_tile &&
-         rows->count * ls_divide_up(rows->length, length) <= limits->multiprocessors / 2)
-    length /= 2;
-  while (length >= rows->length) length /= 2;
-  return length;
+  if (ls_lies_across(rows, &problem->keys) || ls_lies_across(rows, &problem->keys_out) ||
+      ls_lies_across(rows, &problem->values_out) || ls_lies_across(rows, &problem->indices_out))
+    return 0;
+  const uint32_t launches = has_keys(rows, ls_tuned.small_keys, limits) ? 0 : ls_tuned.small_passes;
+  return (uint32_t)ls_merge_passes(problem, limits) > ls_log_up(problem->keys.width) + launches;
+}
+
+static path choose_path(const ls_sort_problem *problem, lanesort_algorithm algorithm,
+                        const ls_gpu_limits *limits) {
+  const int forced = algorithm == LANESORT_ALGORITHM_RADIX;
+  if (algorithm == LANESORT_ALGORITHM_MERGE_PATH || !ls_radix_serves(problem, limits) ||
+      !(forced || radix_is_faster(problem, limits)))
+    return MERGE;
+  const int many = has_keys(&problem->rows, ls_tuned.least_tally_keys, limits);
+  return (forced || many) && ls_tally_serves(problem, limits) ? TALLY : RADIX;
 }
 
 /* The width of an operand between passes. Indices travel in 32 bits where they fit. */
@@ -39,86 +49,59 @@ static int32_t carried_width(const ls_sort_problem *problem, int operand) {
   return problem->rows.length > (int64_t)UINT32_MAX + 1 ? 8 : 4;
 }
 
-static void make_plan(plan *made, const ls_sort_problem *problem, const ls_gpu_limits *limits,
-                      char *workspace) {
-  const ls_rows *rows = &problem->rows;
-  *made = (plan){.tile_length = merged_tile_length(problem, limits),
-                 .outputs = {problem->keys_out, problem->values_out, problem->indices_out},
-                 .arena = {workspace, 0}};
-  made->passes = (int)ls_log_up((uint64_t)ls_divide_up(rows->length, made->tile_length));
+/* The last pass reads buffer 1, so buffer 0 can lie in an output whose rows are contiguous. */
+static void take_buffers(plan *made, const ls_sort_problem *problem, const ls_gpu_limits *limits) {
+  const ls_operand outputs[] = {problem->keys_out, problem->values_out, problem->indices_out};
   for (int operand = 0; operand < LS_TRANSFERS; operand++) {
     const int32_t width = carried_width(problem, operand);
-    const ls_operand *output = &made->outputs[operand];
+    const ls_operand *output = &outputs[operand];
+    ls_operand *pair = made->buffers[operand];
     if (!width) continue;
-    made->buffers[operand][1] = ls_take_rows(&made->arena, rows, width);
-    if (made->passes == 1) continue;
-    const int output_serves = output->width == width && output->step == width;
-    made->buffers[operand][0] = output_serves ? *output : ls_take_rows(&made->arena, rows, width);
+    pair[1] = ls_take_rows(&made->arena, &problem->rows, width);
+    if (made->path == MERGE && ls_merge_passes(problem, limits) == 1) continue;
+    const int output_serves = output->width && output->step == output->width;
+    pair[0] = output_serves ? *output : ls_take_rows(&made->arena, &problem->rows, width);
+    pair[0].step = pair[0].width = width;
   }
 }
 
-static const ls_operand *place(const plan *made, int operand, int passes_left) {
-  return passes_left ? &made->buffers[operand][passes_left % 2] : &made->outputs[operand];
+static int fits_on_chip(const ls_sort_problem *problem, const lanesort_options *options,
+                        const ls_gpu_limits *limits) {
+  const int forced = options->algorithm != LANESORT_ALGORITHM_AUTO;
+  return problem->rows.length <= (forced ? 1 : ls_longest_tile(problem, limits));
 }
 
-static lanesort_status merge_pass(const ls_sort_problem *problem, const plan *made, int pass,
-                                  const ls_gpu *gpu) {
-  const ls_kernel kernel =
-      ls_code_bits(problem->format) == 32 ? LS_KERNEL_merge_32x15 : LS_KERNEL_merge_64x11;
-  const ls_instance *instance = &ls_instances[kernel];
-  const int64_t length = problem->rows.length, run = (int64_t)made->tile_length << pass;
-  uint32_t threads = ls_min32(ls_tuned.merge_threads, gpu->limits.block_threads);
-  while (ls_merge_shared_bytes(threads, instance->items, instance->code_bits) >
-         gpu->limits.block_shared)
-    threads /= 2;
-  const int64_t share = (int64_t)threads * instance->items;
-
-  ls_merge_params params = {.run_length = run, .codec = problem->codec, .rows = problem->rows};
-  params.blocks_per_pair = ls_divide_up(2 * run, share);
-  params.blocks_per_row =
-      length / (2 * run) * params.blocks_per_pair + ls_divide_up(length % (2 * run), share);
-  for (int operand = 0; operand < LS_TRANSFERS; operand++) {
-    ls_transfer *transfer = &params.transfers[operand];
-    transfer->from = *place(made, operand, made->passes - pass);
-    transfer->to = *place(made, operand, made->passes - pass - 1);
-    transfer->unit = ls_unit(&transfer->from, &transfer->to, instance->code_bits);
-    /* Blocks that run together then fill each other's cache lines. */
-    params.rows_first |= ls_lies_across(&problem->rows, &transfer->to);
-  }
-  const ls_launch launch = {
-      kernel, 0, threads, ls_merge_shared_bytes(threads, instance->items, instance->code_bits), 1};
-  return ls_launch_blocks(gpu, launch, params.blocks_per_row * problem->rows.count, &params,
-                          &params.first_block);
+static void make_plan(plan *made, const ls_sort_problem *problem, lanesort_algorithm algorithm,
+                      const ls_gpu_limits *limits, void *workspace) {
+  *made = (plan){.path = choose_path(problem, algorithm, limits), .arena = {workspace, 0}};
+  if (made->path != TALLY) take_buffers(made, problem, limits);
 }
 
 lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_options *options,
                                          const ls_gpu_limits *limits) {
   const ls_sort_problem *problem = sort;
-  lanesort_workspace_size size = {0, 0};
-  if (!merges(problem, options, limits)) return size;
+  if (fits_on_chip(problem, options, limits)) return (lanesort_workspace_size){0, 0};
   plan made;
-  make_plan(&made, problem, limits, NULL);
+  make_plan(&made, problem, options->algorithm, limits, NULL);
   ls_arena one_copy = {0};
   for (int operand = 0; operand < LS_TRANSFERS; operand++)
     ls_take_rows(&one_copy, &problem->rows, carried_width(problem, operand));
-  size.bytes = made.arena.bytes;
-  size.bound = 2 * one_copy.bytes;
+  const lanesort_workspace_size tables = ls_radix_table_size(problem, limits);
+  lanesort_workspace_size size = {made.arena.bytes, 2 * one_copy.bytes + tables.bound};
+  if (made.path == RADIX) size.bytes += tables.bytes;
+  if (made.path == TALLY) size.bytes += ls_tally_bytes(problem);
   return size;
 }
 
 lanesort_status ls_gpu_sort(const void *sort, const lanesort_options *options, const ls_gpu *gpu,
                             void *workspace) {
   const ls_sort_problem *problem = sort;
-  if (!merges(problem, options, &gpu->limits))
+  if (fits_on_chip(problem, options, &gpu->limits))
     return ls_sort_tiles(problem, (uint32_t)problem->rows.length, gpu);
-
   plan made;
-  make_plan(&made, problem, &gpu->limits, workspace);
-  ls_sort_problem tiles = *problem;
-  tiles.keys_out = *place(&made, LS_KEYS, made.passes);
-  tiles.values_out = *place(&made, LS_VALUES, made.passes);
-  tiles.indices_out = *place(&made, LS_INDICES, made.passes);
-  LS_TRY(ls_sort_tiles(&tiles, made.tile_length, gpu));
-  for (int pass = 0; pass < made.passes; pass++) LS_TRY(merge_pass(problem, &made, pass, gpu));
-  return LANESORT_OK;
+  make_plan(&made, problem, options->algorithm, &gpu->limits, workspace);
+  void *tables = ls_take_bytes(&made.arena, 0);
+  if (made.path == TALLY) return ls_tally_sort(problem, tables, gpu);
+  if (made.path == RADIX) return ls_radix_sort(problem, made.buffers, tables, gpu);
+  return ls_merge_sort(problem, made.buffers, gpu);
 }

@@ -17,6 +17,17 @@ typedef struct ls_tuning {
   uint32_t least_tile; /* cut down to this many keys if that fills more multiprocessors */
   uint32_t merge_threads;
 
+  uint32_t small_keys;        /* a multiprocessor, under which a call is bound by its launches, */
+  uint32_t small_passes;      /* and radix must spare this many more passes of merge path */
+  uint32_t least_tally_keys;  /* a multiprocessor */
+  uint32_t least_hybrid_keys; /* a multiprocessor, where they have 32 bits */
+  uint32_t radix_blocks;      /* that run at once on a multiprocessor */
+  uint32_t large_tiles;       /* a multiprocessor, from which a partition uses them */
+  uint32_t count_bytes;       /* of counters in a block */
+  uint32_t most_lead_digits;  /* of a hybrid */
+  uint32_t counted_keys;      /* a tally counts slabs of a multiple of this, */
+  uint32_t fill_slabs;        /* and writes this many a multiprocessor */
+
   uint32_t most_by_levels; /* the largest k for which groups' minima are made, */
   uint32_t level_worth;    /* and the candidates that a level of them must spare a multiprocessor */
   uint32_t longest_unsummarized; /* a line this short never gets one */
@@ -42,6 +53,16 @@ static const ls_tuning ls_tuned = {
     .tile_bytes = 32768,
     .least_tile = 2048,
     .merge_threads = 128,
+    .small_keys = 8192,
+    .small_passes = 3,
+    .least_tally_keys = 32768,
+    .least_hybrid_keys = 16384,
+    .radix_blocks = 2,
+    .large_tiles = 1,
+    .count_bytes = 65536,
+    .most_lead_digits = 4,
+    .counted_keys = 32768,
+    .fill_slabs = 16,
     .most_by_levels = 4096,
     .level_worth = 4096,
     .longest_unsummarized = 2048,

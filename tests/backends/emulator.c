@@ -3,6 +3,7 @@
 #include <emulator.h>
 #include <string.h>
 
+#include "backends/emulator_radix.h"
 #include "emulator/self_test.h"
 #include "sort/suite.h"
 
@@ -129,6 +130,7 @@ static const test last[] = {
     TEST(driver_sees_every_kernel_preloaded),
     TEST(driver_is_asked_about_every_pointer),
     TEST(sort_writes_nothing_if_a_later_kernel_cannot_load),
+    TEST(radix_takes_the_steps_that_the_keys_call_for),
     QUICK_TEST(every_instance_was_launched),
     {0}};
 

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <time.h>
 
+#include "backends/gpu_radix.h"
 #include "backends/gpu_select.h"
 #include "sort/suite.h"
 
@@ -84,6 +85,7 @@ static void gpu_captures_the_first_call_of_a_process(void) { check_graph(merged_
 static void gpu_replays_graphs_on_new_data(void) {
   check_graph(rows_case(LANESORT_F32, 501, 100, KEYS_OUT | INDICES_64));
   check_graph(merged_case(0));
+  check_graph(rows_case(LANESORT_F32, 1, 1 << 20, KEYS_OUT | INDICES_64));
   for (int i = 0; i < 20; i++) check_graph(random_case(100000));
 }
 
@@ -178,6 +180,9 @@ static const test last[] = {TEST(gpu_replays_graphs_on_new_data),
                             TEST(gpu_takes_a_workspace_while_another_stream_is_captured),
                             TEST(gpu_never_waits_for_its_stream),
                             TEST(gpu_sorts_memory_that_it_reaches_and_refuses_the_rest),
+                            TEST(radix_sorts_an_axis_past_two_to_the_32),
+                            TEST(radix_argsorts_an_axis_past_two_to_the_31),
+                            TEST(radix_repeats_itself_beside_a_busy_stream),
                             TEST(select_replays_graphs_on_new_data_and_lengths),
                             TEST(select_finds_a_key_past_two_to_the_31),
                             {0}};

@@ -20,6 +20,7 @@ static emulator_kernel *const kernels[LS_KERNEL_COUNT] = {
 const emulator_settings emulator_h100 = {H100};
 _Thread_local emulator_settings emulator = {H100};
 _Thread_local emulator_record emulator_calls;
+_Thread_local void (*emulator_watcher)(ls_kernel kernel, const void *params);
 
 /* ---- Memory ---- */
 
@@ -146,8 +147,10 @@ lanesort_status ls_gpu_launch(const ls_gpu *gpu, ls_launch launch, const void *p
   launches[launch.kernel]++;
   emulator_calls.launches++;
   emulator_calls.stream = gpu->stream;
-  return emulator_run(instance->name, kernels[launch.kernel], launch.blocks, launch.threads,
-                      launch.shared_bytes, params);
+  LS_TRY(emulator_run(instance->name, kernels[launch.kernel], launch.blocks, launch.threads,
+                      launch.shared_bytes, params));
+  if (emulator_watcher) emulator_watcher(launch.kernel, params);
+  return LANESORT_OK;
 }
 
 int64_t emulator_launches_of(ls_kernel kernel) { return launches[kernel]; }

@@ -35,6 +35,9 @@ extern _Thread_local emulator_settings emulator;
 extern _Thread_local emulator_record emulator_calls;
 extern const emulator_settings emulator_h100;
 
+/* If set, it is called after each of this thread's launches. */
+extern _Thread_local void (*emulator_watcher)(ls_kernel kernel, const void *params);
+
 /* How often any thread has launched an instance. */
 int64_t emulator_launches_of(ls_kernel kernel);
 

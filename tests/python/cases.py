@@ -82,7 +82,7 @@ def cases(draw):
         },
         tuning={
             "stable": draw(st.booleans()),
-            "algorithm": draw(st.sampled_from(["auto", "merge_path"])),
+            "algorithm": draw(st.sampled_from(["auto", "merge_path", "radix"])),
             "threads": draw(st.sampled_from([None, 1, 3])),
         },
     )

@@ -28,7 +28,8 @@ static void describe_case(const sort_case *c) {
   if (c->value_type) describe_more(", %s values", types[c->value_type].name);
   describe_more(", %s, %s to %s", distribution_names[c->keys], layout_names[c->input_layout],
                 layout_names[c->output_layout]);
-  if (c->algorithm) describe_more(", merge path");
+  if (c->algorithm)
+    describe_more(c->algorithm == LANESORT_ALGORITHM_RADIX ? ", radix" : ", merge path");
   if (c->threads) describe_more(", %d threads", c->threads);
   if (c->own_workspace) describe_more(", own workspace");
 }

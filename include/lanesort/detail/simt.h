@@ -24,6 +24,15 @@ LS_DEVICE uint32_t ls_side_select(int flag, uint32_t a, uint32_t b) { return fla
 LS_DEVICE uint32_t ls_here(uint32_t x) { return x; }
 LS_DEVICE void ls_follow_previous_kernel(void) {}
 LS_DEVICE uint64_t ls_atomic_add64(uint64_t *at, uint64_t x) { return (*at += x) - x; }
+LS_DEVICE void ls_atomic_or(uint32_t *at, uint32_t x) { *at |= x; }
+LS_DEVICE void ls_atomic_max(uint32_t *at, uint32_t x) { *at = *at < x ? x : *at; }
+LS_DEVICE uint64_t ls_peek64(const uint64_t *at) { return *at; }
+LS_DEVICE void ls_post64(uint64_t *at, uint64_t x) { *at = x; }
+LS_DEVICE uint32_t ls_byte32(uint32_t x, uint32_t byte) { return x >> 8 * byte & 255; }
+LS_DEVICE uint32_t ls_byte64(uint64_t x, uint32_t byte) { return x >> 8 * byte & 255; }
+LS_DEVICE char *ls_global(char *at) { return at; }
+LS_DEVICE void ls_prefetch(const void *at) { (void)at; }
+LS_DEVICE void ls_expect_lockstep(void) { ls_sync_warp(); }
 LS_DEVICE void ls_copy_async_if(int flag, void *to, const void *from, int bytes) {
   if (flag) ls_copy_async(to, from, bytes);
 }
@@ -145,6 +154,31 @@ LS_DEVICE void ls_follow_previous_kernel(void) {
 LS_DEVICE uint64_t ls_atomic_add64(uint64_t *at, uint64_t x) {
   return atomicAdd((unsigned long long *)at, x);
 }
+
+LS_DEVICE void ls_atomic_or(uint32_t *at, uint32_t x) { atomicOr(at, x); }
+LS_DEVICE void ls_atomic_max(uint32_t *at, uint32_t x) { atomicMax(at, x); }
+
+/* A relaxed atomic load and store of global memory, by which running blocks talk. */
+LS_DEVICE uint64_t ls_peek64(const uint64_t *at) {
+  uint64_t x;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(x) : "l"(at));
+  return x;
+}
+LS_DEVICE void ls_post64(uint64_t *at, uint64_t x) {
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(at), "l"(x));
+}
+
+/* Byte number `byte` of x, from the lowest. */
+LS_DEVICE uint32_t ls_byte32(uint32_t x, uint32_t byte) { return __byte_perm(x, 0, 0x4440 | byte); }
+LS_DEVICE uint32_t ls_byte64(uint64_t x, uint32_t byte) {
+  return __byte_perm((uint32_t)x, (uint32_t)(x >> 32), byte) & 255;
+}
+
+/* Hints: that an address is not in shared memory; that it will soon be read; and that the warp's
+ * lanes should be here together, which only the emulator has to arrange. */
+LS_DEVICE char *ls_global(char *at) { return (char *)__cvta_global_to_generic((size_t)at); }
+LS_DEVICE void ls_prefetch(const void *at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+LS_DEVICE void ls_expect_lockstep(void) {}
 
 #if __CUDA_ARCH__ >= 800
 #define LS_REDUCES_IN_HARDWARE

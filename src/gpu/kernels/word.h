@@ -9,12 +9,16 @@
 #if LS_CODE_BITS == 32
 typedef uint32_t ls_word;
 #define ls_encode ls_encode32
+#define ls_encode_bits ls_encode_bits32
+#define ls_decode_bits ls_decode_bits32
 #define ls_min ls_min32
 #define ls_max ls_max32
 #define ls_leading_zeros ls_leading_zeros32
 #else
 typedef uint64_t ls_word;
 #define ls_encode ls_encode64
+#define ls_encode_bits ls_encode_bits64
+#define ls_decode_bits ls_decode_bits64
 #define ls_min ls_min64
 #define ls_max ls_max64
 #define ls_leading_zeros ls_leading_zeros64

@@ -1,0 +1,15 @@
+"""The points of `flat-sweep`: flat arrays of every size, width and kind of data, against CUB."""
+
+import itertools
+from collections.abc import Iterator
+
+_EXPONENTS = range(14, 29, 2)  # beyond, the check and the peers outgrow 80 GB
+_TYPES = ("u32", "f32", "u64", "f64")
+_DATA = ("uniform", "zipf", "few", "half-zeros", "outlier", "repeated", "sorted", "reversed")
+
+
+def points() -> Iterator[tuple[str, int, str, str]]:
+    """The id, length, type and distribution of each."""
+    for exponent, dtype, data in itertools.product(_EXPONENTS, _TYPES, _DATA):
+        drawn = "normal" if data == "uniform" and dtype.startswith("f") else data
+        yield f"flat-sweep-{exponent}-{dtype}-{drawn}", 2**exponent, dtype, drawn

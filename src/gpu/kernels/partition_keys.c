@@ -1,0 +1,105 @@
+/* One step of the radix sort of keys alone. The codes themselves are ranked, and need no tags: an
+ * order is good enough if the bits sorted so far never fall. */
+#include "word.h"
+
+typedef ls_word ls_item;
+#include "partition.h"
+
+LS_DEVICE void load_codes(const ls_radix_params *params, const ls_step *step,
+                          const ls_radix_tile *tile, char *staged, ls_word *codes) {
+  const int width = ls_radix_key_width(params);
+  const int64_t stride = params->places[step->from][LS_KEYS].step;
+  const char *keys = ls_element(params, step->from, LS_KEYS, tile->row, tile->first);
+  const uint32_t first = ls_first_origin();
+  if (tile->count == LS_TILE && width == LS_WORD_BYTES && stride == width) {
+    const ls_word *own = (const ls_word *)keys + first;
+    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = own[32 * i];
+    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+      codes[i] = ls_encode_bits(&params->codec, codes[i]);
+    }
+    return;
+  }
+  ls_stage(keys, stride, width, tile->count, staged);
+  const int valid = (int)tile->count - (int)first;
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+    const uint32_t at = first * width + 32 * i * width, above = LS_CODE_BITS - 8 * width;
+    const ls_word word = *(const ls_word *)(staged + at - at % LS_WORD_BYTES);
+    const ls_word key = word >> first * width % LS_WORD_BYTES * 8 << above;
+    codes[i] = 32 * i < valid ? ls_encode_bits(&params->codec, key) : LS_LAST_WORD;
+  }
+}
+
+LS_DEVICE int store_item(const ls_radix_params *params, const ls_step *step, const ls_word *ranked,
+                         uint32_t place, int first, char *to, int64_t stride, int width) {
+  const ls_word code = *ranked, before = first && !place ? 0 : ranked[-1];
+  const int64_t offset = ls_state()->offsets[ls_bin_of(code, step->digit)];
+  ls_write_bits(to + offset * stride, ls_right_align(ls_decode_bits(&params->codec, code), width),
+                width);
+  return (before & step->sorted_bits) > (code & step->sorted_bits);
+}
+
+/* Returns whether this thread saw a code out of order, or among the padding. */
+LS_DEVICE int store_codes(const ls_radix_params *params, const ls_step *step,
+                          const ls_radix_tile *tile, const ls_word *ranked) {
+  const int width = ls_radix_key_width(params);
+  const int64_t stride = params->places[step->to][LS_KEYS].step;
+  const uint32_t thread = ls_here(ls_thread());
+  char *to = ls_element(params, step->to, LS_KEYS, tile->row, thread);
+  int failed = 0;
+  if (tile->count == LS_TILE && width == LS_WORD_BYTES && stride == width) {
+    LS_UNROLL for (int at = 0; at < LS_TILE; at += LS_RADIX_THREADS) {
+      failed |= store_item(params, step, ranked + thread + at, thread, !at, to + at * LS_WORD_BYTES,
+                           LS_WORD_BYTES, LS_WORD_BYTES);
+    }
+    return failed;
+  }
+  uint32_t place = thread;
+  LS_UNROLL_4 for (; place < tile->count;
+                   place += LS_RADIX_THREADS, to += LS_RADIX_THREADS * stride) {
+    failed |= store_item(params, step, ranked + place, place, 1, to, stride, width);
+  }
+  for (; place < LS_TILE; place += LS_RADIX_THREADS) failed |= ranked[place] != LS_LAST_WORD;
+  return failed;
+}
+
+LS_DEVICE void rank_again(const ls_radix_params *params, const ls_step *step,
+                          const ls_radix_tile *tile, ls_word *ranked) {
+  LS_ROLLED for (int i = LS_ITEMS - 1; i >= 0; i--) {
+    const uint32_t origin = ls_first_origin() + 32 * i;
+    ls_word code = LS_LAST_WORD;
+    if (origin < tile->count) {
+      const char *key = ls_element(params, step->from, LS_KEYS, tile->row, tile->first + origin);
+      code = ls_encode_bits(&params->codec, ls_read_word(key, ls_radix_key_width(params)));
+    }
+    ls_rank_by_ballots(code, step->digit, ranked);
+  }
+  ls_sync_block();
+}
+
+LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
+  const ls_radix_params *params = LS_PARAMS;
+  ls_follow_previous_kernel();
+  const ls_step step = ls_find_step(params);
+  if (step.job == LS_COPY || step.job == LS_REVERSE) ls_copy_rows(params, &step);
+  if (step.job != LS_PARTITION) return;
+
+  ls_word *ranked = (ls_word *)(ls_state() + 1);
+  ls_draw_ticket(params);
+  ls_sync_block();
+  while (ls_state()->ticket < params->tiles) {
+    ls_radix_tile tile = ls_radix_tile_at(params, ls_state()->ticket);
+    ls_word codes[LS_ITEMS];
+    load_codes(params, &step, &tile, (char *)ranked, codes);
+    const ls_sums own = ls_rank_tile_by_bin(params, &tile, codes, step.digit, ranked);
+    tile = ls_radix_tile_at(params, ls_state()->ticket); /* cheaper than holding it in registers */
+    ls_find_offsets(params, &step, &tile, own);
+    ls_sync_block();
+    /* A second try overwrites the same places. */
+    LS_ROLLED for (int exact = 0;; exact = 1) {
+      const int failed = store_codes(params, &step, &tile, ranked);
+      if (!exact) ls_draw_ticket(params);
+      if (!ls_sync_block_any(failed) || exact) break;
+      rank_again(params, &step, &tile, ranked);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+/* Turns each row's counts into the starts of its bins, and notes which digits vary and how many of
+ * them a hybrid would have to partition by. Those are estimates: a wrong one costs only time. */
+#include "sample.h"
+
+/* The most keys to expect in one of the finish's bins, and the most copies of a typical key for
+ * each pass that the finish spares. */
+enum { FULLEST_BIN = 4, MOST_COPIES = 6 };
+
+LS_DEVICE uint64_t shuffle_up64(uint64_t x, uint32_t distance) {
+  return (uint64_t)ls_shuffle_up(ls_upper(x), distance) << 32 |
+         ls_shuffle_up((uint32_t)x, distance);
+}
+
+/* 32 lanes scan one digit's counts, if there are any. Gives the largest of this lane's. */
+LS_DEVICE uint64_t scan_counts(uint64_t *counts) {
+  enum { OWN = LS_BINS / 32 };
+  const uint32_t lane = ls_thread() % 32;
+  uint64_t own[OWN], sum = 0, largest = 0;
+  LS_UNROLL for (int i = 0; i < OWN; i++) {
+    own[i] = counts ? counts[lane * OWN + i] : 0;
+    sum += own[i];
+    largest = ls_max64(largest, own[i]);
+  }
+  LS_UNROLL for (uint32_t distance = 1; distance < 32; distance *= 2) {
+    const uint64_t earlier = shuffle_up64(sum, distance);
+    if (lane >= distance) sum += earlier;
+  }
+  LS_UNROLL for (int i = OWN - 1; i >= 0; i--) {
+    sum -= own[i];
+    if (counts) counts[lane * OWN + i] = sum;
+  }
+  return largest;
+}
+
+/* Whether the finish would spread a group over its bins, going by the digits under `digit`. */
+LS_DEVICE int spreads(const float *shares, int digit, float group) {
+  int next = digit - 1;
+  while (next > 0 && shares[next] == 1) next--;
+  const float in_value = group * shares[next],
+              in_bin = next ? in_value * shares[next - 1] : in_value;
+  return group <= FULLEST_BIN || (shares[next] * LS_BINS <= FULLEST_BIN && in_bin <= FULLEST_BIN);
+}
+
+/* The lowest digit that must lead, or 0. `shares` has the fullest bin of each, as part of the row.
+ */
+LS_DEVICE int lowest_lead(const ls_radix_params *params, int64_t row, ls_survey_state *state) {
+  ls_word codes[LS_ITEMS] = {0};
+  uint32_t *table = (uint32_t *)(state + 1);
+  float group = (float)params->rows.length;
+  float copies = -1; /* not yet sampled */
+  LS_ROLLED for (int digit = LS_WORD_BYTES - 1; digit >= 2; digit--) {
+    group *= state->shares[digit];
+    if (group > (float)params->largest_group || !spreads(state->shares, digit, group)) continue;
+    if (copies < 0) {
+      ls_draw_sample(params, row, codes);
+      copies = ls_sampled_company(params, codes, LS_LAST_WORD, table, state->sums);
+    }
+    if (copies > (float)(MOST_COPIES * (digit - 1))) return 0;
+    const ls_word bits = LS_LAST_WORD << digit * LS_DIGIT_BITS;
+    if (ls_sampled_company(params, codes, bits, table, state->sums) <= (float)params->largest_group)
+      return digit;
+  }
+  return 0;
+}
+
+LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
+  const ls_radix_params *params = LS_PARAMS;
+  ls_follow_previous_kernel();
+  ls_survey_state *state = (ls_survey_state *)ls_shared();
+  ls_survey *survey = params->survey;
+  const int digit = LS_WORD_BYTES - 1 - (int)(ls_thread() / 32);
+  const int real = digit >= LS_WORD_BYTES - ls_radix_key_width(params);
+  const uint64_t length = (uint64_t)params->rows.length;
+  for (int64_t row = ls_block(); row < params->rows.count; row += ls_blocks()) {
+    const uint64_t largest = scan_counts(real ? ls_row_counts(params, row, digit) : NULL);
+    const uint32_t constant = ls_sum_of_32(largest == length);
+    const uint32_t share = ~ls_least_of_32(~(uint32_t)((float)largest / (float)length * 0x1p30f));
+    if (real && ls_thread() % 32 == 0) {
+      if (!constant) ls_atomic_or(&survey->varying, 1u << digit);
+      state->shares[digit] = constant ? 1 : (float)share * 0x1p-30f;
+    }
+    if (!params->lead_steps || !survey->falls || !survey->rises) continue;
+    ls_sync_block();
+    const int lowest = lowest_lead(params, row, state);
+    if (!ls_thread()) ls_atomic_or(&survey->leading, UINT32_MAX << lowest);
+    ls_sync_block();
+  }
+}

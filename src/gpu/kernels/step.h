@@ -1,0 +1,96 @@
+/* Turns the survey into the job of one launch.
+ *
+ * A plain sort partitions by every digit that varies, lowest first. A hybrid partitions by the
+ * leading ones only and leaves the rest to the finish; should that give up, the plain sort follows.
+ * Rows in order, or in reverse order, are only copied. */
+#ifndef LS_KERNELS_STEP_H
+#define LS_KERNELS_STEP_H
+
+#include "collective.h"
+#include "radix_params.h"
+
+typedef enum ls_job { LS_IDLE, LS_COPY, LS_REVERSE, LS_PARTITION } ls_job;
+
+typedef struct ls_step {
+  ls_job job;
+  int from, to; /* places */
+  int digit;
+  ls_word sorted_bits; /* of a code, by which rows are in order after this step */
+} ls_step;
+
+/* For x other than 0. */
+LS_DEVICE int ls_lowest_bit(uint32_t x) { return ls_leading_zeros32(x & (0 - x)) ^ 31; }
+
+LS_DEVICE int ls_radix_key_width(const ls_radix_params *params) {
+  return LS_CODE_BITS == 64 ? 8 : params->places[LS_INPUT][LS_KEYS].width;
+}
+
+LS_DEVICE uint32_t ls_digit(ls_word code, int digit) {
+  return LS_CODE_BITS == 32 ? ls_byte32((uint32_t)code, digit) : ls_byte64(code, digit);
+}
+
+LS_DEVICE uint64_t *ls_row_counts(const ls_radix_params *params, int64_t row, int digit) {
+  return params->counts +
+         ((row + 1) * ls_radix_key_width(params) + digit - LS_WORD_BYTES) * LS_BINS;
+}
+
+/* The digits that a hybrid partitions by, or 0 if the sort is none. It must spare two steps. */
+LS_DEVICE uint32_t ls_lead_digits(const ls_radix_params *params) {
+  const ls_survey *survey = params->survey;
+  const uint32_t lead = survey->varying & survey->leading;
+  const int fits = (uint32_t)ls_count_ones(lead) + params->in_place <= params->lead_steps;
+  const int pays = ls_count_ones(survey->varying & ~lead) >= 2;
+  return fits && pays && survey->falls && survey->rises ? lead : 0;
+}
+
+/* Step `number` of a series that starts at `source` and partitions by `digits`. The finish, if
+ * `finishes`, is one more step. A copy comes first where the first step would overwrite its own
+ * source, or where there would be no step at all. */
+LS_DEVICE ls_step ls_step_of_series(const ls_radix_params *params, int number, int source,
+                                    uint32_t digits, int finishes, int reverses) {
+  const int own = ls_count_ones(digits) + finishes + reverses;
+  const int collides = source == LS_INPUT ? params->in_place && own % 2 : own % 2 == 0;
+  const int copies = collides || !own, left = own + copies - 1 - number;
+  ls_step step = {LS_IDLE, number ? (left + 1) % 2 : source, left ? left % 2 : LS_OUTPUT, 0, 0};
+  if (left < finishes) return step;
+  step.job = number < copies ? LS_COPY : reverses ? LS_REVERSE : LS_PARTITION;
+  LS_ROLLED for (int each = copies; each <= number && digits; each++, digits &= digits - 1) {
+    step.digit = ls_lowest_bit(digits);
+    step.sorted_bits |= (ls_word)(LS_BINS - 1) << step.digit * LS_DIGIT_BITS;
+  }
+  return step;
+}
+
+LS_DEVICE ls_step ls_find_step(const ls_radix_params *params) {
+  const ls_survey *survey = params->survey;
+  const ls_step idle = {LS_IDLE, 0, 0, 0, 0};
+  const uint32_t lead = ls_lead_digits(params);
+  const int leads = params->step < params->lead_steps;
+  if (leads ? !lead : lead && !survey->overflowed) return idle;
+  const int number = (int)(leads ? params->step : params->step - params->lead_steps);
+  const int source = !leads && lead && params->in_place ? LS_ODD_BUFFER : LS_INPUT;
+  const uint32_t digits = leads ? lead : survey->falls && survey->rises ? survey->varying : 0;
+  return ls_step_of_series(params, number, source, digits, leads, survey->falls && !survey->rises);
+}
+
+/* ---- Moving operands ---- */
+
+/* The bytes in which an operand is read, and written. Indices may be made, or widen, on the way. */
+LS_DEVICE int ls_read_unit(const ls_radix_params *params, int place, int operand) {
+  return operand == LS_VALUES ? params->value_unit : params->places[place][operand].width;
+}
+
+LS_DEVICE char *ls_element(const ls_radix_params *params, int place, int operand, int64_t row,
+                           int64_t position) {
+  const ls_operand *at = &params->places[place][operand];
+  return ls_global(ls_row_start(&params->rows, at, row) + position * at->step);
+}
+
+LS_DEVICE uint64_t ls_read_bits(const char *at, int width) {
+  return width == 1   ? *(const uint8_t *)at
+         : width == 2 ? *(const uint16_t *)at
+         : width == 4 ? *(const uint32_t *)at
+                      : *(const uint64_t *)at;
+}
+
+#endif

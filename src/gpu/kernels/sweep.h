@@ -1,0 +1,121 @@
+/* How a step's blocks go through the tiles, and bring a tile's operands on chip. A step has only as
+ * many blocks as run at once, so one with nothing to do costs next to nothing. */
+#ifndef LS_KERNELS_SWEEP_H
+#define LS_KERNELS_SWEEP_H
+
+#include "step.h"
+
+enum { LS_TILE = LS_RADIX_THREADS * LS_ITEMS, LS_CACHE_LINE = 128 };
+
+typedef struct ls_radix_tile {
+  uint32_t number, row, count;
+  int64_t first; /* position */
+} ls_radix_tile;
+
+LS_DEVICE ls_partition_state *ls_state(void) { return (ls_partition_state *)ls_shared(); }
+
+LS_DEVICE ls_radix_tile ls_radix_tile_at(const ls_radix_params *params, uint32_t number) {
+  ls_radix_tile tile = {number, params->rows.count > 1 ? number / params->tiles_per_row : 0, 0, 0};
+  tile.first = (int64_t)(number - tile.row * params->tiles_per_row) * LS_TILE;
+  tile.count = (uint32_t)ls_min64(params->rows.length - tile.first, LS_TILE);
+  return tile;
+}
+
+/* The position in the tile of this thread's first item. Its others follow 32 apart. */
+LS_DEVICE uint32_t ls_first_origin(void) {
+  const uint32_t thread = ls_here(ls_thread());
+  return thread / 32 * 32 * LS_ITEMS + thread % 32;
+}
+
+/* The code at the position before that of item i > 0. */
+LS_DEVICE ls_word ls_previous_code(const ls_word *codes, int i) {
+  const uint32_t lane = ls_thread() % 32, source = ls_thread() % LS_WARP - lane + (lane + 31) % 32;
+  const ls_word offered = lane == 31 ? codes[i - 1] : codes[i];
+  const uint64_t high = LS_CODE_BITS == 64 ? ls_shuffle(ls_upper(offered), source) : 0;
+  return (ls_word)(high << 32 | ls_shuffle((uint32_t)offered, source));
+}
+
+LS_DEVICE uint32_t ls_ballot_of_32(int flag) {
+  return (uint32_t)(ls_ballot(flag) >> (ls_thread() % LS_WARP & 32));
+}
+
+/* The number of the block's next tile is in its state after a barrier. */
+LS_DEVICE void ls_draw_ticket(const ls_radix_params *params) {
+  if (!ls_thread()) ls_state()->ticket = ls_atomic_add(&params->survey->tickets[params->step], 1);
+}
+
+/* Asks the cache for a tile of a contiguous operand. */
+LS_DEVICE void ls_prefetch_tile(const ls_radix_params *params, int place, int operand,
+                                const ls_radix_tile *tile) {
+  const ls_operand *from = &params->places[place][operand];
+  if (!from->width || from->step != from->width) return;
+  const char *start = ls_element(params, place, operand, tile->row, tile->first);
+  uint32_t at = ls_here(ls_thread()) * LS_CACHE_LINE;
+  LS_ROLLED for (; at < tile->count * from->width; at += LS_RADIX_THREADS * LS_CACHE_LINE) {
+    ls_prefetch(start + at);
+  }
+}
+
+/* Starts to copy `count` elements to shared memory, end to end. */
+LS_DEVICE void ls_start_stage(const char *from, int64_t step, int width, uint32_t count, char *to) {
+  const uint32_t thread = ls_here(ls_thread());
+  uint32_t done = 0;
+  if (step == width && (uintptr_t)from % 16 == 0) {
+    const uint32_t bytes = count * width / 16 * 16;
+    LS_UNROLL for (uint32_t at = 0; at < LS_TILE * LS_WORD_BYTES; at += 16 * LS_RADIX_THREADS) {
+      ls_copy_async_if(at + 16 * thread < bytes, to + 16 * thread + at, from + 16 * thread + at,
+                       16);
+    }
+    done = bytes >> ls_lowest_bit((uint32_t)width);
+  }
+  LS_UNROLL for (int each = 1; each <= LS_WORD_BYTES; each *= 2) {
+    if (each != width || done == count) continue;
+    LS_UNROLL_4 for (uint32_t item = done + thread; item < count; item += LS_RADIX_THREADS) {
+      if (each < 4) ls_write_bits(to + item * each, ls_read_bits(from + item * step, each), each);
+      if (each >= 4) ls_copy_async(to + item * each, from + item * step, each);
+    }
+  }
+}
+
+LS_DEVICE void ls_stage(const char *from, int64_t step, int width, uint32_t count, char *to) {
+  ls_start_stage(from, step, width, count, to);
+  ls_copy_wait();
+  ls_sync_block();
+}
+
+/* Moves one part of an operand's tile to the same positions, or to their mirror images. */
+LS_DEVICE void ls_copy_part(const ls_radix_params *params, const ls_step *step,
+                            const ls_radix_tile *tile, int operand, int offset) {
+  const int read = ls_read_unit(params, step->from, operand), reverses = step->job == LS_REVERSE;
+  const int written = ls_read_unit(params, step->to, operand);
+  char *staged = (char *)(ls_state() + 1);
+  if (read) {
+    ls_stage(ls_element(params, step->from, operand, tile->row, tile->first) + offset,
+             params->places[step->from][operand].step, read, tile->count, staged);
+  }
+  const int64_t first = reverses ? params->rows.length - 1 - tile->first : tile->first;
+  const int64_t stride = params->places[step->to][operand].step * (reverses ? -1 : 1);
+  char *to = ls_element(params, step->to, operand, tile->row, first) + offset;
+  LS_UNROLL_4 for (uint32_t item = ls_thread(); item < tile->count; item += LS_RADIX_THREADS) {
+    const uint64_t bits =
+        read ? ls_read_bits(staged + item * read, read) : (uint64_t)tile->first + item;
+    ls_write_bits(to + item * stride, bits, written);
+  }
+  ls_sync_block();
+}
+
+/* A step that copies or reverses. */
+LS_DEVICE void ls_copy_rows(const ls_radix_params *params, const ls_step *step) {
+  LS_ROLLED for (uint32_t number = ls_block(); number < params->tiles; number += ls_blocks()) {
+    const ls_radix_tile tile = ls_radix_tile_at(params, number);
+    LS_ROLLED for (int operand = LS_KEYS; operand < LS_TRANSFERS; operand++) {
+      const int width = params->places[step->to][operand].width;
+      LS_ROLLED for (int offset = 0; offset < width;
+                     offset += ls_read_unit(params, step->to, operand)) {
+        ls_copy_part(params, step, &tile, operand, offset);
+      }
+    }
+  }
+}
+
+#endif

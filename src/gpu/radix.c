@@ -1,0 +1,167 @@
+/* The launches are the same whatever the keys: clear the tables, count the digits, survey the
+ * counts, and then every step that could be needed. kernels/step.h says what each of those does. */
+#include "gpu/radix.h"
+
+#include <string.h>
+
+#include "gpu/tuning.h"
+
+lanesort_status ls_launch_resident(const ls_gpu *gpu, ls_kernel kernel, int64_t most,
+                                   uint32_t shared_bytes, const void *params) {
+  if (gpu->rehearses) return ls_gpu_load(gpu, kernel);
+  const uint32_t resident =
+      ls_min32(ls_tuned.radix_blocks * gpu->limits.multiprocessors, gpu->limits.grid_blocks);
+  const ls_launch launch = {kernel, (uint32_t)ls_min64(most, resident), LS_RADIX_THREADS,
+                            shared_bytes, 1};
+  return ls_gpu_launch(gpu, launch, params);
+}
+
+lanesort_status ls_clear(const ls_gpu *gpu, void *table, size_t bytes) {
+  const ls_clear_params params = {table, (int64_t)(bytes / sizeof(uint64_t))};
+  return ls_launch_resident(gpu, LS_KERNEL_clear_32x1, ls_divide_up(params.count, LS_RADIX_THREADS),
+                            0, &params);
+}
+
+static uint32_t tile_of(ls_kernel kernel) { return LS_RADIX_THREADS * ls_instances[kernel].items; }
+
+static int64_t tiles_of(const ls_rows *rows, ls_kernel kernel) {
+  return rows->count * ls_divide_up(rows->length, tile_of(kernel));
+}
+
+static uint32_t partition_bytes(const ls_sort_problem *problem, ls_kernel kernel) {
+  const ls_instance *instance = &ls_instances[kernel];
+  return ls_partition_shared_bytes(instance->items, instance->code_bits, problem->ties);
+}
+
+/* The first instance of a file for these keys. Any with more items follow it. */
+static ls_kernel first_instance(const char *file, const ls_sort_problem *problem) {
+  int kernel = 0;
+  while (strcmp(ls_instances[kernel].file, file) != 0 ||
+         ls_instances[kernel].code_bits != ls_code_bits(problem->format))
+    kernel++;
+  return (ls_kernel)kernel;
+}
+
+static ls_kernel small_partition(const ls_sort_problem *problem) {
+  return first_instance(problem->ties ? "partition_ranked" : "partition_keys", problem);
+}
+
+/* Large tiles write longer stretches, and small ones spread few keys over more multiprocessors. */
+static ls_kernel choose_partition(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
+  const ls_kernel small = small_partition(problem), large = (ls_kernel)(small + 1);
+  const int64_t enough = (int64_t)ls_tuned.large_tiles * limits->multiprocessors;
+  const int fits = partition_bytes(problem, large) <= limits->block_shared;
+  return fits && tiles_of(&problem->rows, large) >= enough ? large : small;
+}
+
+int ls_radix_serves(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
+  const ls_kernel kernel = small_partition(problem);
+  const int wide_indices =
+      problem->indices_out.width && problem->rows.length > (int64_t)UINT32_MAX + 1;
+  return limits->block_threads >= LS_RADIX_THREADS &&
+         partition_bytes(problem, kernel) <= limits->block_shared &&
+         tiles_of(&problem->rows, kernel) <= INT32_MAX &&
+         !(wide_indices && ls_code_bits(problem->format) == 32);
+}
+
+static size_t take_tables(ls_radix_params *params, const ls_sort_problem *problem,
+                          ls_kernel partition, void *tables) {
+  const int64_t bins = LS_BINS * sizeof(uint64_t);
+  ls_arena arena = {tables, 0};
+  params->survey = ls_take_bytes(&arena, sizeof(ls_survey));
+  params->counts = ls_take_bytes(&arena, problem->rows.count * problem->keys.width * bins);
+  params->statuses = ls_take_bytes(&arena, tiles_of(&problem->rows, partition) * bins);
+  return arena.bytes;
+}
+
+lanesort_workspace_size ls_radix_table_size(const ls_sort_problem *problem,
+                                            const ls_gpu_limits *limits) {
+  ls_radix_params params;
+  return (lanesort_workspace_size){
+      take_tables(&params, problem, choose_partition(problem, limits), NULL),
+      take_tables(&params, problem, small_partition(problem), NULL)};
+}
+
+static void set_places(ls_radix_params *params, const ls_sort_problem *problem,
+                       ls_operand buffers[LS_TRANSFERS][2]) {
+  const ls_operand inputs[] = {problem->keys, problem->values, {0}};
+  const ls_operand outputs[] = {problem->keys_out, problem->values_out, problem->indices_out};
+  for (int operand = 0; operand < LS_TRANSFERS; operand++) {
+    params->places[LS_EVEN_BUFFER][operand] = buffers[operand][0];
+    params->places[LS_ODD_BUFFER][operand] = buffers[operand][1];
+    params->places[LS_INPUT][operand] = inputs[operand];
+    params->places[LS_OUTPUT][operand] = outputs[operand];
+    params->in_place |= inputs[operand].width && inputs[operand].data == outputs[operand].data;
+  }
+  params->value_unit =
+      ls_unit(&problem->values, &problem->values_out, ls_code_bits(problem->format));
+}
+
+static uint32_t finish_bytes(ls_kernel finish) {
+  return ls_finish_shared_bytes(ls_instances[finish].items, ls_instances[finish].code_bits);
+}
+
+/* The finish costs more than a pass. Under 64 bits it pays only with a payload, and with enough
+ * keys to hide the sample and the launches that a hybrid adds. */
+static int hybrid_may_pay(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
+  const int64_t keys = problem->rows.count * problem->rows.length;
+  return problem->keys.width == 8 ||
+         (problem->keys.width == 4 && problem->ties &&
+          keys >= (int64_t)ls_tuned.least_hybrid_keys * limits->multiprocessors);
+}
+
+/* A sample of twice the square root of the length has about two pairs for each copy of a typical
+ * key. */
+static void plan_hybrid(ls_radix_params *params, const ls_sort_problem *problem, ls_kernel finish,
+                        const ls_gpu_limits *limits) {
+  if (!hybrid_may_pay(problem, limits) || finish_bytes(finish) > limits->block_shared) return;
+  params->lead_steps =
+      ls_min32(problem->keys.width - 2, ls_tuned.most_lead_digits) + params->in_place;
+  params->largest_group = tile_of(finish) / 2;
+  const uint64_t samples = (uint64_t)2 << ls_log_up((uint64_t)problem->rows.length) / 2;
+  params->samples = (uint32_t)ls_min64(ls_max64(samples, LS_RADIX_THREADS),
+                                       tile_of(first_instance("radix_survey", problem)));
+}
+
+static lanesort_status survey(const ls_sort_problem *problem, ls_radix_params *params,
+                              const ls_gpu *gpu) {
+  const ls_kernel count = first_instance("radix_count", problem);
+  const uint32_t one_copy = problem->keys.width * LS_BINS * sizeof(uint32_t);
+  const uint32_t room = ls_min32(ls_tuned.count_bytes, gpu->limits.block_shared);
+  const int64_t chunks = tiles_of(&problem->rows, count);
+  const uint64_t share =
+      ls_min64(chunks / problem->rows.count, ls_divide_up(chunks, gpu->limits.multiprocessors));
+  while (params->copies_log < 5 && 2 * one_copy << params->copies_log <= room &&
+         share >> params->copies_log)
+    params->copies_log++;
+  LS_TRY(ls_launch_resident(gpu, count, chunks, one_copy << params->copies_log, params));
+  return ls_launch_resident(gpu, first_instance("radix_survey", problem), problem->rows.count,
+                            sizeof(ls_survey_state) + params->samples * sizeof(uint32_t), params);
+}
+
+lanesort_status ls_radix_sort(const ls_sort_problem *problem, ls_operand buffers[LS_TRANSFERS][2],
+                              void *tables, const ls_gpu *gpu) {
+  const ls_kernel partition = choose_partition(problem, &gpu->limits);
+  ls_radix_params params = {.tiles = (uint32_t)tiles_of(&problem->rows, partition),
+                            .ties = problem->ties,
+                            .codec = problem->codec,
+                            .rows = problem->rows};
+  params.tiles_per_row = (uint32_t)(params.tiles / problem->rows.count);
+  LS_TRY(ls_clear(gpu, tables, take_tables(&params, problem, partition, tables)));
+  set_places(&params, problem, buffers);
+  const ls_kernel finish = first_instance("radix_finish", problem);
+  plan_hybrid(&params, problem, finish, &gpu->limits);
+  LS_TRY(survey(problem, &params, gpu));
+
+  const uint32_t steps = params.lead_steps + problem->keys.width + params.in_place;
+  for (; params.step < steps; params.step++) {
+    if (params.step && params.step == params.lead_steps) {
+      const int64_t most =
+          ls_divide_up(problem->rows.count * problem->rows.length, params.largest_group);
+      LS_TRY(ls_launch_resident(gpu, finish, most, finish_bytes(finish), &params));
+    }
+    LS_TRY(ls_launch_resident(gpu, partition, params.tiles, partition_bytes(problem, partition),
+                              &params));
+  }
+  return LANESORT_OK;
+}

@@ -1,0 +1,27 @@
+/* Plans and launches the radix sort of long rows. */
+#ifndef LS_GPU_RADIX_H
+#define LS_GPU_RADIX_H
+
+#include "gpu/kernels/radix_params.h"
+#include "gpu/plan.h"
+
+/* Launches as many blocks of LS_RADIX_THREADS as run at once, or `most` if that is fewer. */
+lanesort_status ls_launch_resident(const ls_gpu *gpu, ls_kernel kernel, int64_t most,
+                                   uint32_t shared_bytes, const void *params);
+
+/* Zeroes whole 64-bit words. */
+lanesort_status ls_clear(const ls_gpu *gpu, void *table, size_t bytes);
+
+/* Whether this device can sort the problem so. */
+int ls_radix_serves(const ls_sort_problem *problem, const ls_gpu_limits *limits);
+
+/* The workspace for the tables, and a bound that covers every smaller shape. */
+lanesort_workspace_size ls_radix_table_size(const ls_sort_problem *problem,
+                                            const ls_gpu_limits *limits);
+
+/* Operands go back and forth between their two `buffers`, whose rows are contiguous. The first may
+ * lie in the output. */
+lanesort_status ls_radix_sort(const ls_sort_problem *problem, ls_operand buffers[LS_TRANSFERS][2],
+                              void *tables, const ls_gpu *gpu);
+
+#endif

@@ -1,0 +1,53 @@
+/* Three launches: clear a table of counts, count the keys, and write them out again. */
+#include "gpu/tally.h"
+
+#include "gpu/radix.h"
+#include "gpu/tuning.h"
+
+static uint32_t bins_of(const ls_sort_problem *problem) { return 1u << 8 * problem->keys.width; }
+
+size_t ls_tally_bytes(const ls_sort_problem *problem) {
+  return problem->rows.count * bins_of(problem) * sizeof(uint64_t);
+}
+
+int ls_tally_serves(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
+  const ls_rows *rows = &problem->rows;
+  return !problem->ties && problem->keys.width <= 2 && limits->block_threads >= LS_RADIX_THREADS &&
+         ls_tally_bytes(problem) <= (size_t)(rows->count * rows->length * problem->keys.width);
+}
+
+/* Cuts the rows into about `wanted` slabs in all, and gives how many there are. A slab is a whole
+ * number of `units`, and has few enough keys for 32-bit counters. */
+static int64_t cut_slabs(ls_tally_params *params, int64_t wanted, int64_t unit) {
+  const ls_rows *rows = &params->rows;
+  const int64_t length = ls_divide_up(rows->length, ls_divide_up(wanted, rows->count));
+  params->slab_length = ls_divide_up((int64_t)ls_min64(length, INT32_MAX), unit) * unit;
+  params->slabs_per_row = ls_divide_up(rows->length, params->slab_length);
+  return rows->count * params->slabs_per_row;
+}
+
+lanesort_status ls_tally_sort(const ls_sort_problem *problem, void *workspace, const ls_gpu *gpu) {
+  ls_tally_params params = {.ends = workspace,
+                            .part_bins = bins_of(problem),
+                            .codec = problem->codec,
+                            .rows = problem->rows,
+                            .keys = problem->keys};
+  while (ls_tally_shared_bytes(params.part_bins) > gpu->limits.block_shared) params.part_bins /= 2;
+  LS_TRY(ls_clear(gpu, workspace, ls_tally_bytes(problem)));
+
+  const uint32_t parts = bins_of(problem) / params.part_bins,
+                 multiprocessors = gpu->limits.multiprocessors;
+  const int64_t wanted = parts > 1 ? ls_divide_up(multiprocessors, parts)
+                                   : (int64_t)ls_tuned.radix_blocks * multiprocessors;
+  const int64_t jobs = cut_slabs(&params, wanted, ls_tuned.counted_keys) * parts;
+  LS_TRY(ls_launch_resident(gpu, LS_KERNEL_tally_count_32x4, jobs,
+                            ls_tally_shared_bytes(params.part_bins), &params));
+
+  params.keys = problem->keys_out;
+  const int64_t slabs =
+      cut_slabs(&params, (int64_t)ls_tuned.fill_slabs * multiprocessors, 16 * LS_RADIX_THREADS);
+  const ls_launch fill = {LS_KERNEL_tally_fill_32x1,
+                          (uint32_t)ls_min64(slabs, gpu->limits.grid_blocks), LS_RADIX_THREADS, 0,
+                          1};
+  return gpu->rehearses ? ls_gpu_load(gpu, fill.kernel) : ls_gpu_launch(gpu, fill, &params);
+}

@@ -1,0 +1,118 @@
+/* Rows too long for the oracle repeat a short pattern, so any part of the answer is known. */
+#include "backends/gpu_radix.h"
+
+#include <cuda_runtime_api.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sort/suite.h"
+
+enum { PERIOD = 65521, STRIDE = 40503, SPACING = 65537, WINDOW = 1 << 17, WINDOWS = 200 };
+
+static void must(cudaError_t error) {
+  if (error != cudaSuccess) abandon_test(cudaGetErrorString(error));
+}
+
+/* The pattern is a permutation of the ranks below PERIOD, each made into a key. */
+static int64_t rank_at(int64_t position) { return position % PERIOD * STRIDE % PERIOD; }
+static uint32_t key_of(int64_t rank) { return (uint32_t)(rank * SPACING); }
+
+static uint64_t element(const char *bytes, int64_t i, size_t width) {
+  return width == 2   ? ((const uint16_t *)bytes)[i]
+         : width == 4 ? ((const uint32_t *)bytes)[i]
+                      : ((const uint64_t *)bytes)[i];
+}
+
+static void fill_with_pattern(char *keys, int64_t length, size_t width) {
+  uint64_t *words = host_allocate(PERIOD, sizeof *words);
+  char *pattern = host_allocate(PERIOD, width);
+  for (int64_t i = 0; i < PERIOD; i++) words[i] = key_of(rank_at(i));
+  row_write((image_row){pattern, (int64_t)width, width}, words, PERIOD);
+  backend_copy(keys, pattern, PERIOD * width);
+  for (int64_t done = PERIOD; done < length; done *= 2) {
+    backend_copy(keys + done * width, keys, (done < length - done ? done : length - done) * width);
+  }
+  free(pattern);
+  free(words);
+}
+
+/* Checks evenly spaced windows of the result, from its first item to its last. */
+static void check_windows(const char *result, int64_t repeats, size_t width, int holds_indices) {
+  char *window = host_allocate(WINDOW, width);
+  int64_t wrong = 0;
+  for (int64_t number = 0; number <= WINDOWS; number++) {
+    const int64_t first = (repeats * PERIOD - WINDOW) * number / WINDOWS;
+    backend_copy(window, result + first * width, WINDOW * width);
+    for (int64_t i = 0; i < WINDOW; i++) {
+      const int64_t rank = (first + i) / repeats, copy = (first + i) % repeats;
+      const int64_t found = (int64_t)element(window, i, width);
+      if (holds_indices) {
+        wrong += rank_at(found) != rank || found / PERIOD != copy;
+      } else {
+        wrong += found != (width == 2 ? rank : key_of(rank));
+      }
+    }
+  }
+  expect(!wrong, "%lld items are wrong", (long long)wrong);
+  free(window);
+}
+
+/* Halves the row until the card has room for it, and says so. */
+static void check_long_row(lanesort_type type, int64_t repeats, int argsorts) {
+  const size_t width = types[type].width, bytes_each = argsorts ? 3 * width + 13 : 2 * width + 1;
+  size_t room, all;
+  backend_finish();
+  must(cudaMemGetInfo(&room, &all));
+  for (; repeats * PERIOD * bytes_each > room; repeats /= 2)
+    puts("The card is too small: halving the row.");
+  const int64_t length = repeats * PERIOD;
+  describe("%s[%lld]", types[type].name, (long long)length);
+  void *data, *indices = NULL;
+  must(cudaMalloc(&data, length * width));
+  if (argsorts) must(cudaMalloc(&indices, length * sizeof(int64_t)));
+  fill_with_pattern(data, length, width);
+  const lanesort_tensor keys = {data, type, 1, &length, NULL, backend.device};
+  const lanesort_tensor order = {indices, LANESORT_I64, 1, &length, NULL, backend.device};
+  expect_ok(lanesort_sort(&keys, 0, &keys, argsorts ? &order : NULL, NULL));
+  check_windows(data, repeats, width, 0);
+  if (argsorts) check_windows(indices, repeats, sizeof(int64_t), 1);
+  must(cudaFree(indices));
+  must(cudaFree(data));
+}
+
+void radix_sorts_an_axis_past_two_to_the_32(void) {
+  check_long_row(LANESORT_U32, 67000, 0);
+  check_long_row(LANESORT_U16, 67000, 0);
+}
+
+void radix_argsorts_an_axis_past_two_to_the_31(void) { check_long_row(LANESORT_U32, 34000, 1); }
+
+/* The other stream's blocks take multiprocessors from under this one's, at no fixed moment. */
+void radix_repeats_itself_beside_a_busy_stream(void) {
+  sort_run busy, runs[2];
+  sort_case c = rows_case(LANESORT_U32, 1, 1 << 22, KEYS_OUT);
+  c.keys = RANDOM_BITS;
+  sort_prepare(&busy, c);
+  for (int i = 0; i < COUNT_OF(runs); i++) {
+    c = rows_case(LANESORT_F32, 1, 200000, i ? KEYS_OUT : INDICES_32);
+    c.algorithm = LANESORT_ALGORITHM_RADIX;
+    c.keys = i ? RANDOM_BITS : SOME_SPECIALS;
+    sort_prepare(&runs[i], c);
+    sort_call_and_verify(&runs[i]);
+  }
+  cudaStream_t stream;
+  must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  busy.options.stream = stream;
+  for (int repeat = 0, same = 1; repeat < 1000 * COUNT_OF(runs) && same; repeat++) {
+    const sort_run *run = &runs[repeat % COUNT_OF(runs)];
+    const test_tensor *output = run->c.outputs == KEYS_OUT ? &run->keys_out : &run->indices_out;
+    must(cudaMemset(output->view.data, 0, (size_t)shape_length(c.shape, -1) * sizeof(float)));
+    for (int i = 0; i < 2; i++) expect_ok(sort_call(&busy));
+    same = expect_ok(sort_call(run)) && tensor_check(output, -1);
+  }
+  must(cudaStreamSynchronize(stream));
+  sort_verify(&busy);
+  must(cudaStreamDestroy(stream));
+  sort_release(&busy);
+  for (int i = 0; i < COUNT_OF(runs); i++) sort_release(&runs[i]);
+}

@@ -1,0 +1,61 @@
+#include "sort/radix_plans.h"
+
+#include <stdlib.h>
+
+static uint64_t scrambled(int64_t number) { return random_word(&(random_bits){(uint64_t)number}); }
+
+static uint64_t uniform(int64_t at, uint64_t noise) { return (void)at, noise; }
+static uint64_t rising(int64_t at, uint64_t noise) { return (void)noise, (uint64_t)at / 2 << 40; }
+static uint64_t falling(int64_t at, uint64_t noise) { return (void)noise, ~((uint64_t)at << 40); }
+static uint64_t falling_ties(int64_t at, uint64_t noise) { return falling(at / 2, noise); }
+
+/* The only fall is between two tiles. */
+static uint64_t two_runs(int64_t at, uint64_t noise) { return rising(at % 8192, noise); }
+
+static uint64_t one_digit(int64_t at, uint64_t noise) { return (void)at, noise & 0xff0000000000; }
+static uint64_t narrow(int64_t at, uint64_t noise) { return (void)at, noise >> 24; }
+static uint64_t gapped(int64_t at, uint64_t noise) { return (void)at, noise & 0x0300ff0000ffff0f; }
+static uint64_t half_zeros(int64_t at, uint64_t noise) { return at % 2 ? noise : 0; }
+static uint64_t repeated(int64_t at, uint64_t noise) {
+  return (void)at, scrambled((int64_t)(noise % 100));
+}
+
+/* One group is larger than the finish's window, yet too small a part of the row to stand out. */
+static uint64_t large_group(int64_t at, uint64_t noise) { return at % 5 ? noise : noise >> 16; }
+
+/* A few keys differ only in their last byte, which puts them in one bin. */
+static uint64_t full_bin(int64_t at, uint64_t noise) { return at % 110 ? noise : noise >> 56; }
+
+const radix_plan radix_plans[] = {
+    {"uniform", LANESORT_U32, 30011, uniform, 1, FINISHED},
+    {"uniform", LANESORT_U64, 30011, uniform, 1, FINISHED},
+    {"uniform", LANESORT_F32, 30011, uniform, 1, FINISHED},
+    {"rising", LANESORT_U32, 20001, rising, 0, NO_FINISH},
+    {"falling", LANESORT_U64, 20001, falling, 0, NO_FINISH},
+    {"falling", LANESORT_U32, 20001, falling, 0, NO_FINISH},
+    {"falling with ties", LANESORT_U32, 20001, falling_ties, 2, NO_FINISH},
+    {"two runs", LANESORT_U32, 16384, two_runs, 2, NO_FINISH},
+    {"one digit", LANESORT_U64, 10000, one_digit, 1, NO_FINISH},
+    {"narrow", LANESORT_I64, 20001, narrow, 1, FINISHED},
+    {"gapped", LANESORT_U64, 20001, gapped, 2, FINISHED},
+    {"half zeros", LANESORT_U32, 30011, half_zeros, 4, NO_FINISH},
+    {"repeated", LANESORT_U64, 15000, repeated, 8, NO_FINISH},
+    {"a large group", LANESORT_U64, 32000, large_group, 2 + 8, GAVE_UP},
+    {"a large group", LANESORT_U32, 47000, large_group, 2 + 4, GAVE_UP},
+    {"a full bin", LANESORT_U64, 120000, full_bin, 1 + 8, GAVE_UP},
+    {0}};
+
+void prepare_plan(sort_run *run, plan_trial trial) {
+  const radix_plan *plan = trial.plan;
+  sort_prepare(run, trial.c);
+  describe_more(", keys replaced: %s", plan->name);
+  uint64_t *keys = host_allocate((size_t)plan->length, sizeof *keys);
+  for (int64_t row = 0; row < shape_rows(trial.c.shape, -1); row++) {
+    for (int64_t at = 0; at < plan->length; at++) {
+      keys[at] = plan->key(at, scrambled(row << 32 | at)) >> (64 - 8 * types[plan->type].width);
+    }
+    row_write(tensor_row(&run->keys, -1, row), keys, plan->length);
+  }
+  free(keys);
+  tensor_upload(&run->keys);
+}

@@ -1,0 +1,29 @@
+/* Keys made to send the radix sort down each of the ways that it chooses on the device. */
+#ifndef SORT_RADIX_PLANS_H
+#define SORT_RADIX_PLANS_H
+
+#include "sort/case.h"
+
+typedef enum finish_outcome { NO_FINISH, FINISHED, GAVE_UP } finish_outcome;
+
+typedef struct radix_plan {
+  const char *name;
+  lanesort_type type;
+  int64_t length;
+  uint64_t (*key)(int64_t position, uint64_t noise); /* left-aligned */
+  int partitions;                                    /* that an ascending argsort should make */
+  finish_outcome finish;
+} radix_plan;
+
+/* Ends with {0}. */
+extern const radix_plan radix_plans[];
+
+typedef struct plan_trial {
+  const radix_plan *plan;
+  sort_case c;
+} plan_trial;
+
+/* sort_prepare, with the plan's keys in every row. */
+void prepare_plan(sort_run *run, plan_trial trial);
+
+#endif
