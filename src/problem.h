@@ -65,13 +65,16 @@ LS_INLINE char *ls_row_start(const ls_rows *rows, const ls_operand *operand, int
   return start + (int64_t)rest * operand->strides[axis];
 }
 
+LS_INLINE int64_t ls_clamped_count(const char *at, int32_t width, int64_t most) {
+  const int64_t count = width == 4 ? *(const int32_t *)at : *(const int64_t *)at;
+  return count < 0 ? 0 : count < most ? count : most;
+}
+
 /* A row's entry of `counts`, clamped to [0, most]; `otherwise` where there is no such operand. */
 LS_INLINE int64_t ls_row_count(const ls_rows *rows, const ls_operand *counts, int64_t row,
                                int64_t most, int64_t otherwise) {
   if (!counts->width) return otherwise;
-  const char *at = ls_row_start(rows, counts, row);
-  const int64_t count = counts->width == 4 ? *(const int32_t *)at : *(const int64_t *)at;
-  return count < 0 ? 0 : count < most ? count : most;
+  return ls_clamped_count(ls_row_start(rows, counts, row), counts->width, most);
 }
 
 LS_INLINE ls_window ls_row_window(const ls_select_problem *problem, int64_t row) {

@@ -184,9 +184,34 @@ static lanesort_status choose_by_slabs(ls_choice *choice, const ls_gpu *gpu) {
 
 /* ---- A warp a row ---- */
 
-static lanesort_status choose_by_warps(ls_choice *choice, const ls_gpu *gpu) {
-  ls_select_params *params = &choice->params;
-  const ls_select_problem *problem = &params->problem;
+static int suits_warps(const ls_select_problem *problem) {
+  return problem->rows.length <= SHORT_LENGTH && problem->first + problem->count <= SHORT_RESULTS &&
+         problem->rows.rank <= 2 && problem->rows.count <= INT32_MAX;
+}
+
+static ls_short_operand shortened(const ls_operand *operand) {
+  return (ls_short_operand){
+      operand->data, operand->step, {operand->strides[0], operand->strides[1]}};
+}
+
+static lanesort_status choose_by_warps(const ls_select_problem *problem, const ls_gpu *gpu) {
+  ls_short_params params = {.rows = (uint32_t)problem->rows.count,
+                            .inner_rows = (uint32_t)problem->rows.shape[0],
+                            .length = (uint32_t)problem->rows.length,
+                            .first = (uint32_t)problem->first,
+                            .count = (uint32_t)problem->count,
+                            .relative_indices = problem->relative_indices,
+                            .key_width = problem->keys.width,
+                            .index_width = problem->indices_out.width,
+                            .start_width = problem->starts.width,
+                            .length_width = problem->lengths.width,
+                            .padding = problem->padding,
+                            .codec = problem->codec,
+                            .keys = shortened(&problem->keys),
+                            .keys_out = shortened(&problem->keys_out),
+                            .indices_out = shortened(&problem->indices_out),
+                            .starts = shortened(&problem->starts),
+                            .lengths = shortened(&problem->lengths)};
   const ls_kernel kernel = KERNEL(problem, select_short, 8);
   const uint32_t row_bytes = ls_short_row_slots(problem->rows.length, ls_instances[kernel].items) *
                              (ls_code_bits(problem->format) / 8);
@@ -195,8 +220,8 @@ static lanesort_status choose_by_warps(ls_choice *choice, const ls_gpu *gpu) {
                        problem->rows.count < (int64_t)warps * gpu->limits.multiprocessors))
     warps /= 2;
   const ls_launch launch = {kernel, 0, 32 * warps, warps * row_bytes, 0};
-  return ls_launch_blocks(gpu, launch, ls_divide_up(problem->rows.count, warps), params,
-                          &params->first_block);
+  return ls_launch_blocks(gpu, launch, ls_divide_up(problem->rows.count, warps), &params,
+                          &params.first_block);
 }
 
 /* ---- choose.h ---- */
@@ -204,7 +229,7 @@ static lanesort_status choose_by_warps(ls_choice *choice, const ls_gpu *gpu) {
 void ls_plan_choice(ls_choice *choice, const ls_select_problem *problem,
                     const ls_gpu_limits *limits, ls_arena *arena) {
   *choice = (ls_choice){.method = LS_BY_WARPS, .params = {.problem = *problem}};
-  if (problem->rows.length <= SHORT_LENGTH && problem->first + problem->count <= SHORT_RESULTS) {
+  if (suits_warps(problem)) {
     choice->params.sorts = 1;
     return;
   }
@@ -245,7 +270,7 @@ size_t ls_choice_bound(const ls_select_problem *problem, const ls_gpu_limits *li
 }
 
 lanesort_status ls_choose(ls_choice *choice, const ls_gpu *gpu) {
-  if (choice->method == LS_BY_WARPS) return choose_by_warps(choice, gpu);
+  if (choice->method == LS_BY_WARPS) return choose_by_warps(&choice->params.problem, gpu);
   return choice->method == LS_BY_BLOCKS ? choose_by_blocks(choice, gpu)
                                         : choose_by_slabs(choice, gpu);
 }

@@ -77,33 +77,53 @@ LS_DEVICE uint32_t play(item best, uint32_t turns, uint32_t length, const ls_wor
   return result;
 }
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
-  const ls_select_params *params = LS_PARAMS;
-  const ls_select_problem *problem = &params->problem;
-  const uint32_t lane = ls_thread() % 32, warp = ls_thread() / 32;
-  const int64_t row = (params->first_block + ls_block()) * (ls_threads() / 32) + warp;
-  if (row >= problem->rows.count) return;
-  ls_line line = ls_key_line(problem, row);
-  const uint32_t length = (uint32_t)(line.end - line.begin);
-  ls_trim_line(&line, line.begin, length);
-  ls_word *slots =
-      (ls_word *)ls_shared() + warp * ls_short_row_slots(problem->rows.length, LS_ITEMS);
+LS_DEVICE char *row_of(const ls_short_operand *operand, uint32_t inner, uint32_t outer) {
+  return operand->data + inner * operand->strides[0] + outer * operand->strides[1];
+}
 
-  const int width = ls_key_width(problem);
+LS_KERNEL(LS_NAME, LS_THREADS, ls_short_params) {
+  const ls_short_params *params = LS_PARAMS;
+  const uint32_t lane = ls_thread() % 32, warp = ls_thread() / 32;
+  const uint32_t row = ((uint32_t)params->first_block + ls_block()) * (ls_threads() / 32) + warp;
+  if (row >= params->rows) return;
+  const uint32_t outer = row < params->inner_rows ? 0 : row / params->inner_rows;
+  const uint32_t inner = row - outer * params->inner_rows;
+
+  uint32_t start = 0, length = params->length;
+  if (params->start_width)
+    start = (uint32_t)ls_clamped_count(row_of(&params->starts, inner, outer), params->start_width,
+                                       length);
+  if (params->length_width)
+    length = (uint32_t)ls_clamped_count(row_of(&params->lengths, inner, outer),
+                                        params->length_width, length - start);
+  const int64_t step = params->keys.step;
+  const ls_line line = {row_of(&params->keys, inner, outer) + start * step,
+                        step,
+                        0,
+                        length,
+                        params->relative_indices ? 0 : start,
+                        params->codec};
+
+  ls_word *slots = (ls_word *)ls_shared() + warp * ls_short_row_slots(params->length, LS_ITEMS);
+  const int width = LS_CODE_BITS == 64 ? 8 : params->key_width;
   const item best = width == LS_WORD_BYTES ? load_row(&line, length, LS_WORD_BYTES, slots)
                     : width == 2           ? load_row(&line, length, 2, slots)
                                            : load_row(&line, length, 1, slots);
   if (!length) slots[lane] = LS_LAST_WORD;
   ls_sync_warp();
 
-  const uint32_t first = (uint32_t)problem->first, turns = first + (uint32_t)problem->count;
+  const uint32_t turns = params->first + params->count, place = lane - params->first;
   const uint32_t result = width < LS_WORD_BYTES ? play(best, turns, length, slots, 1)
                                                 : play(best, turns, length, slots, 0);
+  if (place >= params->count) return;
 
-  if (lane < first || lane >= turns) return;
-  const ls_outputs outputs = ls_row_outputs(problem, row);
   const int real = result < length;
-  const uint64_t key =
-      real ? ls_right_align(ls_line_entry(&line, result, width), width) : problem->padding;
-  ls_write_item(problem, &outputs, lane - first, key, real ? line.first_index + result : -1);
+  const ls_short_operand *keys = &params->keys_out, *indices = &params->indices_out;
+  if (indices->data)
+    ls_write_bits(row_of(indices, inner, outer) + place * indices->step,
+                  real ? line.first_index + result : -1, params->index_width);
+  if (keys->data)
+    ls_write_bits(
+        row_of(keys, inner, outer) + place * keys->step,
+        real ? ls_right_align(ls_line_entry(&line, result, width), width) : params->padding, width);
 }
