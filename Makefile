@@ -37,7 +37,7 @@ test-torch: configure $(VENV)/has-test $(VENV)/has-torch
 test-sanitizers:
 	@scripts/need gcc g++ cmake libcmocka-dev
 	$(CONFIGURE) -B $(BUILD)/sanitizers -DLANESORT_TESTS=ON -DLANESORT_CUDA=OFF \
-	  -DCMAKE_C_FLAGS_RELEASE='-O1 $(SANITIZE)'
+	  -DCMAKE_C_FLAGS_RELEASE='-O1 $(SANITIZE)' -DCMAKE_CXX_FLAGS_RELEASE='-O1 $(SANITIZE)'
 	$(call MAKE_IN,$(BUILD)/sanitizers) all
 	$(CTEST) $(BUILD)/sanitizers
 
