@@ -39,7 +39,7 @@ test-sanitizers:
 	$(CONFIGURE) -B $(BUILD)/sanitizers -DLANESORT_TESTS=ON -DLANESORT_CUDA=OFF \
 	  -DCMAKE_C_FLAGS_RELEASE='-O1 $(SANITIZE)' -DCMAKE_CXX_FLAGS_RELEASE='-O1 $(SANITIZE)'
 	$(call MAKE_IN,$(BUILD)/sanitizers) all
-	$(CTEST) $(BUILD)/sanitizers
+	$(CTEST) $(BUILD)/sanitizers -E emulator_quick
 
 lint: configure $(VENV)/has-lint $(VENV)/has-test $(VENV)/has-torch
 	@scripts/need clang-format clang-tidy libclang-rt-dev

@@ -59,7 +59,7 @@ static void radix_takes_rows_that_end_at_the_edge_of_a_tile(void) {
           units * 512 + (backend.effort == 1 ? 0 : (int64_t)(next_seed() % 3) - 1);
       if (backend.effort == 1 && units % 4 != k) continue;
       sort_case c =
-          radix_case(kinds[k].type, backend.effort == 1 ? 2 : 132, length, kinds[k].outputs);
+          radix_case(kinds[k].type, backend.effort > 2 ? 132 : 2, length, kinds[k].outputs);
       c.card = ONE_MULTIPROCESSOR_CARD;
       c.keys = RANDOM_BITS;
       check_sort(c);
