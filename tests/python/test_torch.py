@@ -135,7 +135,10 @@ def test_a_tracer_that_would_miss_the_sort_is_refused(torch):
     def sort(keys):
         return lanesort.sort(keys)
 
-    for traced in (torch.vmap(sort), make_fx(sort), lambda keys: torch.jit.trace(sort, keys)):
+    tracers = [torch.vmap(sort), make_fx(sort)]
+    if hasattr(torch.jit, "trace"):  # PyTorch 2.16 has none
+        tracers.append(lambda keys: torch.jit.trace(sort, keys))
+    for traced in tracers:
         with pytest.raises(NotImplementedError, match="cannot run under"):
             traced(torch.zeros(2, 3))
 
