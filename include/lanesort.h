@@ -127,6 +127,12 @@ typedef struct lanesort_workspace_size {
   size_t bound; /* enough for it at any strides, and with any of its extents made smaller */
 } lanesort_workspace_size;
 
+/* Bits [begin, end) of an integer key, counted from the lowest, with a signed key's top bit
+ * flipped. */
+typedef struct lanesort_bit_range {
+  int32_t begin, end;
+} lanesort_bit_range;
+
 /* Zero is the default of every field, and NULL stands for all zeros. Start from `= {0}` in C or
  * `{}` in C++, and set fields by name. */
 typedef struct lanesort_options {
@@ -156,15 +162,28 @@ typedef struct lanesort_options {
                        void *argument);
   void *parallel_context;
 
-  /* Ragged rows, for top-k and kth: only `lengths` items of each row count, from `starts` (NULL for
-   * zeros) on. Both are I32 or I64, on the keys' device, with the keys' shape less the axis. Each
-   * start is clamped to its row, and then each length to what is left of it. */
+  /* Ragged rows, for the sorts, top-k and kth: only `lengths` items of each row count, from
+   * `starts` (NULL for zeros) on. Both are I32 or I64, on the keys' device, with the keys' shape
+   * less the axis. Each start is clamped to its row, and then each length to what is left of it. A
+   * sort copies the other items through, each with its own position as its index. */
   const lanesort_tensor *starts, *lengths;
   int32_t relative_indices; /* nonzero to count indices from the start, not along the whole axis */
 
   int32_t unsorted; /* nonzero lets top-k return its items in an order of the device's choice */
 
-  uint64_t reserved[21]; /* must be zero; new options take their room from here */
+  /* Segments of keys of rank 1, in place of `lengths`: segment i is [offsets[i], offsets[i + 1]).
+   * They are I32 or I64, of rank 1 and on the keys' device. Offsets that fall or leave the keys are
+   * an error on the CPU; a GPU, which cannot wait to report them, takes every segment as empty. */
+  const lanesort_tensor *offsets;
+
+  /* With `offsets`, an optional word on the keys' device. A call that returns LANESORT_OK sets it,
+   * in stream order, to LANESORT_OK, or to LANESORT_ERROR_ARGUMENT if the offsets were bad. */
+  int32_t *status;
+
+  /* When set, a sort of integer keys compares only these bits. An empty range makes it a copy. */
+  const lanesort_bit_range *bits;
+
+  uint64_t reserved[18]; /* must be zero; new options take their room from here */
 } lanesort_options;
 
 /* ---- Sorting ---- */
@@ -199,20 +218,51 @@ typedef enum lanesort_mode { LANESORT_LARGEST = 0, LANESORT_SMALLEST = 1 } lanes
  * the place of options.descending, which must be zero.
  *
  * The outputs, either of which may be NULL, have k items along the axis, and 0 <= k <= its length.
- * With options.lengths any k >= 0 will do: after a short row's items come index -1 and the far end
- * of the type, which is an infinity where it has one. */
+ * With options.offsets they are segments x k. With those or options.lengths any k >= 0 will do:
+ * after a short row's items come index -1 and the far end of the type, which is an infinity where
+ * it has one. */
 LANESORT_API lanesort_status lanesort_top_k(const lanesort_tensor *keys, int32_t axis, int64_t k,
                                             lanesort_mode mode, const lanesort_tensor *keys_out,
                                             const lanesort_tensor *indices_out,
                                             const lanesort_options *options);
 
 /* Item k of the stable sort along `axis`, where 0 <= k < its length. The outputs have the keys'
- * shape less the axis. With options.lengths any k >= 0 will do, and a short row gives top-k's
- * padding. */
+ * shape less the axis, or with options.offsets an item a segment. With those or options.lengths
+ * any k >= 0 will do, and a short row gives top-k's padding. */
 LANESORT_API lanesort_status lanesort_kth(const lanesort_tensor *keys, int32_t axis, int64_t k,
                                           const lanesort_tensor *keys_out,
                                           const lanesort_tensor *indices_out,
                                           const lanesort_options *options);
+
+/* ---- Sorted inputs ---- */
+
+/* These take inputs that are sorted as options.descending and options.nan say. With any others the
+ * result is unspecified, but nothing outside the operands is touched. */
+
+/* Merges `a` and `b` along `axis`; on ties, the keys of `a` come first. They share a type, a device
+ * and their shape off the axis. The outputs, either of which may be NULL, have the items of both.
+ * `indices_out` (I64 or I32) gets positions in `a` followed by `b`. */
+LANESORT_API lanesort_status lanesort_merge(const lanesort_tensor *a, const lanesort_tensor *b,
+                                            int32_t axis, const lanesort_tensor *keys_out,
+                                            const lanesort_tensor *indices_out,
+                                            const lanesort_options *options);
+
+/* As lanesort_merge, and moves each value with its key. */
+LANESORT_API lanesort_status
+lanesort_merge_by_key(const lanesort_tensor *a, const lanesort_tensor *a_values,
+                      const lanesort_tensor *b, const lanesort_tensor *b_values, int32_t axis,
+                      const lanesort_tensor *keys_out, const lanesort_tensor *values_out,
+                      const lanesort_tensor *indices_out, const lanesort_options *options);
+
+typedef enum lanesort_side { LANESORT_LEFT = 0, LANESORT_RIGHT = 1 } lanesort_side;
+
+/* For each query, how many keys of `table` come before it, or for LANESORT_RIGHT do not come after
+ * it. `table` has the queries' type, and rank 1 or else a row along its last axis for each row of
+ * theirs. With a `sorter` (I64 or I32, of the table's shape; else NULL) the table is sorted in the
+ * order of those positions. `indices_out` (I64 or I32) has the queries' shape. */
+LANESORT_API lanesort_status lanesort_searchsorted(
+    const lanesort_tensor *table, const lanesort_tensor *sorter, const lanesort_tensor *queries,
+    lanesort_side side, const lanesort_tensor *indices_out, const lanesort_options *options);
 
 #ifdef __cplusplus
 }

@@ -4,12 +4,33 @@
 #include <stdlib.h>
 
 #include "api/overlap.h"
+#include "api/ragged.h"
 #include "error.h"
 
 _Static_assert(sizeof(void *) != 8 || sizeof(lanesort_options) == 256,
                "its size is fixed for good");
 
-lanesort_status ls_check_options(const lanesort_options **options) {
+static lanesort_status check_taken(const lanesort_options *given, const char *operation,
+                                   int takes) {
+  const char *refused = NULL;
+  if (!(takes & LS_TAKES_RAGGED))
+    refused = given->lengths ? "lengths" : given->offsets ? "offsets" : NULL;
+  if (!(takes & LS_TAKES_BITS) && given->bits) refused = "bits";
+  if (!(takes & LS_TAKES_UNSORTED) && given->unsorted) refused = "unsorted";
+  if (refused)
+    return LS_FAIL(LANESORT_ERROR_ARGUMENT, "options.%s is set, which %s does not take", refused,
+                   operation);
+  if (given->starts && !given->lengths)
+    return LS_FAIL(LANESORT_ERROR_ARGUMENT, "options.starts is set, but options.lengths is NULL");
+  if (given->status && !given->offsets)
+    return LS_FAIL(LANESORT_ERROR_ARGUMENT, "options.status is set, but options.offsets is NULL");
+  if (given->offsets && given->lengths)
+    return LS_FAIL(LANESORT_ERROR_ARGUMENT, "options.offsets and options.lengths are both set");
+  return LANESORT_OK;
+}
+
+lanesort_status ls_check_options(const lanesort_options **options, const char *operation,
+                                 int takes) {
   static const lanesort_options defaults;
   if (!*options) *options = &defaults;
   const lanesort_options *given = *options;
@@ -24,15 +45,13 @@ lanesort_status ls_check_options(const lanesort_options **options) {
   if (!given->workspace && given->workspace_bytes && !given->query)
     return LS_FAIL(LANESORT_ERROR_ARGUMENT, "options.workspace is NULL, but workspace_bytes is %zu",
                    given->workspace_bytes);
-  if (given->starts && !given->lengths)
-    return LS_FAIL(LANESORT_ERROR_ARGUMENT, "options.starts is set, but options.lengths is NULL");
   for (size_t i = 0; i < sizeof given->reserved / sizeof *given->reserved; i++)
     if (given->reserved[i])
       return LS_FAIL(LANESORT_ERROR_ARGUMENT,
                      "options.reserved[%zu] is not zero: the options were not cleared, or use a "
                      "field newer than lanesort %s",
                      i, lanesort_version());
-  return LANESORT_OK;
+  return check_taken(given, operation, takes);
 }
 
 lanesort_status ls_check_same_type(const ls_view *output, const ls_view *input) {
@@ -89,7 +108,7 @@ static lanesort_status check_overlaps(const ls_call *call) {
                      output->name);
     for (int j = 0; j < i && !call->options->query; j++) {
       const ls_view *other = &call->views[j];
-      const int twin = call->in_place && j < call->inputs && j == i - call->inputs;
+      const int twin = j < call->in_place && j == i - call->inputs;
       if (!twin || !ls_same_elements(output, other)) LS_TRY(check_apart(output, other));
     }
   }
@@ -163,13 +182,21 @@ static lanesort_status run_on(const ls_call *call, const ls_gpu *gpu) {
   return run_in(call, gpu, options->workspace);
 }
 
+static lanesort_status run_on_cpu(const ls_call *call) {
+  if (!call->offsets || call->options->query) return run_on(call, NULL);
+  LS_TRY(ls_check_offsets(call->offsets, call->views->count));
+  LS_TRY(run_on(call, NULL));
+  if (call->options->status) *call->options->status = LANESORT_OK;
+  return LANESORT_OK;
+}
+
 lanesort_status ls_run(const ls_call *call) {
   for (int i = 0; i < call->inputs + call->outputs && !call->options->query; i++)
     LS_TRY(ls_check_pointer(&call->views[i]));
   LS_TRY(check_overlaps(call));
 
   const lanesort_device device = call->views->tensor->device;
-  if (device.kind == LANESORT_CPU) return run_on(call, NULL);
+  if (device.kind == LANESORT_CPU) return run_on_cpu(call);
   ls_gpu gpu;
   LS_TRY(ls_gpu_open(&gpu, device.index, call->options->stream));
   const lanesort_status status = run_on(call, &gpu);

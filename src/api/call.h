@@ -22,11 +22,16 @@ typedef struct ls_call {
   const lanesort_options *options;
   const ls_view *views; /* the inputs, then the outputs; the first is always there */
   int inputs, outputs;
-  int in_place; /* whether output i may be exactly input i */
+  int in_place;           /* how many outputs may be exactly the input of their number */
+  const ls_view *offsets; /* among the inputs, or NULL */
 } ls_call;
 
-/* Checks the options, and puts the defaults in place of NULL. */
-lanesort_status ls_check_options(const lanesort_options **options);
+/* The options that only some operations take. */
+enum { LS_TAKES_RAGGED = 1, LS_TAKES_BITS = 2, LS_TAKES_UNSORTED = 4 };
+
+/* Checks the options of `operation`, as in "a sort", and puts the defaults in place of NULL. */
+lanesort_status ls_check_options(const lanesort_options **options, const char *operation,
+                                 int takes);
 
 /* Checks that `keys` has an order, and that the outputs given suit it and `axis`. */
 lanesort_status ls_check_types(const ls_view *keys, int32_t axis, const ls_view *keys_out,

@@ -3,14 +3,16 @@
 
 #include <inttypes.h>
 
-#include "api/call.h"
+#include "api/ragged.h"
 #include "error.h"
 #include "gpu/gpu.h"
 
 static const ls_operation select_operation = {ls_cpu_select_size, ls_cpu_select, ls_gpu_select_size,
                                               ls_gpu_select};
 
-enum { KEYS, STARTS, LENGTHS, KEYS_OUT, INDICES_OUT, OPERANDS };
+/* The inputs, then the outputs. */
+enum { KEYS, RAGGED, KEYS_OUT = RAGGED + LS_RAGGED_VIEWS, INDICES_OUT, STATUS, VIEWS };
+enum { OFFSETS = RAGGED + LS_OFFSETS };
 
 typedef struct request {
   const lanesort_tensor *keys, *keys_out, *indices_out;
@@ -29,47 +31,80 @@ static lanesort_status check_k(const request *asked, int64_t length, int ragged)
   return LANESORT_OK;
 }
 
+static lanesort_status check_output(ls_view *views, ls_view *output, const request *asked) {
+  if (!output->tensor) return LANESORT_OK;
+  if (views[OFFSETS].tensor) {
+    const int64_t shape[] = {views[OFFSETS].count - 1, asked->k};
+    return ls_check_shape(output, &views[KEYS], asked->is_kth ? 1 : 2, shape);
+  }
+  return asked->is_kth ? ls_check_per_row(output, &views[KEYS], asked->axis)
+                       : ls_check_like(output, &views[KEYS], asked->axis, asked->k);
+}
+
 static lanesort_status check(ls_view *views, request *asked, const lanesort_options *options) {
-  static const char *const names[] = {"keys", "starts", "lengths", "keys_out", "indices_out"};
-  const lanesort_tensor *const tensors[] = {asked->keys, options->starts, options->lengths,
-                                            asked->keys_out, asked->indices_out};
   const ls_view *keys = &views[KEYS];
   if (!asked->keys) return LS_FAIL(LANESORT_ERROR_ARGUMENT, "keys is NULL");
-  for (int i = 0; i < OPERANDS; i++) LS_TRY(ls_view_tensor(&views[i], names[i], tensors[i]));
+  LS_TRY(ls_view_tensor(&views[KEYS], "keys", asked->keys));
+  LS_TRY(ls_view_tensor(&views[KEYS_OUT], "keys_out", asked->keys_out));
+  LS_TRY(ls_view_tensor(&views[INDICES_OUT], "indices_out", asked->indices_out));
   LS_TRY(ls_check_axis(keys, &asked->axis));
-  LS_TRY(check_k(asked, keys->shape[asked->axis], options->lengths != NULL));
+  LS_TRY(check_k(asked, keys->shape[asked->axis], options->lengths || options->offsets));
   LS_TRY(ls_check_types(keys, asked->axis, &views[KEYS_OUT], &views[INDICES_OUT]));
-  for (int i = STARTS; i <= LENGTHS; i++) {
-    LS_TRY(ls_check_index_type(&views[i]));
-    LS_TRY(ls_check_per_row(&views[i], keys, asked->axis));
-  }
-  for (int i = KEYS_OUT; i <= INDICES_OUT; i++)
-    LS_TRY(asked->is_kth ? ls_check_per_row(&views[i], keys, asked->axis)
-                         : ls_check_like(&views[i], keys, asked->axis, asked->k));
-  return LANESORT_OK;
+  LS_TRY(ls_view_ragged(&views[RAGGED], options, keys, asked->axis));
+  LS_TRY(check_output(views, &views[KEYS_OUT], asked));
+  return check_output(views, &views[INDICES_OUT], asked);
+}
+
+/* An output of a row a segment. */
+static ls_operand by_segment(const ls_view *output) {
+  if (!output->tensor) return (ls_operand){0};
+  const int32_t width = output->type->width;
+  const int64_t step = output->rank == 2 && output->shape[1] > 1 ? output->strides[1] : width;
+  return (ls_operand){output->tensor->data, width, step, {output->strides[0]}};
+}
+
+static void set_operands(ls_select_problem *problem, const ls_view *views, int32_t axis) {
+  ls_operand offsets;
+  ls_operand *const operands[] = {&problem->keys, &problem->starts,   &problem->lengths,
+                                  &offsets,       &problem->keys_out, &problem->indices_out};
+  problem->by_offsets = views[OFFSETS].tensor != NULL;
+  ls_views_to_rows(views, problem->by_offsets ? KEYS_OUT : STATUS, axis, &problem->rows, operands);
+  if (!problem->by_offsets) return;
+  problem->rows.count = problem->rows.shape[0] = views[OFFSETS].count - 1;
+  offsets.strides[0] = offsets.step;
+  problem->starts = problem->lengths = offsets;
+  if (offsets.data) problem->lengths.data += offsets.step;
+  problem->keys_out = by_segment(&views[KEYS_OUT]);
+  problem->indices_out = by_segment(&views[INDICES_OUT]);
 }
 
 static lanesort_status select_items(request asked, const lanesort_options *options) {
-  ls_view views[OPERANDS];
+  ls_view views[VIEWS];
+  lanesort_tensor status;
   LS_TRY(check(views, &asked, options));
+  LS_TRY(ls_view_status(&views[STATUS], &status, options, &views[KEYS]));
 
-  ls_select_problem problem;
-  ls_call call = {&select_operation, NULL, options, views, .inputs = 3, .outputs = 2};
+  ls_call call = {&select_operation,
+                  NULL,
+                  options,
+                  views,
+                  .inputs = KEYS_OUT,
+                  .outputs = VIEWS - KEYS_OUT,
+                  .offsets = options->offsets ? &views[OFFSETS] : NULL};
   const ls_view *output = &views[asked.keys_out ? KEYS_OUT : INDICES_OUT];
-  if (output->tensor && output->count) {
-    ls_operand *const operands[] = {&problem.keys, &problem.starts, &problem.lengths,
-                                    &problem.keys_out, &problem.indices_out};
-    ls_views_to_rows(views, OPERANDS, asked.axis, &problem.rows, operands);
-    problem.format = views[KEYS].type->format;
-    problem.codec = ls_make_codec(problem.format, asked.descending, (int)options->nan, 1);
-    /* Every item past the row is padding, so one such k stands for all. */
-    problem.first = asked.is_kth ? (int64_t)ls_min64(asked.k, problem.rows.length) : 0;
-    problem.count = asked.is_kth ? 1 : asked.k;
-    problem.sorted = !options->unsorted;
-    problem.relative_indices = options->relative_indices != 0;
-    problem.padding = ls_far_end(asked.keys->type, !asked.descending);
-    call.problem = &problem;
-  }
+  if (!output->tensor || !output->count) return ls_run_for_status(call);
+  ls_select_problem problem;
+  set_operands(&problem, views, asked.axis);
+  problem.format = views[KEYS].type->format;
+  problem.codec = ls_make_codec(problem.format, asked.descending, (int)options->nan, 1);
+  /* Every item past the row is padding, so one such k stands for all. */
+  problem.first = asked.is_kth ? (int64_t)ls_min64(asked.k, problem.rows.length) : 0;
+  problem.count = asked.is_kth ? 1 : asked.k;
+  problem.sorted = !options->unsorted;
+  problem.relative_indices = options->relative_indices != 0;
+  problem.padding = ls_far_end(asked.keys->type, !asked.descending);
+  problem.status = ls_gpu_status(options, &views[KEYS]);
+  call.problem = &problem;
   return ls_run(&call);
 }
 
@@ -77,7 +112,7 @@ lanesort_status lanesort_top_k(const lanesort_tensor *keys, int32_t axis, int64_
                                lanesort_mode mode, const lanesort_tensor *keys_out,
                                const lanesort_tensor *indices_out,
                                const lanesort_options *options) {
-  LS_TRY(ls_check_options(&options));
+  LS_TRY(ls_check_options(&options, "top-k", LS_TAKES_RAGGED | LS_TAKES_UNSORTED));
   if (mode != LANESORT_LARGEST && mode != LANESORT_SMALLEST)
     return LS_FAIL(LANESORT_ERROR_ARGUMENT, "mode: unknown mode %d", (int)mode);
   if (options->descending)
@@ -90,7 +125,7 @@ lanesort_status lanesort_top_k(const lanesort_tensor *keys, int32_t axis, int64_
 lanesort_status lanesort_kth(const lanesort_tensor *keys, int32_t axis, int64_t k,
                              const lanesort_tensor *keys_out, const lanesort_tensor *indices_out,
                              const lanesort_options *options) {
-  LS_TRY(ls_check_options(&options));
+  LS_TRY(ls_check_options(&options, "kth", LS_TAKES_RAGGED | LS_TAKES_UNSORTED));
   return select_items((request){keys, keys_out, indices_out, axis, k, 1, options->descending != 0},
                       options);
 }

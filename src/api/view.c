@@ -97,8 +97,8 @@ static const char *kind_name(lanesort_device device) {
   return device.kind == LANESORT_CPU ? "cpu" : "cuda";
 }
 
-static lanesort_status check_shape(const ls_view *view, const ls_view *model, int32_t rank,
-                                   const int64_t *shape) {
+lanesort_status ls_check_shape(const ls_view *view, const ls_view *model, int32_t rank,
+                               const int64_t *shape) {
   const lanesort_device has = view->tensor->device, wanted = model->tensor->device;
   if (has.kind != wanted.kind || has.index != wanted.index)
     return LS_FAIL(LANESORT_ERROR_ARGUMENT, "%s is on device %s:%d, but %s is on %s:%d", view->name,
@@ -119,14 +119,14 @@ lanesort_status ls_check_like(const ls_view *view, const ls_view *model, int32_t
   int64_t shape[LANESORT_MAX_RANK] = {0};
   for (int32_t i = 0; i < model->rank; i++) shape[i] = i == axis ? extent : model->shape[i];
   /* A row of one, at rank 0, takes an axis to give any other number of items. */
-  return check_shape(view, model, extent == 1 ? model->tensor->rank : model->rank, shape);
+  return ls_check_shape(view, model, extent == 1 ? model->tensor->rank : model->rank, shape);
 }
 
 lanesort_status ls_check_per_row(ls_view *view, const ls_view *model, int32_t axis) {
   if (!view->tensor) return LANESORT_OK;
   int64_t shape[LANESORT_MAX_RANK] = {0};
   for (int32_t i = 0; i + 1 < model->rank; i++) shape[i] = model->shape[i + (i >= axis)];
-  LS_TRY(check_shape(view, model, model->rank - 1, shape));
+  LS_TRY(ls_check_shape(view, model, model->rank - 1, shape));
   view->rank = model->rank;
   for (int32_t i = view->rank - 1; i > axis; i--) {
     view->shape[i] = view->shape[i - 1];

@@ -24,6 +24,10 @@ lanesort_status ls_check_pointer(const ls_view *view);
 /* Makes a negative axis count from the first. */
 lanesort_status ls_check_axis(const ls_view *view, int32_t *axis);
 
+/* Checks that `view` has the device of `model`, and this rank and shape. */
+lanesort_status ls_check_shape(const ls_view *view, const ls_view *model, int32_t rank,
+                               const int64_t *shape);
+
 /* Checks that `view` has the device and shape of `model`, but `extent` items along `axis`. */
 lanesort_status ls_check_like(const ls_view *view, const ls_view *model, int32_t axis,
                               int64_t extent);

@@ -12,6 +12,12 @@ lanesort_workspace_size ls_gpu_sort_size(const void *problem, const lanesort_opt
 lanesort_status ls_gpu_sort(const void *problem, const lanesort_options *options, const ls_gpu *gpu,
                             void *workspace);
 
+/* `problem` is an ls_ragged_problem. */
+lanesort_workspace_size ls_gpu_ragged_size(const void *problem, const lanesort_options *options,
+                                           const ls_gpu_limits *limits);
+lanesort_status ls_gpu_ragged_sort(const void *problem, const lanesort_options *options,
+                                   const ls_gpu *gpu, void *workspace);
+
 /* `problem` is an ls_select_problem. */
 lanesort_workspace_size ls_gpu_select_size(const void *problem, const lanesort_options *options,
                                            const ls_gpu_limits *limits);
