@@ -77,5 +77,4 @@ $(VENV)/has-%: pyproject.toml $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r $@.txt
 	@mv $@.txt $@
 
-include tests/cpu.mk
-include tests/primitives/primitives.mk
+include $(wildcard tests/*.mk tests/*/*.mk)

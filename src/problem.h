@@ -69,6 +69,27 @@ typedef struct ls_select_problem {
   int32_t *status; /* as in ls_segments */
 } ls_select_problem;
 
+/* A merge with at least one output. `rows.length` is the outputs', and either input may have none
+ * of it. The inputs' values are there exactly when `values_out` is. */
+typedef struct ls_merge_problem {
+  ls_rows rows;
+  int64_t a_length;
+  ls_operand a, b, a_values, b_values, keys_out, values_out, indices_out;
+  ls_key_format format;
+  ls_codec codec; /* with ties */
+} ls_merge_problem;
+
+/* A searchsorted. `rows` are the queries'; a table that they all share has strides of zero. A
+ * sorter's entries are clamped to the table. */
+typedef struct ls_search_problem {
+  ls_rows rows;
+  int64_t table_length; /* may be 0 */
+  ls_operand queries, indices_out, table, sorter;
+  ls_key_format format;
+  ls_codec codec; /* with ties */
+  int32_t right;
+} ls_search_problem;
+
 /* The part of a row that counts. */
 typedef struct ls_window {
   int64_t start, length;

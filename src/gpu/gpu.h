@@ -24,4 +24,16 @@ lanesort_workspace_size ls_gpu_select_size(const void *problem, const lanesort_o
 lanesort_status ls_gpu_select(const void *problem, const lanesort_options *options,
                               const ls_gpu *gpu, void *workspace);
 
+/* `problem` is an ls_merge_problem. */
+lanesort_workspace_size ls_gpu_merge_size(const void *problem, const lanesort_options *options,
+                                          const ls_gpu_limits *limits);
+lanesort_status ls_gpu_merge(const void *problem, const lanesort_options *options,
+                             const ls_gpu *gpu, void *workspace);
+
+/* `problem` is an ls_search_problem. */
+lanesort_workspace_size ls_gpu_search_size(const void *problem, const lanesort_options *options,
+                                           const ls_gpu_limits *limits);
+lanesort_status ls_gpu_search(const void *problem, const lanesort_options *options,
+                              const ls_gpu *gpu, void *workspace);
+
 #endif
