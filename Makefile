@@ -17,7 +17,7 @@ NEED_TOOLKIT = $(if $(shell command -v nvcc),,%/cuda_driver.c %/backends/gpu.c %
 export PYTHONPATH = $(abspath $(BUILD))/python
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: demo test test-torch test-sanitizers lint format bench clean configure
+.PHONY: demo test test-torch test-jax test-sanitizers lint format bench clean configure
 
 demo:
 	@scripts/need gcc cmake
@@ -28,11 +28,15 @@ demo:
 test: configure $(VENV)/has-test
 	$(call MAKE_IN,$(BUILD)) all
 	$(CTEST) $(BUILD)
-	$(BIN)/pytest -m 'not torch'
+	$(BIN)/pytest -m 'not torch and not jax'
 
 test-torch: configure $(VENV)/has-test $(VENV)/has-torch
 	$(call MAKE_IN,$(BUILD)) lanesort_python
-	$(BIN)/pytest -m torch
+	$(BIN)/pytest -m 'torch and not jax'
+
+test-jax: configure $(VENV)/has-test $(VENV)/has-jax
+	$(call MAKE_IN,$(BUILD)) lanesort_python
+	$(BIN)/pytest -m jax
 
 test-sanitizers:
 	@scripts/need gcc g++ cmake libcmocka-dev
@@ -41,7 +45,7 @@ test-sanitizers:
 	$(call MAKE_IN,$(BUILD)/sanitizers) all
 	$(CTEST) $(BUILD)/sanitizers -E emulator_quick
 
-lint: configure $(VENV)/has-lint $(VENV)/has-test $(VENV)/has-torch
+lint: configure $(VENV)/has-lint $(VENV)/has-test $(VENV)/has-torch $(VENV)/has-jax
 	@scripts/need clang-format clang-tidy libclang-rt-dev
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(BIN)/ruff format --check .

@@ -4,7 +4,8 @@
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/lanesort)
 
-add_library(lanesort_python MODULE core/module.c core/arguments.c)
+file(GLOB extension_sources CONFIGURE_DEPENDS core/*.c xla/*.c)
+add_library(lanesort_python MODULE ${extension_sources})
 set_target_properties(lanesort_python PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so
                                                  LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_definitions(lanesort_python PRIVATE Py_LIMITED_API=0x030B0000)
@@ -14,7 +15,7 @@ target_link_libraries(lanesort_python PRIVATE lanesort_static Python::Module)
 target_link_options(lanesort_python PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS lanesort_python DESTINATION lanesort COMPONENT python EXCLUDE_FROM_ALL)
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      lanesort/*.py lanesort/*.pyi lanesort/py.typed)
 foreach(source IN LISTS sources)
   configure_file(${source} ${source} COPYONLY)
