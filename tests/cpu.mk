@@ -32,16 +32,16 @@ $(CPU_VARIANTS:%=cpu-build-%): cpu-build-%:
 	  tests/cpu_*.c $(CPU_BUILD)/$*/liblanesort.a -pthread -ldl -o $(CPU_BUILD)/$*/cpu_paths
 
 cpu-test-native: cpu-build-native
-	$(CPU_BUILD)/native/cpu_paths lengths select teams callers fork
-	LANESORT_ISA=portable $(CPU_BUILD)/native/cpu_paths lengths select teams
+	$(CPU_BUILD)/native/cpu_paths lengths ragged select teams callers fork
+	LANESORT_ISA=portable $(CPU_BUILD)/native/cpu_paths lengths ragged select teams
 	if grep -qw avx512f /proc/cpuinfo; then \
-	  LANESORT_ISA=avx2 $(CPU_BUILD)/native/cpu_paths lengths select teams; fi
+	  LANESORT_ISA=avx2 $(CPU_BUILD)/native/cpu_paths lengths ragged select teams; fi
 
 cpu-test-simde: cpu-build-simde
-	LANESORT_ISA=avx512 $(CPU_BUILD)/simde/cpu_paths lengths select callers
+	LANESORT_ISA=avx512 $(CPU_BUILD)/simde/cpu_paths lengths ragged select callers
 
 cpu-test-neon: cpu-build-neon
-	LANESORT_ISA=neon qemu-aarch64 -L /usr/aarch64-linux-gnu $(CPU_BUILD)/neon/cpu_paths lengths select callers
+	LANESORT_ISA=neon qemu-aarch64 -L /usr/aarch64-linux-gnu $(CPU_BUILD)/neon/cpu_paths lengths ragged select callers
 
 cpu-test-tsan: cpu-build-tsan
-	$(CPU_BUILD)/tsan/cpu_paths teams select-teams callers
+	$(CPU_BUILD)/tsan/cpu_paths teams ragged-teams select-teams callers

@@ -75,6 +75,29 @@ static void test_teams(void) {
   }
 }
 
+/* Offsets and windows, with means on each side of the networks, the batches and the tables. */
+static void test_ragged(void) {
+  uint64_t state = 8;
+  for (int i = 0; i < 600; i++) {
+    const int mean = 1 + below(&state, 2 << i / 2 % (i % 50 > 1 ? 9 : 16));
+    const int length = 1 + below(&state, i % 2 ? 3 * mean : 4000 + 4 * mean);
+    trial t = random_trial(&state, i % 2 ? 2 + below(&state, 2 + 5000 / length) : 1, length, 1);
+    t.segment = mean;
+    run_trial(t);
+  }
+}
+
+/* From segments that threads take many of to ones that they share. */
+static void test_ragged_teams(void) {
+  uint64_t state = 9;
+  for (int i = 0; i < 20; i++) {
+    const int mean = 3 << 4 * (i / 2 % 5), rows = i % 2 ? 2 + 150000 / mean : 1;
+    trial t = random_trial(&state, rows, i % 2 ? mean + mean / 2 : 300000, 2 + i % 3);
+    t.segment = mean;
+    run_trial(t);
+  }
+}
+
 static void *sort_with_threads(void *seed) {
   uint64_t *state = seed;
   run_trial(random_trial(state, 5000, 1 + below(state, 64), 4));
@@ -158,6 +181,7 @@ int main(int argc, char **argv) {
     void (*run)(void);
   } groups[] = {{"lengths", test_lengths},         {"teams", test_teams},
                 {"callers", test_callers_at_once}, {"fork", test_fork},
+                {"ragged", test_ragged},           {"ragged-teams", test_ragged_teams},
                 {"select", test_select_lengths},   {"select-teams", test_select_teams}};
   setenv("LANESORT_NUM_THREADS", "3", 1);
   char name[64];

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cpu_segments.h"
+
 enum { GUARD = 64, FILL = 0xA5 };
 
 typedef struct format {
@@ -49,9 +51,9 @@ static uint64_t hash(uint64_t x) { return next_random(&x); }
 static void require(int holds, const trial *t, const char *what) {
   if (holds) return;
   printf("FAILED: %s\nseed %" PRIu64 ", type %d, shape %" PRId64 " x %" PRId64 " x %" PRId64
-         ", pattern %d, outputs %d, strided %d, threads %d\n",
+         ", pattern %d, outputs %d, strided %d, threads %d, segment %" PRId64 "\n",
          what, t->seed, (int)t->type, t->outer, t->length, t->inner, (int)t->keys, t->outputs,
-         t->strided, (int)t->options.threads);
+         t->strided, (int)t->options.threads, t->segment);
   exit(1);
 }
 
@@ -90,6 +92,10 @@ static ranked rank_key(const trial *t, uint64_t key, int64_t position) {
       if (ties) r.rank = 0;
     }
   }
+  const lanesort_bit_range *bits = t->options.bits;
+  if (bits)
+    r.rank =
+        bits->end > bits->begin ? r.rank << (64 - bits->end) >> (64 - bits->end + bits->begin) : 0;
   if (down) r.rank = ~r.rank;
   return r;
 }
@@ -142,7 +148,20 @@ static void expect_moved(operand *out, const operand *in, int64_t row, int64_t i
 
 enum { KEYS, VALUES, SORTED_KEYS, SORTED_VALUES, INDICES, OPERANDS };
 
-static void fill_and_predict(const trial *t, operand *const *o, uint64_t *state) {
+/* Leaves each item's index in its rank. */
+static void sort_segments(const trial *t, segments all, int64_t row, ranked *order) {
+  const int64_t first = t->options.offsets ? 0 : row,
+                end = t->options.offsets ? all.count : row + 1;
+  for (int64_t i = first; i < end; i++) {
+    qsort(order + all.starts[i], (size_t)all.lengths[i], sizeof *order, compare_ranked);
+  }
+  for (int64_t i = 0; i < t->length; i++) order[i].rank = (uint64_t)order[i].position;
+  for (int64_t i = first; i < end && t->options.relative_indices; i++) {
+    for (int64_t j = 0; j < all.lengths[i]; j++) order[all.starts[i] + j].rank -= all.starts[i];
+  }
+}
+
+static void fill_and_predict(const trial *t, operand *const *o, segments all, uint64_t *state) {
   ranked *order = malloc((size_t)t->length * sizeof *order);
   require(order != NULL, t, "out of memory");
   const uint64_t mask = UINT64_MAX >> (64 - 8 * o[KEYS]->width);
@@ -154,23 +173,35 @@ static void fill_and_predict(const trial *t, operand *const *o, uint64_t *state)
       if (o[VALUES]) set_input(o[VALUES], row, i, value);
       order[i] = rank_key(t, key, i);
     }
-    qsort(order, (size_t)t->length, sizeof *order, compare_ranked);
+    int64_t whole[] = {0, t->length};
+    sort_segments(t, t->segment ? all : (segments){1, whole, whole + 1}, t->segment ? row : 0,
+                  order);
     for (int64_t i = 0; i < t->length; i++) {
       const int64_t from = order[i].position;
       if (o[SORTED_KEYS]) expect_moved(o[SORTED_KEYS], o[KEYS], row, i, from);
       if (o[VALUES]) expect_moved(o[SORTED_VALUES], o[VALUES], row, i, from);
       if (!o[INDICES]) continue;
-      memcpy(o[INDICES]->expected + offset_of(o[INDICES], row, i), &from, o[INDICES]->width);
+      memcpy(o[INDICES]->expected + offset_of(o[INDICES], row, i), &order[i].rank,
+             o[INDICES]->width);
     }
   }
   free(order);
 }
 
 static void call(const trial *t, operand *const *o, lanesort_options options) {
-  const lanesort_tensor *tensors[OPERANDS];
-  for (int i = 0; i < OPERANDS; i++) tensors[i] = o[i] ? &o[i]->tensor : NULL;
+  const lanesort_tensor *tensors[OPERANDS] = {0};
+  lanesort_tensor views[OPERANDS];
+  for (int i = 0; i < OPERANDS; i++) {
+    if (!o[i]) continue;
+    views[i] = o[i]->tensor;
+    tensors[i] = &views[i];
+    if (!options.offsets) continue;
+    views[i].rank = 1;
+    views[i].shape++;
+    if (views[i].strides) views[i].strides++;
+  }
   const lanesort_status status =
-      lanesort_sort_by_key(tensors[KEYS], tensors[VALUES], 1, tensors[SORTED_KEYS],
+      lanesort_sort_by_key(tensors[KEYS], tensors[VALUES], !options.offsets, tensors[SORTED_KEYS],
                            tensors[SORTED_VALUES], tensors[INDICES], &options);
   require(status == LANESORT_OK, t, lanesort_error_message());
 }
@@ -187,7 +218,7 @@ static lanesort_workspace_size query(const trial *t, operand *const *o) {
 static void check_bound(const trial *t, operand *const *o, size_t bytes, uint64_t *state) {
   operand grown[OPERANDS], *pointers[OPERANDS];
   int64_t shape[] = {t->outer, t->length, t->inner};
-  shape[next_random(state) % 3] += (int64_t)(next_random(state) % 3);
+  shape[t->segment ? 1 : next_random(state) % 3] += (int64_t)(next_random(state) % 3);
   for (int i = 0; i < OPERANDS; i++) {
     pointers[i] = o[i] ? &grown[i] : NULL;
     if (!o[i]) continue;
@@ -211,6 +242,23 @@ static void sort_in_workspace(const trial *t, operand *const *o, uint64_t *state
   free(workspace);
 }
 
+/* Draws the segments, and points the options at `tensors`, which describe them. */
+static segments draw_segments(trial *t, int64_t *shape, lanesort_tensor *tensors, uint64_t *state) {
+  if (!t->segment) return (segments){0};
+  const int64_t rows = t->outer * t->inner;
+  const segments all = rows == 1 ? draw_offsets(state, t->length, t->segment)
+                                 : draw_windows(state, rows, t->length, t->segment);
+  shape[0] = rows == 1 ? all.count + 1 : t->outer;
+  shape[1] = t->inner;
+  tensors[0] = (lanesort_tensor){.data = all.starts, LANESORT_I64, rows == 1 ? 1 : 2, shape};
+  tensors[1] = (lanesort_tensor){.data = all.lengths, LANESORT_I64, 2, shape};
+  t->options.offsets = rows == 1 ? &tensors[0] : NULL;
+  t->options.starts = rows == 1 ? NULL : &tensors[0];
+  t->options.lengths = rows == 1 ? NULL : &tensors[1];
+  t->options.relative_indices = (int32_t)(next_random(state) % 2);
+  return all;
+}
+
 void run_trial(trial t) {
   static const lanesort_type value_types[] = {LANESORT_U8, LANESORT_U16, LANESORT_U32, LANESORT_U64,
                                               LANESORT_C128};
@@ -220,6 +268,13 @@ void run_trial(trial t) {
   uint64_t state = t.seed;
   t.options.descending = (int32_t)(next_random(&state) % 2);
   t.options.nan = (lanesort_nan)(next_random(&state) % 3);
+  lanesort_bit_range bits;
+  bits.end = (int32_t)(next_random(&state) % (8 * formats[t.type].width + 1));
+  bits.begin = (int32_t)(next_random(&state) % (bits.end + 1));
+  if (!formats[t.type].largest && next_random(&state) % 3 == 0) t.options.bits = &bits;
+  int64_t ragged_shape[2];
+  lanesort_tensor ragged[2];
+  const segments all = draw_segments(&t, ragged_shape, ragged, &state);
   const int64_t shape[] = {t.outer, t.length, t.inner};
   const lanesort_type value_type = value_types[next_random(&state) % 5];
   const lanesort_type index_type = next_random(&state) % 2 ? LANESORT_I32 : LANESORT_I64;
@@ -233,8 +288,9 @@ void run_trial(trial t) {
     o[i] = in_place ? o[i - SORTED_KEYS] : &storage[i];
     if (!in_place) make_operand(o[i], &t, shape, types[i], &state);
   }
-  fill_and_predict(&t, o, &state);
+  fill_and_predict(&t, o, all, &state);
   sort_in_workspace(&t, o, &state);
+  free(all.starts);
   for (int i = 0; i < OPERANDS; i++) {
     if (o[i] != &storage[i]) continue;
     require(memcmp(storage[i].buffer, storage[i].expected, storage[i].bytes) == 0, &t, names[i]);

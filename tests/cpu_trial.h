@@ -21,14 +21,16 @@ typedef enum pattern {
 
 enum { KEYS_OUT = 1, VALUES_OUT = 2, INDICES_OUT = 4 };
 
-/* The seed picks the rest: direction, NaN rule, widths of values and indices, and layouts. */
+/* The seed picks the rest: direction, NaN rule, bit range, widths of values and indices, layouts
+ * and segments. */
 typedef struct trial {
   uint64_t seed;
   lanesort_type type;
   int64_t outer, length, inner; /* the shape; the middle axis is sorted */
   pattern keys;
   int outputs;
-  int strided; /* whether operands may be other than contiguous */
+  int strided;     /* whether operands may be other than contiguous */
+  int64_t segment; /* the mean length of segments, by offsets if there is one row; 0 for none */
   lanesort_options options;
 } trial;
 

@@ -1,9 +1,10 @@
 /* Sorts a batch: makes its operands dense, sorts words, and writes the outputs from them.
  *
- * Keys alone are encoded, sorted and decoded. Otherwise it is their positions that are sorted, and
- * those make every output. */
+ * Whole keys alone are encoded, sorted and decoded. Otherwise it is their positions that are
+ * sorted, and those make every output. */
 #include "cpu/batch.h"
 
+#include "cpu/bit_range.h"
 #include "cpu/count.h"
 #include "cpu/positions.h"
 #include "cpu/split.h"
@@ -101,10 +102,14 @@ static void sort_with_positions(const ls_batch *batch, ls_sorter *s) {
   const ls_staging staged = plan->staged;
   const int keys_in_place = problem->keys_out.width && problem->keys_out.data == problem->keys.data;
   if (plan->words_in_output) s->words = first_element(batch, &problem->indices_out);
-  s->keys.data = dense_input(batch, &problem->keys, staged.keys || keys_in_place, batch->input);
+  const char *keys = dense_input(batch, &problem->keys, staged.keys || keys_in_place, batch->input);
+  s->keys.data = keys;
+  if (problem->ignored) {
+    s->keys = ls_extract_ranges(s, problem->ignored, batch->ranges, plan->compared_width);
+  }
   sort_positions(batch, s);
   if (problem->keys_out.width) {
-    write_output(batch, s, gather, s->keys.data, &problem->keys_out, staged.keys_out);
+    write_output(batch, s, gather, keys, &problem->keys_out, staged.keys_out);
   }
   if (problem->values_out.width) {
     const int copied = staged.values || problem->values_out.data == problem->values.data;
@@ -124,7 +129,7 @@ void ls_sort_batch(const ls_batch *batch) {
                       .keys = {NULL, problem->keys.width, &problem->codec},
                       .words = batch->words,
                       .position_bits = batch->plan->position_bits};
-  if (ls_keys_alone(problem)) {
+  if (ls_sorts_codes(problem)) {
     sort_keys_alone(batch, &sorter);
   } else {
     sort_with_positions(batch, &sorter);

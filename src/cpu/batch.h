@@ -11,8 +11,8 @@ typedef struct ls_batch {
   ls_team team;
   int64_t first_row, rows;
 
-  char *words, *input, *output; /* scratch memory, of the plan's sizes */
-  int64_t *counts;              /* a table for each of the team's threads */
+  char *words, *input, *output, *ranges; /* scratch memory, of the plan's sizes */
+  int64_t *counts;                       /* a table for each of the team's threads */
 
   int *wide_batches; /* how many more this thread sorts before it tries narrow words again */
 } ls_batch;

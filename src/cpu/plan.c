@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "cpu/path.h"
+#include "cpu/bit_range.h"
 
 enum {
   BATCH_KEYS = 2048, /* short rows are batched up to this, to stay in the L1 cache */
@@ -54,13 +54,18 @@ static int64_t choose_batch_rows(const ls_sort_problem *problem, int threads) {
   return clamp(rows, problem->rows.count);
 }
 
+static int compared_width(const ls_sort_problem *problem) {
+  const int bits = ls_compared_bits(problem);
+  return bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
+}
+
 static int is_counted(const ls_sort_problem *problem) {
-  const int bits = problem->format.bits;
-  return bits <= 16 && problem->rows.length > (bits == 8 ? COMPARED_LENGTH_1 : COMPARED_LENGTH_2);
+  const int width = compared_width(problem);
+  return width <= 2 && problem->rows.length > (width == 1 ? COMPARED_LENGTH_1 : COMPARED_LENGTH_2);
 }
 
 static size_t count_bytes(const ls_sort_problem *problem) {
-  return is_counted(problem) ? sizeof(int64_t) << problem->format.bits : 0;
+  return is_counted(problem) ? sizeof(int64_t) << (compared_width(problem) == 1 ? 8 : 16) : 0;
 }
 
 int ls_team_size(int64_t length, int threads) {
@@ -89,15 +94,15 @@ static int needs_staging(const ls_operand *operand, const ls_rows *rows, int64_t
 }
 
 static int choose_word_width(const ls_sort_problem *problem, const ls_cpu_plan *plan) {
-  const int bits = problem->format.bits;
-  if (ls_keys_alone(problem)) return bits == 64 ? 8 : 4;
+  const int bits = ls_compared_bits(problem);
+  if (ls_sorts_codes(problem)) return bits == 64 ? 8 : 4;
   if (plan->counted) return problem->indices_out.width == 8 || plan->position_bits > 31 ? 8 : 4;
   return bits + plan->position_bits <= 32 ? 4 : 8;
 }
 
 static int may_narrow(const ls_sort_problem *problem, const ls_cpu_plan *plan) {
   const ls_key_format format = problem->format;
-  if (ls_keys_alone(problem) || plan->counted || plan->word_width == 4) return 0;
+  if (ls_sorts_codes(problem) || plan->counted || plan->word_width == 4) return 0;
   if (!format.largest_number) return problem->rows.length <= NARROW_LENGTH_INTEGER;
   return problem->rows.length <= (format.bits == 32 ? NARROW_LENGTH_F32 : NARROW_LENGTH_F64);
 }
@@ -131,11 +136,13 @@ static void lay_out_with_positions(ls_cpu_plan *plan, int64_t keys,
   if (staged.values_out) width = greatest(width, problem->values_out.width);
   if (staged.indices_out) width = greatest(width, problem->indices_out.width);
   plan->output_bytes = whole_lines(keys, width);
+  if (problem->ignored) plan->range_bytes = whole_lines(keys, plan->compared_width);
 }
 
 ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads) {
   const ls_rows *rows = &problem->rows;
   ls_cpu_plan plan = {.batch_rows = choose_batch_rows(problem, threads),
+                      .compared_width = compared_width(problem),
                       .counted = is_counted(problem),
                       .position_bits = ls_bit_length((uint64_t)rows->length - 1),
                       .count_bytes = count_bytes(problem)};
@@ -147,7 +154,7 @@ ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads) {
                              needs_staging(&problem->keys_out, rows, plan.batch_rows),
                              needs_staging(&problem->values_out, rows, plan.batch_rows),
                              needs_staging(&problem->indices_out, rows, plan.batch_rows)};
-  if (ls_keys_alone(problem)) {
+  if (ls_sorts_codes(problem)) {
     lay_out_keys_alone(&plan, plan.batch_rows * rows->length, problem->keys.width);
   } else {
     lay_out_with_positions(&plan, plan.batch_rows * rows->length, problem);
@@ -166,8 +173,9 @@ static size_t workspace_bound(const ls_sort_problem *problem, int threads) {
 
   const int64_t input = greatest(problem->keys.width, problem->values.width);
   int64_t width = 8 + input + greatest(input, problem->indices_out.width);
-  if (ls_keys_alone(problem)) width = input < 4 ? 4 + 2 * input : input;
-  return (size_t)held * (size_t)width + (size_t)awake * (count_bytes(problem) + 3UL * LINE_BYTES);
+  if (ls_sorts_codes(problem)) width = input < 4 ? 4 + 2 * input : input;
+  if (problem->ignored) width += compared_width(problem);
+  return (size_t)held * (size_t)width + (size_t)awake * (count_bytes(problem) + 4UL * LINE_BYTES);
 }
 
 lanesort_workspace_size ls_cpu_plan_size(const ls_sort_problem *problem, int threads) {

@@ -19,16 +19,22 @@ typedef struct ls_cpu_plan {
   int64_t shared_rows; /* the last rows, which are sorted one by one by a team */
   int team;            /* its threads */
 
-  int counted; /* whether the keys are counted, not compared */
+  int compared_width; /* of a key, or of the narrowest that holds its bit range */
+  int counted;        /* whether the keys are counted, not compared */
   int word_width, position_bits;
   int may_narrow; /* whether a batch may try 32-bit words in place of its 64-bit ones */
   ls_staging staged;
   int words_in_output; /* in `keys_out` when only keys come out, else in `indices_out` */
 
   /* A worker's scratch memory, in this order. A team uses the first worker's. */
-  size_t word_bytes, input_bytes, output_bytes;
+  size_t word_bytes, input_bytes, output_bytes, range_bytes;
   size_t count_bytes; /* of one table; each thread has one, after all of the above */
 } ls_cpu_plan;
+
+/* Whether the sorted codes are the whole result. Otherwise it is positions that are sorted. */
+static inline int ls_sorts_codes(const ls_sort_problem *problem) {
+  return ls_keys_alone(problem) && !problem->ignored;
+}
 
 /* How many of `threads` are worth sharing one row of `length` keys. */
 int ls_team_size(int64_t length, int threads);
@@ -36,7 +42,7 @@ int ls_team_size(int64_t length, int threads);
 ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads);
 
 static inline size_t ls_worker_bytes(const ls_cpu_plan *plan) {
-  return plan->word_bytes + plan->input_bytes + plan->output_bytes;
+  return plan->word_bytes + plan->input_bytes + plan->output_bytes + plan->range_bytes;
 }
 
 lanesort_workspace_size ls_cpu_plan_size(const ls_sort_problem *problem, int threads);

@@ -20,6 +20,7 @@ static ls_batch worker_batch(call *c, int worker, ls_team team) {
   batch.words = c->workspace + worker * ls_worker_bytes(plan);
   batch.input = batch.words + plan->word_bytes;
   batch.output = batch.input + plan->input_bytes;
+  batch.ranges = batch.output + plan->output_bytes;
   char *tables = c->workspace + plan->workers * ls_worker_bytes(plan);
   batch.counts = (int64_t *)(tables + worker * plan->count_bytes);
   return batch;
