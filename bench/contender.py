@@ -13,6 +13,7 @@ class Contender:
     name: str
     run: Callable[[], Any]
     is_right: Callable[[Any], bool]  # takes what `run` returned
+    reset: Callable[[], object] = lambda: None  # restores, off the clock, what `run` overwrites
 
 
 def junk(shape: Sequence[int], dtype: torch.dtype, device: torch.device) -> Tensor:

@@ -34,6 +34,10 @@ class _Job(ctypes.Structure):
         ("workspace", ctypes.c_void_p),
         ("workspace_bytes", ctypes.c_size_t),
         ("stream", ctypes.c_void_p),
+        ("count", ctypes.c_int32),
+        ("second_length", ctypes.c_int32),
+        ("second_keys", ctypes.c_void_p),
+        ("second_values", ctypes.c_void_p),
     )
 
 
@@ -45,6 +49,7 @@ def _contender(name: str, peer: Any, job: SortJob, **tensors: Tensor) -> Iterato
         key_type=_KEY_TYPES.index(job.workload.dtype),
         rows=job.keys.numel() // length,
         length=length,
+        count=job.keys.numel(),
         stream=torch.cuda.current_stream().cuda_stream,
         **{field: tensor.data_ptr() for field, tensor in tensors.items()},
     )

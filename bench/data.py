@@ -7,6 +7,7 @@ The peers disagree on NaN and -0, so only `nan`, which no peer is given, holds e
 import torch
 from torch import Tensor
 
+import lanesort
 from workloads import Workload
 
 DTYPES = {
@@ -22,6 +23,11 @@ DTYPES = {
 _SIGNED = {torch.uint32: torch.int32, torch.uint64: torch.int64}
 
 
+def bits(keys: Tensor) -> Tensor:
+    """A view as signed integers, on which PyTorch has every operation."""
+    return keys.view(getattr(torch, f"int{8 * keys.itemsize}"))
+
+
 def comparable(keys: Tensor) -> Tensor:
     """Keys that PyTorch can sort, in the same order: unsigned ones with their top bit flipped."""
     if keys.dtype not in _SIGNED:
@@ -35,16 +41,15 @@ def _random(shape: tuple[int, ...], dtype: torch.dtype, device: str) -> Tensor:
     if dtype.is_floating_point:
         drawn = torch.float64 if dtype == torch.float64 else torch.float32
         return torch.randn(shape, dtype=drawn, device=device).to(dtype) + 0.0  # -0 + 0 is +0
-    *outer, length = shape
-    byte_shape = (*outer, length * dtype.itemsize)
-    random_bytes = torch.randint(256, byte_shape, dtype=torch.uint8, device=device)
-    return random_bytes.view(_SIGNED.get(dtype, dtype))
+    signed = _SIGNED.get(dtype, dtype)
+    return torch.empty(shape, dtype=signed, device=device).random_(torch.iinfo(signed).min, None)
 
 
 def _ascending(workload: Workload, device: str) -> Tensor:
+    """By lanesort, as PyTorch's sort of the longest rows needs most of a GPU's memory."""
     dtype = DTYPES[workload.dtype]
-    keys = _random(workload.shape, dtype, device).sort(dim=workload.axis).values
-    return comparable(keys.view(dtype))  # the flip turns signed order into unsigned order too
+    keys = _random(workload.shape, dtype, device).view(dtype)
+    return bits(lanesort.sort(keys, axis=workload.axis, out=keys))
 
 
 def _draw(workload: Workload, device: str) -> Tensor:

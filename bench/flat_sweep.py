@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-_EXPONENTS = range(14, 29, 2)  # beyond, the check and the peers outgrow 80 GB
+_EXPONENTS = range(14, 31, 2)
 _TYPES = ("u32", "f32", "u64", "f64")
 _DATA = ("uniform", "zipf", "few", "half-zeros", "outlier", "repeated", "sorted", "reversed")
 

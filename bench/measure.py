@@ -2,32 +2,34 @@
 
 import ctypes
 import functools
-import os
 import platform
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import torch
 
 import cub
+import lanesort
 from contender import Contender
 from results import Result
 from select_job import SelectJob
 from sort_job import SortJob
 from timers import time_on_cpu, time_on_gpu
-from workloads import Workload
+from vqsort import VQSort
+from workloads import CORES, Workload
 
 OPS = {"sort", "topk", "kth"}  # the ops of workloads.csv that the library has
 
 
 @dataclass(frozen=True)
 class Settings:
-    runs: int | None  # None for 5 on a GPU and 3 on a CPU
+    runs: int | None  # None leaves it to the clock
     algorithm: str
     peers: bool
     cub_peers: ctypes.CDLL | None
+    vqsort: VQSort | None
 
 
 def has_cub_peers(workload: Workload) -> bool:
@@ -42,7 +44,11 @@ def _job(workload: Workload) -> SortJob | SelectJob:
 def _own_contenders(workload: Workload) -> list[Contender]:
     """lanesort on the workload, and on each of its baselines."""
     cases = {"lanesort": workload, **workload.baselines()}
-    return [_job(case).ours(name, threads=case.threads) for name, case in cases.items()]
+    job = functools.cache(_job)  # cases that differ only in their threads share their keys
+    return [
+        job(replace(case, threads=1)).ours(name, threads=case.threads)
+        for name, case in cases.items()
+    ]
 
 
 def _gpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
@@ -50,7 +56,7 @@ def _gpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
     if isinstance(job, SelectJob):
         return [job.ours(), job.pytorch()] if settings.peers else [job.ours()]
     contenders = [job.ours(algorithm=settings.algorithm)]
-    if settings.peers:
+    if settings.peers and workload.group != "flat-sweep":
         contenders += [job.pytorch(), job.pytorch(stable=False)]
     if settings.cub_peers and has_cub_peers(workload):
         contenders += cub.contenders(settings.cub_peers, job)
@@ -59,13 +65,11 @@ def _gpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
 
 def _cpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
     job = _job(workload)
-    if workload.group == "cpu-threads":
-        return [job.ours(threads=workload.threads), job.ours("one thread", threads=1)]
     ours = job.ours_allocating()
     if not settings.peers:
         return [ours]
-    if workload.group == "cpu-sort":  # PyTorch cannot sort keys alone
-        return [ours, job.numpy()]
+    if isinstance(job, SortJob) and workload.group == "cpu-sort":  # PyTorch cannot sort keys alone
+        return [ours, job.numpy(), *([settings.vqsort.contender(job)] if settings.vqsort else [])]
     if workload.group.endswith("-half"):  # NumPy has no bf16
         return [ours, job.pytorch()]
     return [ours, job.numpy(), job.pytorch()]
@@ -78,23 +82,32 @@ def _contenders(workload: Workload, settings: Settings) -> list[Contender]:
 
 
 @functools.cache
-def machine(on_cpu: bool) -> str:
-    pytorch = f"PyTorch {torch.__version__}"
-    if not on_cpu:
-        return f"{torch.cuda.get_device_name()}, {pytorch}"
+def _cpu() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     name = model[1] if model else platform.machine()
-    isa = os.environ.get("LANESORT_ISA") or torch.backends.cpu.get_cpu_capability()
-    cores = len(os.sched_getaffinity(0))
-    return f"{name} ({isa}, {cores} cores), NumPy {np.__version__}, {pytorch}"
+    simd = np.show_config("dicts")["SIMD Extensions"]
+    return (
+        f"{name} ({lanesort.device_name('cpu')}, {CORES} cores), "
+        f"NumPy {np.__version__} ({(simd.get('found') or ['baseline'])[-1]}), "
+        f"PyTorch {torch.__version__} ({torch.backends.cpu.get_cpu_capability()})"
+    )
+
+
+def machine(workload: Workload, settings: Settings) -> str:
+    """The processor, and the peers' versions and instruction sets."""
+    if not workload.on_cpu:
+        return f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}"
+    if settings.vqsort and workload.group == "cpu-sort":
+        return f"{_cpu()}, {settings.vqsort.description}"
+    return _cpu()
 
 
 def measure(workload: Workload, settings: Settings) -> Result:
-    if workload.on_cpu:
-        torch.set_num_threads(1)
+    if workload.on_cpu:  # in cpu-threads PyTorch is no peer, and only checks
+        torch.set_num_threads(CORES if workload.group == "cpu-threads" else 1)
     contenders = _contenders(workload, settings)
-    clock, runs = (time_on_cpu, 3) if workload.on_cpu else (time_on_gpu, 5)
-    wrong = [each.name for each in contenders if not each.is_right(each.run())]
-    ours, *others = clock([each.run for each in contenders], settings.runs or runs)
-    peers = {each.name: time for each, time in zip(contenders[1:], others, strict=True)}
-    return Result(workload, machine(workload.on_cpu), ours, peers, wrong)
+    clock = time_on_cpu if workload.on_cpu else time_on_gpu
+    timings = dict(zip((c.name for c in contenders), clock(contenders, settings.runs), strict=True))
+    wrong = [name for name, timing in timings.items() if not timing.right]
+    times = {name: timing.median_us for name, timing in timings.items()}
+    return Result(workload, machine(workload, settings), times.pop("lanesort"), times, wrong)

@@ -29,9 +29,14 @@ def _us(time: float | None) -> str:
     return "" if time is None else f"{time:.{1 if time < 100 else 0}f}"
 
 
-def _pytorch_us(result: Result) -> float:
+def pytorch_us(result: Result) -> float | None:
     """Its first contender, which is the call that a user of PyTorch would make."""
-    return next(us for name, us in result.peers_us.items() if name.startswith("PyTorch"))
+    return next((us for name, us in result.peers_us.items() if name.startswith("PyTorch")), None)
+
+
+def _has_other_peers(result: Result) -> bool:
+    """Whether there is more to compare with than one call of PyTorch's."""
+    return len(result.peers_us) > (pytorch_us(result) is not None)
 
 
 def _best_peer_us(result: Result) -> float:
@@ -48,9 +53,9 @@ def _gpu_cells(result: Result) -> dict[str, str]:
         }
     if workload.floor_us:
         row["x floor"] = f"{ours / workload.floor_us:.2f}"
-    if peers:
-        row["x PyTorch"] = f"{_pytorch_us(result) / ours:.2f}"
-    if len(peers) > 1:
+    if pytorch := pytorch_us(result):
+        row["x PyTorch"] = f"{pytorch / ours:.2f}"
+    if _has_other_peers(result):
         best = min(peers, key=peers.__getitem__)
         row |= {
             "x peer": f"{peers[best] / ours:.2f}",
@@ -108,8 +113,9 @@ def _speedups(results: Sequence[Result]) -> dict[str, dict[str, float]]:
     for result in results:
         rivals = dict(result.peers_us)
         if rivals and not result.workload.on_cpu:
-            best = {"the best peer": min(rivals.values())} if len(rivals) > 1 else {}
-            rivals = best | {"PyTorch": _pytorch_us(result)}
+            rivals = {"the best peer": _best_peer_us(result)} if _has_other_peers(result) else {}
+            if pytorch := pytorch_us(result):
+                rivals["PyTorch"] = pytorch
         if result.workload.listed_peer_us:
             rivals["the best peer listed in workloads.csv"] = result.workload.listed_peer_us
         for name, time in rivals.items():
@@ -120,10 +126,10 @@ def _speedups(results: Sequence[Result]) -> dict[str, dict[str, float]]:
 def _against_baselines(results: Sequence[Result]) -> Iterator[str]:
     for name in results[0].peers_us:
         ratios = {r.workload.id: r.time_us / r.peers_us[name] for r in results}
-        most = max(ratios, key=ratios.__getitem__)
+        least, most = min(ratios, key=ratios.__getitem__), max(ratios, key=ratios.__getitem__)
         yield (
             f"{geometric_mean(ratios.values()):.2f} x the time on {name} in the geometric mean; "
-            f"most {ratios[most]:.2f} x, on {most}."
+            f"from {ratios[least]:.2f} x, on {least}, to {ratios[most]:.2f} x, on {most}."
         )
 
 

@@ -5,17 +5,23 @@ is a GPU, and else `cpu`.
 
     gpu           all of workloads.csv: the groups rows, long, flat, segments and topk
     sweep         sorts of lengths from 2 to 20,000 on the GPU, against PyTorch
-    flat-sweep    2^14 to 2^28 keys of four types and eight kinds, against CUB; prints the worst
+    flat-sweep    2^14 to 2^30 keys of four types and eight kinds, against CUB; prints the worst
     topk-sweep    a grid of rows, length and k against torch.topk; prints the worst points
     topk-hard     ties, NaNs, masks, rising rows and narrow ranges, against random keys
     topk-lengths  `lengths` of a tenth and a hundredth of the capacity, against full rows and
                   against dense rows of that length
     cpu           on one thread: cpu-sort, cpu-argsort, cpu-half, cpu-topk and cpu-topk-half,
-                  against NumPy and PyTorch; cpu-patterns and cpu-topk-hard, against random keys;
-                  cpu-topk-lengths. And cpu-threads, against one thread
+                  against their peers; cpu-patterns and cpu-topk-hard, against random keys;
+                  cpu-topk-lengths. And cpu-threads, one thread against two and against all
 
-The sorts' CUB peers are in the library that LANESORT_PEERS names. Targets, floors and listed peers
-are an H100's.
+A type's share of a CPU group has a name such as 'cpu-argsort-f32-*'.
+
+The CUB peers are in the library that LANESORT_PEERS names. VQSort is in libvqsort.so beside it, and
+is left out if that was not built. Targets, floors and listed peers are an H100's. To compare on
+AVX2 where there is AVX-512, limit every contender (VQSort follows lanesort):
+
+    LANESORT_ISA=avx2 ATEN_CPU_CAPABILITY=avx2
+    NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR"
 """
 
 import argparse
@@ -31,7 +37,10 @@ import torch
 import report
 from measure import OPS, Settings, has_cub_peers, machine, measure
 from results import Result, save
+from vqsort import VQSort
 from workloads import Workload, select
+
+_PEERS = Path(os.environ.get("LANESORT_PEERS") or "build/bench/libpeers.so").resolve()
 
 
 def _parse() -> argparse.Namespace:
@@ -42,7 +51,7 @@ def _parse() -> argparse.Namespace:
     parser.add_argument("--list", action="store_true", help="print the ids, and run nothing")
     parser.add_argument("--no-peers", action="store_true", help="time only lanesort")
     parser.add_argument("--quick", action="store_true", help="shrink the CPU's workloads")
-    parser.add_argument("--runs", type=int, help="runs to take the median of (GPU 5, CPU 3)")
+    parser.add_argument("--runs", type=int, help="runs to take the median of (else up to 5; CPU 3)")
     parser.add_argument("--algorithm", choices=["auto", "merge_path", "radix"], default="auto")
     parser.add_argument("--json", type=Path, help="save the results, for table.py")
     arguments = parser.parse_args()
@@ -64,10 +73,19 @@ def _choose(names: list[str], quick: bool) -> list[Workload]:
 def _load_cub(workloads: list[Workload]) -> ctypes.CDLL | None:
     if not any(map(has_cub_peers, workloads)):
         return None
-    path = Path(os.environ.get("LANESORT_PEERS", ""))
-    if not path.is_file():
+    if not _PEERS.is_file():
         sys.exit("run.py: set LANESORT_PEERS to the path of libpeers.so, or pass --no-peers")
-    return ctypes.CDLL(str(path.resolve()))
+    return ctypes.CDLL(str(_PEERS))
+
+
+def _load_vqsort(workloads: list[Workload]) -> VQSort | None:
+    if not any(workload.group == "cpu-sort" for workload in workloads):
+        return None
+    path = _PEERS.with_name("libvqsort.so")
+    if not path.is_file():
+        print(f"Leaving out VQSort: there is no {path}; bench/CMakeLists.txt says what it needs.")
+        return None
+    return VQSort(path)
 
 
 def _print(result: Result, with_headings: bool) -> None:
@@ -83,7 +101,7 @@ def _run(workloads: list[Workload], settings: Settings, json: Path | None) -> li
     saved_at = time.monotonic()
     for name, group in itertools.groupby(workloads, lambda workload: workload.group):
         first, members = len(results), list(group)
-        print(f"\n{name}: {machine(members[0].on_cpu)}", flush=True)
+        print(f"\n{name}: {machine(members[0], settings)}", flush=True)
         for i, workload in enumerate(members):
             results.append(measure(workload, settings))
             if name not in report.ABRIDGED:
@@ -109,7 +127,8 @@ def main() -> None:
         sys.exit("run.py: these workloads need a GPU, and PyTorch finds none; try `cpu`")
     peers = not arguments.no_peers
     cub_peers = _load_cub(workloads) if peers else None
-    settings = Settings(arguments.runs, arguments.algorithm, peers, cub_peers)
+    vqsort = _load_vqsort(workloads) if peers else None
+    settings = Settings(arguments.runs, arguments.algorithm, peers, cub_peers, vqsort)
     results = _run(workloads, settings, arguments.json)
     if wrong := [result.workload.id for result in results if result.wrong]:
         sys.exit(f"run.py: wrong output on {', '.join(wrong)}")

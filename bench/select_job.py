@@ -12,18 +12,13 @@ import torch
 from torch import Tensor
 
 import lanesort
+from checks import same_bits
 from contender import Contender, junk
 from data import make_keys
 from workloads import Workload
 
 _SORT_KEYS = 2**27  # the answer is sorted in pieces of about this size, to bound its memory
 _KTHVALUE_LENGTH = 2**20  # torch.kthvalue gives a row to one block, so beyond this a sort is faster
-
-
-def _same_bits(a: Tensor, b: Tensor) -> bool:
-    """Unlike torch.equal, it takes a NaN to equal itself."""
-    signed = getattr(torch, f"int{8 * a.itemsize}")
-    return a.dtype == b.dtype and torch.equal(a.view(signed), b.view(signed))
 
 
 class SelectJob:
@@ -46,11 +41,11 @@ class SelectJob:
 
     def _is_exact(self, result: Any) -> bool:
         values, indices = result
-        return _same_bits(values, self._values) and torch.equal(indices, self._indices)
+        return same_bits(values, self._values) and torch.equal(indices, self._indices)
 
     def _is_right_but_for_ties(self, result: Any) -> bool:
         values, indices = result
-        return _same_bits(values, self._values) and _same_bits(self._keys_at(indices), values)
+        return same_bits(values, self._values) and same_bits(self._keys_at(indices), values)
 
     def _lanesort(self, name: str, **options: Any) -> Contender:
         select: Any = lanesort.top_k if self._is_top_k else lanesort.kth
@@ -83,6 +78,6 @@ class SelectJob:
         def is_right(result: Any) -> bool:
             found = self._keys_at(torch.from_numpy(result[:, pivot:]))
             values = found.sort(descending=True).values if self._is_top_k else found[:, 0]
-            return _same_bits(values, self._values)
+            return same_bits(values, self._values)
 
         return Contender("NumPy", lambda: np.argpartition(keys, pivot), is_right)

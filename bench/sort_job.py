@@ -1,14 +1,13 @@
-"""A sort workload made concrete: its input, its right answer, and the competing calls.
+"""A sort workload made concrete: its input, the check of an output, and the competing calls."""
 
-The answer is PyTorch's stable sort. Every contender is checked against it before it is timed.
-"""
-
+import functools
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
+import checks
 import lanesort
 from contender import Contender, junk
 from data import comparable, make_keys
@@ -19,21 +18,29 @@ class SortJob:
     def __init__(self, workload: Workload, device: str) -> None:
         self.workload = workload
         self.keys = make_keys(workload, device)
-        self._comparable = comparable(self.keys)
-        self._sorted, self._indices = torch.sort(self._comparable, dim=workload.axis, stable=True)
 
     def positions(self) -> Tensor:
         """Each key's position in its row. As values, they sort into the answer's indices."""
-        keys = self.keys.movedim(self.workload.axis, -1)
+        keys = self._rows(self.keys)
         row = torch.arange(keys.shape[-1], dtype=torch.int32, device=keys.device)
         return row.expand(keys.shape).movedim(-1, self.workload.axis).contiguous()
 
     def output(self, dtype: torch.dtype) -> Tensor:
         return junk(self.keys.shape, dtype, self.keys.device)
 
+    def _rows(self, tensor: Tensor) -> Tensor:
+        return tensor.movedim(self.workload.axis, -1)
+
+    @functools.cached_property
+    def _fingerprint(self) -> Tensor:
+        return checks.fingerprint(self._rows(self.keys))
+
     def is_right(self, keys: Tensor | None, indices: Tensor | None) -> bool:
-        keys_right = keys is None or torch.equal(comparable(keys), self._sorted)
-        return keys_right and (indices is None or torch.equal(indices.long(), self._indices))
+        rows = None if keys is None else self._rows(keys)
+        if indices is not None:
+            return checks.is_order(self._rows(self.keys), self._rows(indices), rows)
+        assert rows is not None
+        return checks.ascends(rows) and torch.equal(checks.fingerprint(rows), self._fingerprint)
 
     def ours(self, name: str = "lanesort", **options: Any) -> Contender:
         keys, wanted = self.keys, self.workload.output.split("+")
@@ -69,11 +76,14 @@ class SortJob:
 
     def pytorch(self, stable: bool = True) -> Contender:
         """It always makes indices, and they stand in for values."""
-        return Contender(
-            "PyTorch" if stable else "PyTorch unstable",
-            lambda: torch.sort(self._comparable, dim=self.workload.axis, stable=stable),
-            lambda result: self.is_right(result.values, result.indices if stable else None),
-        )
+        keys, axis = comparable(self.keys), self.workload.axis
+
+        def is_right(result: Any) -> bool:
+            values = comparable(result.values.view(self.keys.dtype)).view(self.keys.dtype)
+            return self.is_right(values, result.indices if stable else None)
+
+        name = "PyTorch" if stable else "PyTorch unstable"
+        return Contender(name, lambda: torch.sort(keys, dim=axis, stable=stable), is_right)
 
     def numpy(self) -> Contender:
         """NumPy's default sort or argsort, which is not stable."""

@@ -10,7 +10,6 @@ Sections that the results do not touch are left as they are.
 """
 
 import argparse
-import itertools
 import re
 import sys
 from collections.abc import Sequence
@@ -48,8 +47,8 @@ def fill(page: str, results: Sequence[Result], label: str = "") -> str:
         if its_label != label or not chosen:
             return section[0]
         filled = True
-        groups = itertools.groupby(chosen, lambda result: result.workload.group)
-        tables = "\n".join(markdown(list(group)) for _, group in groups)
+        groups = dict.fromkeys(result.workload.group for result in chosen)
+        tables = "\n".join(markdown([r for r in chosen if r.workload.group == g]) for g in groups)
         return f"{opening}\n{tables}\n{closing}"
 
     page = _SECTION.sub(replace, page)

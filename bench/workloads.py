@@ -17,6 +17,7 @@ import flat_sweep
 
 COPY_BYTES_PER_US = 3.03e6  # an H100's measured rate, from which the floors are computed
 EMPTY_KERNEL_US = 3.4
+CORES = len(os.sched_getaffinity(0))
 SWEEP_KEYS = 2**23
 TOP_K_SWEEP_KEYS = 2**27  # the most at any one point
 
@@ -51,6 +52,8 @@ class Workload:
         """Where lanesort is compared with itself and not with peers, the inputs to compare with."""
         if self.group.endswith(("-hard", "-patterns")):
             return {"random keys": replace(self, data="normal")}
+        if self.group == "cpu-threads":
+            return {f"{n} threads": replace(self, threads=n) for n in sorted({2, max(2, CORES)})}
         if self.window is None:
             return {}
         *rows, capacity = self.shape
@@ -170,13 +173,10 @@ def _cpu_patterns(quick: bool) -> Iterator[Workload]:
 
 
 def _cpu_threads(quick: bool) -> Iterator[Workload]:
-    cores = len(os.sched_getaffinity(0))
     shapes = {"rows": (1024 if quick else 8192, 4096), "flat": (1, 2**22 if quick else 2**27)}
     for job, output in _CPU_JOBS.items():
         for kind, shape in shapes.items():
-            for threads in sorted({2, cores} - {1}):
-                name = f"cpu-{job}-{kind}-x{threads}"
-                yield Workload(name, "cpu-threads", shape, "f32", output, "normal", threads=threads)
+            yield Workload(f"cpu-{job}-{kind}", "cpu-threads", shape, "f32", output, "normal")
 
 
 def _cpu_top_k(quick: bool) -> Iterator[Workload]:

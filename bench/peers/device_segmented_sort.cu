@@ -1,22 +1,22 @@
-// cub::DeviceSegmentedSort with a segment for each row, for the types that the workloads use.
+// cub::DeviceSegmentedSort, for the types that the workloads use.
 #include <cub/device/device_segmented_sort.cuh>
 
 #include "job.h"
 
 template <typename Key>
 static int sort_keys(Job *job) {
-  return cub::DeviceSegmentedSort::SortKeys(
-      job->workspace, job->workspace_bytes, static_cast<const Key *>(job->keys),
-      static_cast<Key *>(job->keys_out), job->rows * job->length, job->rows, job->offsets,
-      job->offsets + 1, job->stream);
+  return cub::DeviceSegmentedSort::SortKeys(job->workspace, job->workspace_bytes,
+                                            static_cast<const Key *>(job->keys),
+                                            static_cast<Key *>(job->keys_out), job->count,
+                                            job->rows, job->offsets, job->offsets + 1, job->stream);
 }
 
 template <typename Key>
 static int sort_pairs(Job *job) {
   return cub::DeviceSegmentedSort::StableSortPairs(
       job->workspace, job->workspace_bytes, static_cast<const Key *>(job->keys),
-      static_cast<Key *>(job->keys_out), job->values, job->values_out, job->rows * job->length,
-      job->rows, job->offsets, job->offsets + 1, job->stream);
+      static_cast<Key *>(job->keys_out), job->values, job->values_out, job->count, job->rows,
+      job->offsets, job->offsets + 1, job->stream);
 }
 
 PEER device_segmented_sort(Job *job) {
