@@ -18,7 +18,7 @@ void select_shares_rows_among_any_number_of_threads(void) {
       c.threads = counts[(i + variant / 2) % 4];
       c.kth = variant % 2;
       c.keys = variant < 2 ? NUMBERS : variant < 4 ? FEW_VALUES : ANY_KEYS;
-      c.windows = variant == 4 ? STARTS_AND_LENGTHS : WHOLE_ROWS;
+      c.ragged.kind = variant == 4 ? STARTS_AND_LENGTHS : WHOLE_ROWS;
       c.input_layout = variant == 5 ? REVERSED : CONTIGUOUS;
       check_select(c);
     }
@@ -32,7 +32,7 @@ void select_takes_many_interleaved_rows(void) {
     c.shape = (tensor_shape){3, {2, length, 19}};
     c.axis = 1;
     c.kth = variant % 4 == 3;
-    c.windows = (windows)(variant % 3);
+    c.ragged.kind = (raggedness)(variant % 3);
     check_select(c);
   }
 }

@@ -37,13 +37,13 @@ static void check_graph(select_case c) {
 
 void select_replays_graphs_on_new_data_and_lengths(void) {
   select_case many = top_k_case(LANESORT_F32, 501, 100, 10);
-  many.windows = STARTS_AND_LENGTHS;
+  many.ragged.kind = STARTS_AND_LENGTHS;
   check_graph(many);
   for (int path = 0; path < SELECT_PATHS; path++) {
     for (int own = 0; own < 2; own++) {
       select_case c = any_outputs(path_case(LANESORT_F32, path));
       c.shape.extents[0] += 2;
-      c.windows = own ? LENGTHS_ALONE : WILD_WINDOWS;
+      c.ragged.kind = own ? LENGTHS_ALONE : WILD_WINDOWS;
       c.own_workspace = own;
       check_graph(c);
     }

@@ -69,3 +69,16 @@ void oracle_sort(ordering rule, const uint64_t *keys, int64_t length, int64_t *p
   for (int64_t i = 0; i < length; i++) positions[i] = row[i].position;
   free(row);
 }
+
+void oracle_sort_bits(ordering rule, lanesort_bit_range range, const uint64_t *keys, int64_t length,
+                      int64_t *positions) {
+  uint64_t *fields = host_allocate((size_t)length, sizeof *fields);
+  const uint64_t flip = types[rule.type].kind == SIGNED ? sign_bit(rule.type) : 0;
+  for (int64_t i = 0; i < length; i++) {
+    for (int bit = range.begin; bit < range.end; bit++)
+      fields[i] |= (keys[i] ^ flip) & (uint64_t)1 << bit;
+  }
+  rule.type = LANESORT_U64;
+  oracle_sort(rule, fields, length, positions);
+  free(fields);
+}

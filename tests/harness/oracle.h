@@ -15,4 +15,8 @@ typedef struct ordering {
 /* Writes the positions of `keys` (bits, in the low end of each word) in stable sorted order. */
 void oracle_sort(ordering rule, const uint64_t *keys, int64_t length, int64_t *positions);
 
+/* The same, comparing only a range of the bits of integer keys. */
+void oracle_sort_bits(ordering rule, lanesort_bit_range range, const uint64_t *keys, int64_t length,
+                      int64_t *positions);
+
 #endif

@@ -191,6 +191,15 @@ int64_t shape_rows(tensor_shape shape, int32_t axis) {
   return rows;
 }
 
+tensor_shape shape_without(tensor_shape shape, int32_t axis) {
+  if (!shape.rank) return shape;
+  for (int32_t i = axis < 0 ? axis + shape.rank : axis; i + 1 < shape.rank; i++) {
+    shape.extents[i] = shape.extents[i + 1];
+  }
+  shape.rank--;
+  return shape;
+}
+
 image_row tensor_row(const test_tensor *tensor, int32_t axis, int64_t row) {
   const int64_t width = types[tensor->view.type].width;
   image_row found = {tensor->image + tensor->origin, 0, (size_t)width};

@@ -6,14 +6,6 @@
 #include "select/rows.h"
 #include "sort/case.h"
 
-typedef enum windows {
-  WHOLE_ROWS,
-  LENGTHS_ALONE,
-  STARTS_AND_LENGTHS,
-  WILD_WINDOWS, /* some negative, past the row, or at the ends of their type */
-  WINDOWS
-} windows;
-
 typedef struct select_case {
   lanesort_type type;
   tensor_shape shape;
@@ -22,8 +14,7 @@ typedef struct select_case {
   int kth, unsorted, descending; /* top-k's mode is the last of these */
   lanesort_nan nan;
   int outputs; /* KEYS_OUT, and one of INDICES_64 and INDICES_32 */
-  windows windows;
-  int relative_indices;
+  ragged_case ragged;
   distribution keys;
   arrangement arrangement;
   layout input_layout, output_layout;
@@ -34,34 +25,46 @@ typedef struct select_case {
   uint64_t seed;
 } select_case;
 
+static inline ordering rule_of(const select_case *c) {
+  return (ordering){c->type, c->descending, c->nan, 0};
+}
+
 /* Cases of contiguous rows with both outputs. The direction and NaN rule come from the seed. */
 select_case top_k_case(lanesort_type type, int64_t rows, int64_t length, int64_t k);
 select_case kth_case(lanesort_type type, int64_t rows, int64_t length, int64_t k);
+
+/* Top-k on just the shape that the bands need. */
+select_case top_k_segments_case(lanesort_type type, int64_t k, ragged_case ragged);
 
 /* Queues the case to be run and checked. */
 void check_select(select_case c);
 
 /* ---- The steps of check_select, for tests that do something in between ---- */
 
-enum { SELECT_OPERANDS = 5 };
+enum { SELECT_OPERANDS = 3 };
 
 /* Must not move once prepared. */
 typedef struct select_run {
   select_case c;
   union {
     struct {
-      test_tensor keys, starts, lengths, keys_out, indices_out;
+      test_tensor keys, keys_out, indices_out;
     };
     test_tensor operands[SELECT_OPERANDS];
   };
+  ragged_run ragged;
   test_tensor workspace;
-  lanesort_options options; /* but for starts and lengths */
+  lanesort_options options; /* but for the ragged ones */
   random_bits random;
 } select_run;
 
-/* The shape of the outputs; and that of starts and lengths. */
 tensor_shape select_output_shape(const select_case *c);
-tensor_shape shape_without(tensor_shape shape, int32_t axis);
+
+/* The outputs of kth have no axis for their rows, and with offsets those of top-k have two. */
+static inline image_row output_row(const select_run *run, const test_tensor *output, int64_t r) {
+  const int32_t axis = run->c.ragged.kind == OFFSETS ? 1 : run->c.axis;
+  return tensor_row(output, run->c.kth ? output->shape.rank : axis, r);
+}
 
 /* Makes and fills the operands. */
 void select_prepare(select_run *run, select_case c);

@@ -1,7 +1,6 @@
 /* The contract's known answers, written out so that they do not rest on the oracle. */
 #include <stdlib.h>
 
-#include "select/operands.h"
 #include "select/suite.h"
 
 #define ONE 0x3f800000U

@@ -44,7 +44,7 @@ static void select_takes_empty_tensors_and_every_rank(void) {
       select_case c = top_k_case(LANESORT_F32, 0, 0, variant == 3 ? 3 : variant == 1);
       c.shape = shapes[i];
       c.kth = variant == 2;
-      c.windows = variant == 3 ? LENGTHS_ALONE : WHOLE_ROWS;
+      c.ragged.kind = variant == 3 ? LENGTHS_ALONE : WHOLE_ROWS;
       check_select(c);
     }
   }
@@ -55,7 +55,7 @@ static void select_takes_empty_tensors_and_every_rank(void) {
     for (int i = 0; i < LANESORT_MAX_RANK; i++) c.shape.extents[i] = i == 13 ? 20 : 1 + !(i % 6);
     c.axis = 13;
     c.kth = kth;
-    c.windows = STARTS_AND_LENGTHS;
+    c.ragged.kind = STARTS_AND_LENGTHS;
     c.input_layout = c.output_layout = SCRAMBLED;
     check_select(c);
   }
@@ -67,8 +67,8 @@ static void select_keeps_to_each_rows_window(void) {
     for (int variant = 0; variant < variants; variant++) {
       select_case c = any_outputs(path_case(widths[(path + variant / 3) % 4], path));
       c.shape.extents[0] += 2;
-      c.windows = (windows)(WILD_WINDOWS - variant % 3);
-      c.relative_indices = variant % 2;
+      c.ragged.kind = (raggedness)(WILD_WINDOWS - variant % 3);
+      c.ragged.relative_indices = variant % 2;
       c.kth = variant % 5 == 4;
       if (variant % 4 == 3) c.input_layout = (layout)((c.seed >> 40) % LAYOUTS);
       check_select(c);
@@ -83,14 +83,14 @@ static void select_pads_short_rows_with_the_far_end_of_each_type(void) {
       const int64_t *shape = shapes[variant / 2];
       select_case c = any_outputs(top_k_case(key_types[t], 3, shape[0], shape[1]));
       c.descending = variant % 2;
-      c.windows = t % 2 ? WILD_WINDOWS : LENGTHS_ALONE;
+      c.ragged.kind = t % 2 ? WILD_WINDOWS : LENGTHS_ALONE;
       c.keys = SPECIALS; /* some of them tie with the padding, or come after it */
       c.kth = (c.seed >> 40 & 3) == 0;
       check_select(c);
     }
   }
   select_case c = kth_case(LANESORT_F32, 3, 50, INT64_MAX);
-  c.windows = LENGTHS_ALONE;
+  c.ragged.kind = LENGTHS_ALONE;
   check_select(c);
 }
 
@@ -108,9 +108,10 @@ select_case random_select_case(int64_t most) {
   }
   c.kth = !random_below(&random, 4);
   if (c.kth) c.k = random_below(&random, 2) ? k - 1 : length - k;
-  if (!random_below(&random, 3)) c.windows = (windows)(1 + random_below(&random, WINDOWS - 1));
-  if (c.windows && !random_below(&random, 4)) c.k += random_size(&random, length);
-  c.relative_indices = (int)random_below(&random, 2);
+  if (!random_below(&random, 3))
+    c.ragged.kind = (raggedness)(1 + random_below(&random, WILD_WINDOWS));
+  if (c.ragged.kind && !random_below(&random, 4)) c.k += random_size(&random, length);
+  c.ragged.relative_indices = (int)random_below(&random, 2);
   if (random_below(&random, 2)) c.keys = (distribution)random_below(&random, DISTRIBUTIONS);
   if (random_below(&random, 2)) c.arrangement = (arrangement)random_below(&random, ARRANGEMENTS);
   if (random_below(&random, 2)) c.input_layout = (layout)random_below(&random, LAYOUTS);

@@ -6,10 +6,10 @@ enum { ROWS = 3, LENGTH = 20, K = 5 };
 
 static select_run good, bad; /* the second borrows the memory of the first */
 
-static void begin(int kth, windows kind) {
+static void begin(int kth, raggedness kind) {
   select_case c = top_k_case(LANESORT_F32, ROWS, LENGTH, K);
   c.kth = kth;
-  c.windows = kind;
+  c.ragged.kind = kind;
   c.own_workspace = 1;
   select_prepare(&good, c);
   bad = good;
@@ -58,7 +58,7 @@ static void select_refuses_bad_options(void) {
   refused(LANESORT_ERROR_ARGUMENT, "descending|mode");
   bad.options.nan = 3;
   refused(LANESORT_ERROR_ARGUMENT, "nan|3");
-  bad.lengths = (test_tensor){0};
+  bad.ragged.lengths = (test_tensor){0};
   refused(LANESORT_ERROR_ARGUMENT, "starts|lengths|NULL");
   end();
 }
@@ -72,9 +72,9 @@ static void select_refuses_bad_types(void) {
     refused(LANESORT_ERROR_TYPE, "keys_out|i32|f32");
     bad.indices_out.view.type = LANESORT_U64;
     refused(LANESORT_ERROR_TYPE, "indices_out|u64");
-    bad.starts.view.type = LANESORT_F32;
+    bad.ragged.starts.view.type = LANESORT_F32;
     refused(LANESORT_ERROR_TYPE, "starts|f32");
-    bad.lengths.view.type = LANESORT_U32;
+    bad.ragged.lengths.view.type = LANESORT_U32;
     refused(LANESORT_ERROR_TYPE, "lengths|u32");
     end();
   }
@@ -86,9 +86,9 @@ static void select_refuses_bad_shapes(void) {
   refused(LANESORT_ERROR_ARGUMENT, "keys_out|shape[1] is 4|5");
   bad.indices_out.view.shape = (int64_t[]){ROWS - 1, K};
   refused(LANESORT_ERROR_ARGUMENT, "indices_out|shape[0] is 2|3");
-  bad.starts.view.shape = (int64_t[]){ROWS + 1};
+  bad.ragged.starts.view.shape = (int64_t[]){ROWS + 1};
   refused(LANESORT_ERROR_ARGUMENT, "starts|shape[0] is 4|3");
-  bad.lengths.view.rank = 0;
+  bad.ragged.lengths.view.rank = 0;
   refused(LANESORT_ERROR_ARGUMENT, "lengths|rank 0|rank 1");
   end();
   begin(1, WHOLE_ROWS);
@@ -108,11 +108,12 @@ static void select_refuses_bad_pointers_and_devices(void) {
   begin(0, STARTS_AND_LENGTHS);
   bad.keys = (test_tensor){0};
   refused(LANESORT_ERROR_ARGUMENT, "keys|NULL");
-  bad.lengths.view.data = NULL;
+  bad.ragged.lengths.view.data = NULL;
   refused(LANESORT_ERROR_ARGUMENT, "lengths|data|NULL");
-  bad.starts.view.data = (char *)good.starts.view.data + 2;
+  bad.ragged.starts.view.data = (char *)good.ragged.starts.view.data + 2;
   refused(LANESORT_ERROR_ARGUMENT, "starts|aligned");
-  bad.lengths.view.device = backend.device.kind == LANESORT_CPU ? lanesort_cuda(0) : lanesort_cpu();
+  bad.ragged.lengths.view.device =
+      backend.device.kind == LANESORT_CPU ? lanesort_cuda(0) : lanesort_cpu();
   refused(LANESORT_ERROR_ARGUMENT, "lengths|cuda:0|cpu");
   end();
 }
@@ -125,11 +126,11 @@ static void select_refuses_overlaps(void) {
   bad.indices_out = (test_tensor){0};
   bad.c.k = LENGTH;
   refused(LANESORT_ERROR_OVERLAP, "keys_out|overlap keys at");
-  bad.lengths.view.data = good.indices_out.view.data;
+  bad.ragged.lengths.view.data = good.indices_out.view.data;
   refused(LANESORT_ERROR_OVERLAP, "indices_out|overlap lengths at");
   bad.keys_out.view.data = good.indices_out.view.data;
   refused(LANESORT_ERROR_OVERLAP, "indices_out|overlap keys_out at");
-  bad.options.workspace = good.starts.view.data;
+  bad.options.workspace = good.ragged.starts.view.data;
   bad.options.workspace_bytes = 4;
   refused(LANESORT_ERROR_OVERLAP, "workspace|starts");
   end();

@@ -2,7 +2,7 @@
  * padding. Unsorted output is right in any order, so its own order goes into the images. */
 #include <stdlib.h>
 
-#include "select/operands.h"
+#include "select/case.h"
 
 /* A field is zero where the call has no such output. */
 typedef struct item {
@@ -42,12 +42,10 @@ static item read_item(const select_run *run, int64_t r, int64_t i) {
 /* Writes row `r` of the answer to the images, and gives how many of its items are not padding. */
 static int64_t answer_row(const select_run *run, int64_t r, uint64_t *keys, int64_t *order) {
   const select_case *c = &run->c;
-  const window part = window_of(run, r);
+  const segment part = ragged_segment(&run->ragged, r);
   const int64_t first = c->kth ? c->k : 0, count = c->kth ? 1 : c->k;
-  const int64_t origin = c->relative_indices ? 0 : part.start;
-  image_row row = tensor_row(&run->keys, c->axis, r);
-  row.start = row_element(row, part.start);
-  row_read(row, keys, part.length);
+  const int64_t origin = c->ragged.relative_indices ? 0 : part.start;
+  row_read(segment_row(&run->keys, c->axis, part), keys, part.length);
   oracle_sort(rule_of(c), keys, part.length, order);
   int64_t real = 0;
   for (; real < count && real < part.length - first; real++) {
@@ -82,14 +80,14 @@ static int adopt_order(const select_run *run, const select_run *found, int64_t r
 
 int select_verify(select_run *run) {
   const select_case *c = &run->c;
-  const int64_t length = shape_length(c->shape, c->axis), rows = shape_rows(c->shape, c->axis);
+  const int64_t length = shape_length(c->shape, c->axis);
   uint64_t *keys = host_allocate((size_t)length, sizeof *keys);
   int64_t *order = host_allocate((size_t)length, sizeof *order);
   select_run found = *run;
   found.keys_out.image = c->unsorted ? tensor_download(&run->keys_out) : NULL;
   found.indices_out.image = c->unsorted ? tensor_download(&run->indices_out) : NULL;
   int holds = 1;
-  for (int64_t r = 0; r < rows && holds; r++) {
+  for (int64_t r = 0; r < run->ragged.count && holds; r++) {
     const int64_t real = answer_row(run, r, keys, order);
     if (c->unsorted) holds = adopt_order(run, &found, r, real);
   }
@@ -97,13 +95,13 @@ int select_verify(select_run *run) {
   free(found.keys_out.image);
   free(order);
   free(keys);
+  ragged_answer(&run->ragged);
   return holds && select_matches_images(run);
 }
 
 int select_matches_images(const select_run *run) {
-  const int32_t axis = run->c.axis, output_axis = run->c.kth ? -1 : axis;
-  return tensor_check(&run->indices_out, output_axis) &&
-         tensor_check(&run->keys_out, output_axis) && tensor_check(&run->keys, axis) &&
-         tensor_check(&run->starts, -1) && tensor_check(&run->lengths, -1) &&
+  const int32_t axis = run->c.kth || run->c.ragged.kind == OFFSETS ? -1 : run->c.axis;
+  return tensor_check(&run->indices_out, axis) && tensor_check(&run->keys_out, axis) &&
+         tensor_check(&run->keys, run->c.axis) && ragged_matches_images(&run->ragged) &&
          tensor_check(&run->workspace, 0);
 }

@@ -10,12 +10,15 @@ static lanesort_workspace_size size_at(const select_run *model, tensor_shape sha
   run.c.axis = 1;
   run.c.k = k;
   const tensor_shape counts = shape_without(shape, 1), outputs = select_output_shape(&run.c);
-  const tensor_shape *const shapes[] = {&shape, &counts, &counts, &outputs, &outputs};
+  const tensor_shape *const shapes[] = {&shape, &outputs, &outputs};
   for (int i = 0; i < SELECT_OPERANDS; i++) {
     run.operands[i].view.rank = shapes[i]->rank;
     run.operands[i].view.shape = shapes[i]->extents;
     run.operands[i].view.strides = i ? NULL : strides;
   }
+  run.ragged.starts.view.rank = run.ragged.lengths.view.rank = counts.rank;
+  run.ragged.starts.view.shape = run.ragged.lengths.view.shape = counts.extents;
+  run.ragged.starts.view.strides = run.ragged.lengths.view.strides = NULL;
   return select_query(&run);
 }
 

@@ -15,6 +15,16 @@ sort_case rows_case(lanesort_type type, int64_t rows, int64_t length, int output
                      .seed = next_seed()};
 }
 
+sort_case segments_case(lanesort_type type, int outputs, ragged_case ragged) {
+  sort_case c = rows_case(type, 0, 0, outputs);
+  c.descending = (int)(c.seed >> 63);
+  c.nan = (lanesort_nan)(c.seed % 3);
+  c.ragged = ragged;
+  c.ragged.seed = next_seed();
+  c.shape = ragged_shape(&c.ragged);
+  return c;
+}
+
 static void describe_case(const sort_case *c) {
   static const char *const nans[] = {"largest", "last", "total"};
   static const char *const outputs[] = {"keys",  "keys-in-place", "values", "values-in-place",
@@ -30,6 +40,7 @@ static void describe_case(const sort_case *c) {
                 layout_names[c->output_layout]);
   if (c->algorithm)
     describe_more(c->algorithm == LANESORT_ALGORITHM_RADIX ? ", radix" : ", merge path");
+  if (c->has_bits) describe_more(", bits [%d, %d)", c->bits.begin, c->bits.end);
   if (c->threads) describe_more(", %d threads", c->threads);
   if (c->own_workspace) describe_more(", own workspace");
 }
@@ -69,7 +80,9 @@ void sort_prepare(sort_run *run, sort_case c) {
   *run = (sort_run){.c = c, .random = {c.seed}};
   run->options = (lanesort_options){
       .descending = c.descending, .nan = c.nan, .algorithm = c.algorithm, .threads = c.threads};
+  if (c.has_bits) run->options.bits = &run->c.bits;
   describe_case(&c);
+  ragged_prepare(&run->ragged, c.ragged, c.shape, c.axis, c.input_layout);
   backend_configure(c.card, random_word(&run->random));
   make_operands(run);
   if (!c.own_workspace) {
@@ -78,6 +91,16 @@ void sort_prepare(sort_run *run, sort_case c) {
     run->options.workspace = run->workspace.view.data;
   }
   sort_refill(run);
+}
+
+/* Each segment draws its keys as a row does. */
+static void fill_segments(sort_run *run, uint64_t *keys) {
+  ragged_refill(&run->ragged);
+  for (int64_t i = 0; run->c.ragged.kind && i < run->ragged.count; i++) {
+    const segment part = ragged_segment(&run->ragged, i);
+    make_keys(run->c.type, run->c.keys, &run->random, keys, part.length);
+    row_write(segment_row(&run->keys, run->c.axis, part), keys, part.length);
+  }
 }
 
 void sort_refill(sort_run *run) {
@@ -94,6 +117,7 @@ void sort_refill(sort_run *run) {
       memcpy(row_element(values, i), value, values.width);
     }
   }
+  fill_segments(run, keys);
   free(keys);
   for (int i = 0; i < SORT_OPERANDS; i++) tensor_upload(&run->operands[i]);
   tensor_upload(&run->workspace);
@@ -104,17 +128,19 @@ void sort_refill(sort_run *run) {
 lanesort_status sort_call(const sort_run *run) {
   const lanesort_tensor *keys = tensor_view(&run->keys), *keys_out = tensor_view(keys_output(run));
   const lanesort_tensor *indices_out = tensor_view(&run->indices_out);
+  const lanesort_options options = ragged_options(&run->ragged, run->options);
   if (!run->c.value_type) {
-    return lanesort_sort(keys, run->c.axis, keys_out, indices_out, &run->options);
+    return lanesort_sort(keys, run->c.axis, keys_out, indices_out, &options);
   }
   return lanesort_sort_by_key(keys, tensor_view(&run->values), run->c.axis, keys_out,
-                              tensor_view(values_output(run)), indices_out, &run->options);
+                              tensor_view(values_output(run)), indices_out, &options);
 }
 
 lanesort_workspace_size sort_query(const sort_run *run) {
   lanesort_workspace_size size = {0};
   sort_run bare = *run;
   for (int i = 0; i < SORT_OPERANDS; i++) bare.operands[i].view.data = NULL;
+  ragged_forget_data(&bare.ragged);
   bare.options.workspace = NULL;
   bare.options.workspace_bytes = 0;
   bare.options.query = &size;
@@ -124,19 +150,28 @@ lanesort_workspace_size sort_query(const sort_run *run) {
 
 /* ---- After the call ---- */
 
-/* Writes row `r` of `from`, taken in `order`, to `to`, which may be the same tensor or absent. */
-static void permute(const test_tensor *from, const test_tensor *to, int32_t axis, int64_t r,
+/* Writes a part of `from`, taken in `order`, to `to`, which may be the same tensor or absent. */
+static void permute(const test_tensor *from, const test_tensor *to, int32_t axis, segment part,
                     const int64_t *order, char *spare) {
   if (!tensor_view(to)) return;
-  const int64_t length = shape_length(from->shape, axis);
-  const image_row source = tensor_row(from, axis, r), target = tensor_row(to, axis, r);
+  const image_row source = segment_row(from, axis, part), target = segment_row(to, axis, part);
   const image_row held = {spare, (int64_t)source.width, source.width};
-  for (int64_t i = 0; i < length; i++) {
+  for (int64_t i = 0; i < part.length; i++) {
     memcpy(row_element(held, i), row_element(source, order[i]), held.width);
   }
-  for (int64_t i = 0; i < length; i++) {
+  for (int64_t i = 0; i < part.length; i++) {
     memcpy(row_element(target, i), row_element(held, i), held.width);
   }
+}
+
+/* Writes the outputs' images for one part, whose indices count from `origin`. */
+static void answer(const sort_run *run, segment part, int64_t origin, int64_t *order, char *spare) {
+  const int32_t axis = run->c.axis;
+  permute(&run->keys, keys_output(run), axis, part, order, spare);
+  permute(&run->values, values_output(run), axis, part, order, spare);
+  if (!tensor_view(&run->indices_out)) return;
+  for (int64_t i = 0; i < part.length; i++) order[i] += origin;
+  row_write(segment_row(&run->indices_out, axis, part), (const uint64_t *)order, part.length);
 }
 
 int sort_verify(sort_run *run) {
@@ -146,16 +181,23 @@ int sort_verify(sort_run *run) {
   const ordering rule = {c->type, c->descending, c->nan, keys_alone};
   uint64_t *words = host_allocate((size_t)length, 2 * sizeof *words); /* room for any values */
   int64_t *order = host_allocate((size_t)length, sizeof *order);
-  for (int64_t r = 0; r < rows && length; r++) {
-    row_read(tensor_row(&run->keys, c->axis, r), words, length);
-    oracle_sort(rule, words, length, order);
-    permute(&run->keys, keys_output(run), c->axis, r, order, (char *)words);
-    permute(&run->values, values_output(run), c->axis, r, order, (char *)words);
-    if (!tensor_view(&run->indices_out)) continue;
-    row_write(tensor_row(&run->indices_out, c->axis, r), (const uint64_t *)order, length);
+  for (int64_t r = 0; r < rows && c->ragged.kind; r++) { /* what no segment holds stays put */
+    for (int64_t i = 0; i < length; i++) order[i] = i;
+    answer(run, (segment){r, 0, length}, 0, order, (char *)words);
+  }
+  for (int64_t i = 0; i < run->ragged.count && length; i++) {
+    const segment part = ragged_segment(&run->ragged, i);
+    row_read(segment_row(&run->keys, c->axis, part), words, part.length);
+    if (c->has_bits) {
+      oracle_sort_bits(rule, c->bits, words, part.length, order);
+    } else {
+      oracle_sort(rule, words, part.length, order);
+    }
+    answer(run, part, c->ragged.relative_indices ? 0 : part.start, order, (char *)words);
   }
   free(order);
   free(words);
+  ragged_answer(&run->ragged);
   return sort_matches_images(run);
 }
 
@@ -163,7 +205,7 @@ int sort_matches_images(const sort_run *run) {
   for (int i = 0; i < SORT_OPERANDS; i++) {
     if (!tensor_check(&run->operands[i], run->c.axis)) return 0;
   }
-  return tensor_check(&run->workspace, 0);
+  return ragged_matches_images(&run->ragged) && tensor_check(&run->workspace, 0);
 }
 
 int sort_call_and_verify(sort_run *run) {
@@ -171,11 +213,14 @@ int sort_call_and_verify(sort_run *run) {
   const lanesort_status status = sort_call(run);
   backend_finish();
   unlock_device();
+  if (ragged_is_refused(&run->ragged))
+    return expect_error(status, LANESORT_ERROR_ARGUMENT, "offsets[") && sort_matches_images(run);
   return expect_ok(status) && sort_verify(run);
 }
 
 void sort_release(sort_run *run) {
   for (int i = 0; i < SORT_OPERANDS; i++) tensor_free(&run->operands[i]);
+  ragged_release(&run->ragged);
   tensor_free(&run->workspace);
 }
 

@@ -4,7 +4,7 @@
 
 #include "harness/backend.h"
 #include "harness/keys.h"
-#include "harness/tensor.h"
+#include "harness/ragged.h"
 #include "harness/types.h"
 
 /* The outputs of a case: a set of these. */
@@ -25,6 +25,9 @@ typedef struct sort_case {
   lanesort_nan nan;
   lanesort_algorithm algorithm;
   int32_t threads;
+  int has_bits;
+  lanesort_bit_range bits;
+  ragged_case ragged;
   distribution keys;
   layout input_layout, output_layout; /* a sort in place uses the second */
   int own_workspace;                  /* the library's, and not one of the queried size */
@@ -34,6 +37,9 @@ typedef struct sort_case {
 
 /* A case of contiguous rows with a seed of its own; values are f32 if `outputs` has any. */
 sort_case rows_case(lanesort_type type, int64_t rows, int64_t length, int outputs);
+
+/* A case of just the shape that the bands need. Its order and the segments' seed are drawn. */
+sort_case segments_case(lanesort_type type, int outputs, ragged_case ragged);
 
 /* Queues the case to be run and checked. */
 void check_sort(sort_case c);
@@ -51,15 +57,16 @@ typedef struct sort_run {
     };
     test_tensor operands[SORT_OPERANDS];
   };
+  ragged_run ragged;
   test_tensor workspace;
-  lanesort_options options;
+  lanesort_options options; /* but for the ragged ones */
   random_bits random;
 } sort_run;
 
 /* Makes and fills the operands. With `own_workspace` it makes no call to the library. */
 void sort_prepare(sort_run *run, sort_case c);
 
-/* Puts new data in the inputs and dirties the workspace again. */
+/* Puts new data and segments in the inputs and dirties the workspace again. */
 void sort_refill(sort_run *run);
 
 lanesort_status sort_call(const sort_run *run);
@@ -71,7 +78,7 @@ lanesort_workspace_size sort_query(const sort_run *run);
 int sort_verify(sort_run *run);
 int sort_matches_images(const sort_run *run);
 
-/* Calls, waits and verifies. */
+/* Calls, waits, and verifies the answer or the refusal of bad offsets. */
 int sort_call_and_verify(sort_run *run);
 
 void sort_release(sort_run *run);

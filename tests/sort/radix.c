@@ -67,15 +67,6 @@ static void radix_takes_rows_that_end_at_the_edge_of_a_tile(void) {
   }
 }
 
-enum { HYBRID_KEYS = 2300000 }; /* from which an H100 tries a hybrid on 32-bit keys */
-
-static void check_plan(const void *trial) {
-  sort_run run;
-  prepare_plan(&run, *(const plan_trial *)trial);
-  sort_call_and_verify(&run);
-  sort_release(&run);
-}
-
 static void radix_sorts_keys_that_call_for_each_plan(void) {
   static const int outputs[] = {KEYS_OUT, KEYS_IN_PLACE, INDICES_64,
                                 KEYS_IN_PLACE | VALUES_IN_PLACE | INDICES_32};
@@ -90,7 +81,7 @@ static void radix_sorts_keys_that_call_for_each_plan(void) {
         trial.c.shape.extents[0] = HYBRID_KEYS / plan->length;
       if (i == 2) trial.c.output_layout = (layout)(trial.c.seed % BROADCAST);
       trial.c.card = types[plan->type].width == 4 || i % 2 ? ONE_MULTIPROCESSOR_CARD : H100_CARD;
-      queue_case(check_plan, &trial, sizeof trial);
+      check_plan(trial);
     }
   }
 }

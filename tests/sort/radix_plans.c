@@ -49,13 +49,23 @@ void prepare_plan(sort_run *run, plan_trial trial) {
   const radix_plan *plan = trial.plan;
   sort_prepare(run, trial.c);
   describe_more(", keys replaced: %s", plan->name);
-  uint64_t *keys = host_allocate((size_t)plan->length, sizeof *keys);
-  for (int64_t row = 0; row < shape_rows(trial.c.shape, -1); row++) {
-    for (int64_t at = 0; at < plan->length; at++) {
-      keys[at] = plan->key(at, scrambled(row << 32 | at)) >> (64 - 8 * types[plan->type].width);
+  uint64_t *keys = host_allocate((size_t)run->ragged.length, sizeof *keys);
+  for (int64_t i = 0; i < run->ragged.count; i++) {
+    const segment part = ragged_segment(&run->ragged, i);
+    for (int64_t at = 0; at < part.length; at++) {
+      keys[at] = plan->key(at, scrambled(i << 32 | at)) >> (64 - 8 * types[plan->type].width);
     }
-    row_write(tensor_row(&run->keys, -1, row), keys, plan->length);
+    row_write(segment_row(&run->keys, -1, part), keys, part.length);
   }
   free(keys);
   tensor_upload(&run->keys);
 }
+
+static void run_plan(const void *trial) {
+  sort_run run;
+  prepare_plan(&run, *(const plan_trial *)trial);
+  sort_call_and_verify(&run);
+  sort_release(&run);
+}
+
+void check_plan(plan_trial trial) { queue_case(run_plan, &trial, sizeof trial); }

@@ -4,6 +4,8 @@
 
 #include "sort/case.h"
 
+enum { HYBRID_KEYS = 2300000 }; /* from which an H100 tries a hybrid on 32-bit keys */
+
 typedef enum finish_outcome { NO_FINISH, FINISHED, GAVE_UP } finish_outcome;
 
 typedef struct radix_plan {
@@ -23,7 +25,10 @@ typedef struct plan_trial {
   sort_case c;
 } plan_trial;
 
-/* sort_prepare, with the plan's keys in every row. */
+/* sort_prepare, with the plan's keys in every row or segment. */
 void prepare_plan(sort_run *run, plan_trial trial);
+
+/* check_sort, likewise. */
+void check_plan(plan_trial trial);
 
 #endif
