@@ -6,6 +6,7 @@ Importing this package imports no framework.
 
 from . import _core
 from ._devices import device_name, preload
+from ._install import get_include
 from ._selections import kth, top_k
 from ._sorts import argsort, sort, sort_by_key, sort_with_indices
 from ._types import KeysValues, ValuesIndices
@@ -15,6 +16,7 @@ __all__ = [
     "ValuesIndices",
     "argsort",
     "device_name",
+    "get_include",
     "kth",
     "preload",
     "sort",

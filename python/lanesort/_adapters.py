@@ -1,69 +1,41 @@
 """What a framework's adapter provides, and which adapter serves an object.
 
-An adapter is a module. It is imported when the first array of its framework arrives.
+An adapter is imported when the first array of its framework arrives. Those whose arrays are memory
+that Python can reach derive from `_direct.DirectAdapter`.
 """
 
 from __future__ import annotations
 
+import importlib
 import sys
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ._core import Operand, Resources
+    from ._call import Call
 
 
 class Adapter(Protocol):
-    """Arrays are the framework's own, and `element` is a `lanesort_type`."""
-
-    @property
-    def resources(self) -> Resources | None:
-        """Lends a GPU call its stream and workspace."""
+    """Arrays are the framework's own. Shared code reads only their `shape` and `dtype`."""
 
     def accept(self, x: Any, name: str, /) -> Any:
         """The argument `name` as a dense array, or an error that says why it is none."""
 
-    def check_output(self, out: Any, name: str, /) -> None:
-        """Raises unless the argument `name` is an array that may be written."""
+    def accept_output(self, out: Any, name: str, /) -> Any:
+        """Likewise for `out` or `status`: an array that may be written."""
 
     def dtype_name(self, dtype: Any, /) -> str:
-        """The name that `_elements` knows a dtype by, whatever its byte order."""
+        """A dtype's name, as in NumPy. Dtypes share one only if they differ just in byte order."""
 
-    def key_type(self, dtype: Any, /) -> int: ...
+    def reshape(self, x: Any, shape: list[int], /) -> Any:
+        """As in NumPy: a view where there can be one."""
 
-    def value_type(self, dtype: Any, /) -> int: ...
+    def run(self, call: Call, targets: dict[str, Any], /) -> dict[str, Any]:
+        """Computes each of `call.outputs`, and returns them by name.
 
-    def same_dtype(self, a: Any, b: Any, /) -> bool:
-        """Whether two arrays have one dtype, byte order aside."""
-
-    def describe(self, x: Any, element: int, /) -> Operand | None:
-        """The array for `_core`, or None if its memory does not plainly hold its elements."""
-
-    def empty_like(self, x: Any, index_dtype: str | None = None, /) -> Any:
-        """A new array that `describe` takes, with the shape, device and axis order of `x`."""
-
-    def empty(self, x: Any, shape: list[int], index_dtype: str | None = None, /) -> Any:
-        """As `empty_like`, but contiguous and of the given shape."""
-
-    def element_strides(self, x: Any, /) -> Sequence[float]: ...
-
-    def shares_memory(self, a: Any, b: Any, /) -> bool:
-        """True if they do, and maybe if they lie in one allocation."""
-
-    def copy(self, source: Any, target: Any, /) -> None: ...
-
-    def mark_written(self, out: Any, /) -> None:
-        """Tells the framework that the library wrote to a caller's array."""
-
-    def is_differentiated(self, x: Any, /) -> bool:
-        """Whether what is computed from `x` now must have a derivative."""
-
-    def gather(self, x: Any, axis: int, indices: Any, /) -> Any:
-        """The items at `indices` along the axis, by an operation the framework differentiates."""
-
-    def where(self, condition: Any, a: Any, b: Any, /) -> Any:
-        """`a` where the condition holds and else `b`, likewise."""
+        Those in `targets` are written there, and the rest are new arrays, of `call.shape` and of
+        the dtype of `call.sources` or `call.index_dtype`. An adapter that only traces the call
+        gets the library's verdict on it from `_direct.check`, and derivatives from `_derivatives`.
+        """
 
 
 _by_class: dict[type, Adapter] = {}
@@ -72,30 +44,33 @@ _by_class: dict[type, Adapter] = {}
 def adapter_for(x: object) -> Adapter:
     """The adapter for an argument, or an error that says why there is none."""
     kind = type(x)
+    torch = sys.modules.get("torch")
+    if torch is not None and torch.compiler.is_dynamo_compiling():
+        return _find(x)  # what is compiled must not depend on the cache
     if kind not in _by_class:
-        _by_class[kind] = _find(kind)
+        _by_class[kind] = _find(x)
     return _by_class[kind]
 
 
-def _find(kind: type[Any]) -> Adapter:
-    if issubclass(kind, _classes("torch", "Tensor")):
+def _find(x: object) -> Adapter:
+    if isinstance(x, _classes("torch", "Tensor")):
         from . import _torch
 
-        _torch.check_class(kind)
-        return _torch
-    if issubclass(kind, _classes("numpy.ma", "MaskedArray")):
+        return _torch.adapter
+    if isinstance(x, _classes("jax", "Array") + _classes("jax.core", "Tracer")):
+        adapter: Adapter = importlib.import_module("._jax", __package__).adapter
+        return adapter
+    if isinstance(x, _classes("numpy.ma", "MaskedArray")):
         raise TypeError("a masked array would lose its mask: pass its filled() or compressed()")
-    if issubclass(kind, (*_classes("numpy", "ndarray", "generic"), list, tuple, range, int, float)):
+    if isinstance(x, (*_classes("numpy", "ndarray", "generic"), list, tuple, range, int, float)):
         from . import _numpy
 
-        return _numpy
-    raise TypeError(
-        "expected a NumPy array, a PyTorch tensor or a list, "
-        f"not {kind.__module__}.{kind.__qualname__}"
-    )
+        return _numpy.adapter
+    kind = type(x)
+    raise TypeError(f"expected an array or a list, not {kind.__module__}.{kind.__qualname__}")
 
 
 def _classes(module: str, *names: str) -> tuple[Any, ...]:
     """Classes of a module. If it was never imported, no object can be of them."""
     loaded = sys.modules.get(module)
-    return tuple(getattr(loaded, name) for name in names) if loaded else ()
+    return () if loaded is None else tuple(getattr(loaded, name) for name in names)

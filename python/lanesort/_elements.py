@@ -19,7 +19,7 @@ _KEY_TYPES = {
 }
 _COMPLEX64, _COMPLEX128 = 16, 17
 
-INDEX_TYPES = {name: _KEY_TYPES[name] for name in ("int64", "int32")}
+INDEX_TYPES = ("int64", "int32")
 
 # Values travel by width, as the type of that width that asks least of their alignment.
 _VALUE_TYPES = {
@@ -32,17 +32,15 @@ _VALUE_TYPES = {
 _HALF_ALIGNED = {_COMPLEX64: 4, _COMPLEX128: 8}
 
 
-def key_type(name: str) -> int:
-    """The library's type for keys of the named dtype."""
-    if name not in _KEY_TYPES:
-        raise TypeError(f"cannot sort keys of dtype {name}; the key types: {', '.join(_KEY_TYPES)}")
-    return _KEY_TYPES[name]
-
-
-def value_type(name: str, width: int) -> int:
-    """The library's type for values of the named dtype."""
+def element_type(operand: str, dtype: str, width: int) -> int:
+    """The library's type for an operand of a `Call`, from its dtype's name and width in bytes."""
+    if "values" not in operand:
+        if dtype not in _KEY_TYPES:
+            known = ", ".join(_KEY_TYPES)
+            raise TypeError(f"cannot sort keys of dtype {dtype}; the key types: {known}")
+        return _KEY_TYPES[dtype]
     if width not in _VALUE_TYPES:
-        raise TypeError(f"values must be 1, 2, 4, 8 or 16 bytes wide, and {name} takes {width}")
+        raise TypeError(f"values must be 1, 2, 4, 8 or 16 bytes wide, and {dtype} takes {width}")
     return _VALUE_TYPES[width]
 
 

@@ -1,4 +1,4 @@
-"""The adapter for NumPy arrays and Python data. `_adapters.Adapter` describes its functions."""
+"""The adapter for NumPy arrays and Python data."""
 
 from __future__ import annotations
 
@@ -9,46 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _elements
+from ._call import VALUES
+from ._direct import DirectAdapter
 
 if TYPE_CHECKING:
     from ._core import Operand
-
-resources = None
-
-
-def accept(x: Any, name: str) -> NDArray[Any]:
-    return np.asarray(x)
-
-
-def check_output(out: Any, name: str) -> None:
-    if not isinstance(out, np.ndarray):
-        raise TypeError(f"{name} must be a NumPy array, not {type(out).__name__}")
-    if not out.flags.writeable:
-        raise ValueError(f"{name} is read-only")
-
-
-@functools.cache
-def dtype_name(dtype: Any) -> str:
-    return str(np.dtype(dtype).name)
-
-
-@functools.cache
-def key_type(dtype: np.dtype[Any]) -> int:
-    return _elements.key_type(dtype.name)
-
-
-def value_type(dtype: np.dtype[Any]) -> int:
-    if dtype.hasobject:
-        raise TypeError(f"values of dtype {dtype} hold references, which cannot move as bytes")
-    return _elements.value_type(dtype_name(dtype), dtype.itemsize)
 
 
 def _native(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return dtype if dtype.isnative else dtype.newbyteorder("=")
 
 
-def same_dtype(a: NDArray[Any], b: NDArray[Any]) -> bool:
-    return _native(a.dtype) == _native(b.dtype)
+@functools.cache
+def _dtype_name(dtype: Any) -> str:
+    return str(_native(np.dtype(dtype)))
 
 
 def _is_aligned(x: NDArray[Any], element: int) -> bool:
@@ -60,41 +34,41 @@ def _is_aligned(x: NDArray[Any], element: int) -> bool:
     return whole_strides and x.ctypes.data % _elements.alignment(element, width) == 0
 
 
-def describe(x: NDArray[Any], element: int) -> Operand | None:
-    return (x, element) if x.dtype.isnative and _is_aligned(x, element) else None
+class NumPyAdapter(DirectAdapter):
+    def accept(self, x: Any, name: str) -> NDArray[Any]:
+        array = np.asarray(x)
+        if name in VALUES and array.dtype.hasobject:
+            raise TypeError(
+                f"{name} of dtype {array.dtype} hold references, which cannot move as bytes"
+            )
+        return array
+
+    def accept_output(self, out: Any, name: str) -> NDArray[Any]:
+        if not isinstance(out, np.ndarray):
+            raise TypeError(f"{name} must be a NumPy array, not {type(out).__name__}")
+        if not out.flags.writeable:
+            raise ValueError(f"{name} is read-only")
+        return np.asarray(out)
+
+    def dtype_name(self, dtype: Any) -> str:
+        return _dtype_name(dtype)
+
+    def describe(self, x: NDArray[Any], element: int) -> Operand | None:
+        return (x, element) if x.dtype.isnative and _is_aligned(x, element) else None
+
+    def empty(self, like: NDArray[Any], shape: list[int] | None, dtype: str | None) -> Any:
+        if shape is None:
+            return np.empty_like(like, dtype or _native(like.dtype))
+        return np.empty(shape, dtype or _native(like.dtype))
+
+    def copy(self, source: NDArray[Any], target: NDArray[Any]) -> None:
+        np.copyto(target, source)
+
+    def element_strides(self, x: NDArray[Any]) -> list[float]:
+        return [stride / x.itemsize for stride in x.strides]
+
+    def shares_memory(self, a: NDArray[Any], b: NDArray[Any]) -> bool:
+        return bool(np.shares_memory(a, b))
 
 
-def empty_like(x: NDArray[Any], index_dtype: str | None = None) -> NDArray[Any]:
-    return np.empty_like(x, index_dtype or _native(x.dtype), subok=False)
-
-
-def empty(x: NDArray[Any], shape: list[int], index_dtype: str | None = None) -> NDArray[Any]:
-    return np.empty(shape, index_dtype or _native(x.dtype))
-
-
-def element_strides(x: NDArray[Any]) -> list[float]:
-    return [stride / x.itemsize for stride in x.strides]
-
-
-def shares_memory(a: NDArray[Any], b: NDArray[Any]) -> bool:
-    return bool(np.shares_memory(a, b))
-
-
-def copy(source: NDArray[Any], target: NDArray[Any]) -> None:
-    np.copyto(target, source)
-
-
-def mark_written(out: NDArray[Any]) -> None:
-    """NumPy keeps no record of writes."""
-
-
-def is_differentiated(x: NDArray[Any]) -> bool:
-    return False
-
-
-def gather(x: NDArray[Any], axis: int, indices: NDArray[Any]) -> NDArray[Any]:
-    return np.take_along_axis(x, indices, axis)
-
-
-def where(condition: NDArray[Any], a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
-    return np.where(condition, a, b)
+adapter = NumPyAdapter()

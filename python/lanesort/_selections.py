@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from ._select_call import SelectCall
+from ._perform import perform
 from ._types import Array, IndexDtype, Listed, Mode, NanRule, ValuesIndices
+
+_OUTPUTS = ("keys_out", "indices_out")
 
 
 def top_k(
@@ -16,9 +18,11 @@ def top_k(
     sorted: bool = True,
     nan: NanRule = "largest",
     index_dtype: IndexDtype = "int64",
+    offsets: Array | Listed | None = None,
     starts: Array | Listed | None = None,
     lengths: Array | Listed | None = None,
     relative_indices: bool = False,
+    status: Array | None = None,
     out: tuple[Array | None, Array | None] | None = None,
     threads: int | None = None,
 ) -> ValuesIndices[Array]:
@@ -30,31 +34,45 @@ def top_k(
     Args:
         x: The keys, of any kind that `sort` takes.
         k: How many items to take from each row: from 0 to the length of the axis, or with
-            `lengths` any number from 0 up.
+            `offsets` or `lengths` any number from 0 up.
         axis: The axis to select along. None selects from the flattened input.
         mode: "largest" takes from the descending sort, and "smallest" from the ascending one.
         sorted: False allows the same items in any order, which repeats from run to run.
         nan: "largest" ties NaNs above +inf, as PyTorch does. "last" takes them last in both
             modes. "total" is IEEE 754 totalOrder, as in `jax.lax.top_k`.
         index_dtype: "int64" or "int32", or the framework's dtype of that name.
+        offsets: For a 1-D `x`, n + 1 positions that part it into n segments, as in `sort`. Each is
+            a row of the result, and a short one is padded as a short window is.
         starts: Where each row's window begins, in an array like `lengths`. None stands for zeros.
         lengths: How many items of each row count: int32 or int64, on the device of `x`, with its
             shape less the axis. Windows are clamped to their rows. After a short window's items
             come index -1 and the far end of the dtype, such as -inf, which gets no gradient.
         relative_indices: Whether indices count from the window's start, not along the whole axis.
+        status: Where a GPU reports bad `offsets`, as in `sort`.
         out: A tuple of two arrays to write and return, which overlap no input. A None in it skips
             that output. If the second is int32, so are the indices.
         threads: The most CPU threads to use. None lets the library pick.
 
     Raises:
         TypeError: For an unsupported or mismatched type, or a masked array.
-        ValueError: For a bad k, axis, option, shape or device, or an overlap.
+        ValueError: For a bad k, axis, option, shape, device or offset, or an overlap.
         MemoryError: If an allocation fails.
         RuntimeError: If the GPU's driver is missing, too old or fails.
     """
-    options = (False, nan, "auto", threads, relative_indices, not sorted)
-    call = SelectCall(x, axis, starts, lengths, options, k, mode)
-    return call.into_new(index_dtype) if out is None else call.into(out, index_dtype)
+    if mode not in ("largest", "smallest"):
+        raise ValueError(f"mode must be 'largest' or 'smallest', not {mode!r}")
+    arrays = {"keys": x, "offsets": offsets, "starts": starts, "lengths": lengths}
+    options = {
+        "axis": axis,
+        "k": k,
+        "descending": mode == "largest",
+        "sorted": sorted,
+        "nan": nan,
+        "index_dtype": index_dtype,
+        "relative_indices": relative_indices,
+        "threads": threads,
+    }
+    return ValuesIndices(*perform("top_k", arrays, options, _OUTPUTS, out, status))
 
 
 def kth(
@@ -66,9 +84,11 @@ def kth(
     descending: bool = False,
     nan: NanRule = "largest",
     index_dtype: IndexDtype = "int64",
+    offsets: Array | Listed | None = None,
     starts: Array | Listed | None = None,
     lengths: Array | Listed | None = None,
     relative_indices: bool = False,
+    status: Array | None = None,
     out: tuple[Array | None, Array | None] | None = None,
     threads: int | None = None,
 ) -> ValuesIndices[Array]:
@@ -76,12 +96,20 @@ def kth(
 
     Args:
         k: Counts from 0, unlike that of `torch.kthvalue`, and is less than the length of the axis.
-            With `lengths` it may be any number from 0 up, and a window without an item `k` gives
-            index -1 and the far end of the dtype.
+            With `offsets` or `lengths` it may be any number from 0 up, and a row without an item
+            `k` gives index -1 and the far end of the dtype.
         descending: Whether item 0 is the largest key.
 
     The other arguments and the errors are those of `top_k`.
     """
-    options = (descending, nan, "auto", threads, relative_indices, False)
-    call = SelectCall(x, axis, starts, lengths, options, k)
-    return call.into_new(index_dtype) if out is None else call.into(out, index_dtype)
+    arrays = {"keys": x, "offsets": offsets, "starts": starts, "lengths": lengths}
+    options = {
+        "axis": axis,
+        "k": k,
+        "descending": descending,
+        "nan": nan,
+        "index_dtype": index_dtype,
+        "relative_indices": relative_indices,
+        "threads": threads,
+    }
+    return ValuesIndices(*perform("kth", arrays, options, _OUTPUTS, out, status))

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ._operands import split_pair
-from ._sort_call import NO_INDICES, SortCall
+from ._perform import perform
 from ._types import Algorithm, Array, IndexDtype, KeysValues, Listed, NanRule, ValuesIndices
 
 
@@ -15,6 +14,11 @@ def sort(
     descending: bool = False,
     stable: bool = True,
     nan: NanRule = "largest",
+    bits: tuple[int, int] | None = None,
+    offsets: Array | Listed | None = None,
+    starts: Array | Listed | None = None,
+    lengths: Array | Listed | None = None,
+    status: Array | None = None,
     out: Array | None = None,
     algorithm: Algorithm = "auto",
     threads: int | None = None,
@@ -25,13 +29,23 @@ def sort(
     the call is differentiated: ascending, -0 comes before +0.
 
     Args:
-        x: A NumPy array, a PyTorch tensor on the CPU or on CUDA, or a list. Its dtype is bool, an
-            integer, float16, bfloat16, float32, float64, float8_e4m3fn or float8_e5m2.
+        x: An array on the CPU or on CUDA, or a list. Its dtype is bool, an integer, float16,
+            bfloat16, float32, float64, float8_e4m3fn or float8_e5m2.
         axis: The axis to sort along. None sorts the flattened input.
         descending: Whether the largest key comes first.
         stable: Changes nothing: every sort is stable, in both directions.
         nan: "largest" ties NaNs above +inf, as PyTorch does. "last" puts them last in both
             directions, as NumPy does. "total" is IEEE 754 totalOrder.
+        bits: `(begin, end)` compares only those bits of integer keys, counted from the lowest, with
+            a signed key's top bit flipped.
+        offsets: For a 1-D `x`, n + 1 positions that part it into n segments, each sorted alone.
+            They are int32 or int64, on the device of `x`. Items outside them are copied through.
+        starts: Where each row's window begins, in an array like `lengths`. None stands for zeros.
+        lengths: How many items of each row to sort: int32 or int64, on the device of `x`, with its
+            shape less the axis. Windows are clamped to their rows. Other items are copied through.
+        status: With `offsets`, an int32 array of one element on the device of `x`. Offsets that
+            fall or leave `x` are an error on the CPU. A GPU, which cannot wait to report them,
+            takes every segment as empty and sets this to a nonzero value; else it is set to 0.
         out: An array to write and return, of the result's shape, dtype and device. It may be `x`
             itself, but must not otherwise overlap it.
         algorithm: "merge_path" or "radix" forces that path on a GPU. The result is the same.
@@ -39,16 +53,21 @@ def sort(
 
     Raises:
         TypeError: For an unsupported or mismatched type, or a masked array.
-        ValueError: For a bad axis, option, shape or device, or an overlap.
+        ValueError: For a bad axis, option, shape, device or offset, or an overlap.
         MemoryError: If an allocation fails.
         RuntimeError: If the GPU's driver is missing, too old or fails.
     """
-    call = SortCall(x, axis, (descending, nan, algorithm, threads))
-    if out is None:
-        result: Array = call.into_new(True, NO_INDICES)[0]
-        return result
-    call.into(("out", ""), out, None)
-    return out
+    arrays = {"keys": x, "offsets": offsets, "starts": starts, "lengths": lengths}
+    options = {
+        "axis": axis,
+        "descending": descending,
+        "nan": nan,
+        "bits": bits,
+        "algorithm": algorithm,
+        "threads": threads,
+    }
+    result: Array = perform("sort", arrays, options, ("keys_out",), out, status)
+    return result
 
 
 def argsort(
@@ -59,7 +78,13 @@ def argsort(
     descending: bool = False,
     stable: bool = True,
     nan: NanRule = "largest",
+    bits: tuple[int, int] | None = None,
     index_dtype: IndexDtype = "int64",
+    offsets: Array | Listed | None = None,
+    starts: Array | Listed | None = None,
+    lengths: Array | Listed | None = None,
+    relative_indices: bool = False,
+    status: Array | None = None,
     out: Array | None = None,
     algorithm: Algorithm = "auto",
     threads: int | None = None,
@@ -68,16 +93,25 @@ def argsort(
 
     Args:
         index_dtype: "int64" or "int32", or the framework's dtype of that name.
+        relative_indices: Whether indices in a segment or window count from its start, not along
+            the whole axis.
         out: An array to write and return. If it is int32, so are the indices.
 
     The other arguments and the errors are those of `sort`.
     """
-    call = SortCall(x, axis, (descending, nan, algorithm, threads))
-    if out is None:
-        result: Array = call.into_new(False, index_dtype)[2]
-        return result
-    call.into(("", "out"), None, out, index_dtype)
-    return out
+    arrays = {"keys": x, "offsets": offsets, "starts": starts, "lengths": lengths}
+    options = {
+        "axis": axis,
+        "descending": descending,
+        "nan": nan,
+        "bits": bits,
+        "index_dtype": index_dtype,
+        "relative_indices": relative_indices,
+        "algorithm": algorithm,
+        "threads": threads,
+    }
+    result: Array = perform("sort", arrays, options, ("indices_out",), out, status)
+    return result
 
 
 def sort_with_indices(
@@ -88,7 +122,13 @@ def sort_with_indices(
     descending: bool = False,
     stable: bool = True,
     nan: NanRule = "largest",
+    bits: tuple[int, int] | None = None,
     index_dtype: IndexDtype = "int64",
+    offsets: Array | Listed | None = None,
+    starts: Array | Listed | None = None,
+    lengths: Array | Listed | None = None,
+    relative_indices: bool = False,
+    status: Array | None = None,
     out: tuple[Array | None, Array | None] | None = None,
     algorithm: Algorithm = "auto",
     threads: int | None = None,
@@ -100,13 +140,20 @@ def sort_with_indices(
 
     The other arguments and the errors are those of `argsort`.
     """
-    call = SortCall(x, axis, (descending, nan, algorithm, threads))
-    if out is None:
-        values, _, indices = call.into_new(True, index_dtype)
-    else:
-        values, indices = split_pair(out)
-        call.into(("out[0]", "out[1]"), values, indices, index_dtype)
-    return ValuesIndices(values, indices)
+    arrays = {"keys": x, "offsets": offsets, "starts": starts, "lengths": lengths}
+    options = {
+        "axis": axis,
+        "descending": descending,
+        "nan": nan,
+        "bits": bits,
+        "index_dtype": index_dtype,
+        "relative_indices": relative_indices,
+        "algorithm": algorithm,
+        "threads": threads,
+    }
+    return ValuesIndices(
+        *perform("sort", arrays, options, ("keys_out", "indices_out"), out, status)
+    )
 
 
 def sort_by_key(
@@ -118,6 +165,11 @@ def sort_by_key(
     descending: bool = False,
     stable: bool = True,
     nan: NanRule = "largest",
+    bits: tuple[int, int] | None = None,
+    offsets: Array | Listed | None = None,
+    starts: Array | Listed | None = None,
+    lengths: Array | Listed | None = None,
+    status: Array | None = None,
     out: tuple[Array | None, Array | None] | None = None,
     algorithm: Algorithm = "auto",
     threads: int | None = None,
@@ -132,10 +184,19 @@ def sort_by_key(
 
     The other arguments and the errors are those of `sort`.
     """
-    call = SortCall(keys, axis, (descending, nan, algorithm, threads), values)
-    if out is None:
-        keys_out, values_out, _ = call.into_new(True, NO_INDICES)
-    else:
-        keys_out, values_out = split_pair(out)
-        call.into(("out[0]", "out[1]"), keys_out, values_out)
-    return KeysValues(keys_out, values_out)
+    arrays = {
+        "keys": keys,
+        "values": values,
+        "offsets": offsets,
+        "starts": starts,
+        "lengths": lengths,
+    }
+    options = {
+        "axis": axis,
+        "descending": descending,
+        "nan": nan,
+        "bits": bits,
+        "algorithm": algorithm,
+        "threads": threads,
+    }
+    return KeysValues(*perform("sort", arrays, options, ("keys_out", "values_out"), out, status))

@@ -13,6 +13,7 @@ Listed: TypeAlias = list[Any] | tuple[Any, ...] | range
 
 NanRule: TypeAlias = Literal["largest", "last", "total"]
 Mode: TypeAlias = Literal["largest", "smallest"]
+Side: TypeAlias = Literal["left", "right"]
 Algorithm: TypeAlias = Literal["auto", "merge_path", "radix"]
 IndexDtype: TypeAlias = (
     "Literal['int64', 'int32'] | numpy.dtype[Any] | type[numpy.signedinteger[Any]] | torch.dtype"

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 import oracle
 from frameworks import KEY_DTYPES
 
+INDEX_DTYPES = st.sampled_from(["int64", "int32"])
+
 
 def random_bits(rng, shape, dtype):
     if dtype == np.bool_:
@@ -86,3 +88,21 @@ def cases(draw):
             "threads": draw(st.sampled_from([None, 1, 3])),
         },
     )
+
+
+@st.composite
+def windows(draw, case):
+    """The keywords of a ragged call, with windows that often leave their rows; or none."""
+    if draw(st.booleans()):
+        return {}
+    shape = list(case.shape)
+    length = shape.pop(case.order["axis"])
+    rng = np.random.default_rng(case.seed)
+    window = {"relative_indices": draw(st.booleans())}
+    for name in draw(st.sampled_from([["lengths"], ["starts", "lengths"]])):
+        window[name] = rng.integers(-2, length + 3, shape, draw(INDEX_DTYPES))
+    return window
+
+
+def put_window(framework, window):
+    return {name: x if isinstance(x, bool) else framework.put(x) for name, x in window.items()}

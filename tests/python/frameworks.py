@@ -16,6 +16,8 @@ if ml_dtypes:
 
 
 class NumPy:
+    device = "cpu"
+
     def put(self, x):
         return x.copy()
 

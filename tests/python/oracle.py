@@ -48,6 +48,21 @@ def sort(x, axis=-1, descending=False, nan="largest"):
     return np.take_along_axis(x, argsort(x, axis, descending, nan, keys_alone=True), axis)
 
 
+def _window(length, row, starts, lengths):
+    start = 0 if starts is None else min(length, max(0, int(starts[row])))
+    return start, length if lengths is None else start + max(0, int(lengths[row]))
+
+
+def argsort_windows(x, axis, descending, nan, lengths, starts=None, relative_indices=False):
+    rows = np.moveaxis(x, axis, -1)
+    indices = np.broadcast_to(np.arange(rows.shape[-1]), rows.shape).copy()
+    for row in np.ndindex(rows.shape[:-1]):
+        start, end = _window(rows.shape[-1], row, starts, lengths)
+        order = argsort(rows[row][start:end], -1, descending, nan)
+        indices[row][start:end] = order + (0 if relative_indices else start)
+    return np.moveaxis(indices, -1, axis)
+
+
 def far_end(dtype, descending):
     """The key that pads a short window."""
     if dtype == np.bool_:
@@ -64,8 +79,7 @@ def select(x, items, axis, descending, nan, starts=None, lengths=None, relative_
     shape = (*rows.shape[:-1], len(items))
     values, indices = np.full(shape, far_end(x.dtype, descending), x.dtype), np.full(shape, -1)
     for row in np.ndindex(rows.shape[:-1]):
-        start = 0 if starts is None else max(0, int(starts[row]))
-        end = None if lengths is None else start + max(0, int(lengths[row]))
+        start, end = _window(rows.shape[-1], row, starts, lengths)
         window = rows[row][start:end]
         order = argsort(window, -1, descending, nan)[items.start : items.stop]
         values[row][: len(order)] = window[order]

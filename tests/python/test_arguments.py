@@ -72,7 +72,7 @@ def test_none_skips_an_output(framework):
     [
         ({"axis": 2}, ValueError, "axis"),
         ({"axis": -3}, ValueError, "axis"),
-        ({"axis": 2**32}, ValueError, "axis is 4294967296"),
+        ({"axis": 2**32}, ValueError, "axis 4294967296 is out of range"),
         ({"axis": 1.0}, TypeError, "axis must be an integer"),
         ({"nan": "first"}, ValueError, "nan must be .* not 'first'"),
         ({"algorithm": None}, ValueError, "algorithm must be"),

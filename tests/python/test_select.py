@@ -7,13 +7,12 @@ from hypothesis import strategies as st
 
 import lanesort
 import oracle
-from cases import cases, random_keys
+from cases import INDEX_DTYPES, cases, put_window, random_keys, windows
 from frameworks import KEY_DTYPES
 from oracle import assert_same
 
 KEYS = np.float32([[3, 1, 2, 1], [0, 5, -1, 5]])
 INF = np.inf
-INDEX_DTYPES = st.sampled_from(["int64", "int32"])
 
 
 def assert_pair(framework, result, expected, index_dtype="int64"):
@@ -23,24 +22,6 @@ def assert_pair(framework, result, expected, index_dtype="int64"):
 
 def as_lists(result):
     return result.values.tolist(), result.indices.tolist()
-
-
-@st.composite
-def windows(draw, case):
-    """The keywords of a ragged call, with windows that often leave their rows; or none."""
-    if draw(st.booleans()):
-        return {}
-    shape = list(case.shape)
-    length = shape.pop(case.order["axis"])
-    rng = np.random.default_rng(case.seed)
-    window = {"relative_indices": draw(st.booleans())}
-    for name in draw(st.sampled_from([["lengths"], ["starts", "lengths"]])):
-        window[name] = rng.integers(-2, length + 3, shape, draw(INDEX_DTYPES))
-    return window
-
-
-def put_window(framework, window):
-    return {name: x if isinstance(x, bool) else framework.put(x) for name, x in window.items()}
 
 
 def draw_call(framework, case, data, greatest_k):

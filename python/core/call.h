@@ -1,0 +1,81 @@
+/* A call as the extension holds it: read from Python objects, and run by the library. A function
+ * here that returns an int gives 0, or -1 with an exception set. */
+#ifndef LS_PYTHON_CALL_H
+#define LS_PYTHON_CALL_H
+
+#include <Python.h>
+#include <lanesort.h>
+
+typedef enum ls_py_operation {
+  LS_PY_SORT,
+  LS_PY_TOP_K,
+  LS_PY_KTH,
+  LS_PY_MERGE,
+  LS_PY_SEARCH
+} ls_py_operation;
+
+/* The places of a call's operands. `a` and the table stand as the keys, and `b` and the queries as
+ * the other keys. */
+typedef enum ls_py_place {
+  LS_PY_KEYS,
+  LS_PY_VALUES,
+  LS_PY_OTHER_KEYS,
+  LS_PY_OTHER_VALUES,
+  LS_PY_STARTS,
+  LS_PY_LENGTHS,
+  LS_PY_OFFSETS,
+  LS_PY_SORTER,
+  LS_PY_KEYS_OUT,
+  LS_PY_VALUES_OUT,
+  LS_PY_INDICES_OUT,
+  LS_PY_STATUS,
+  LS_PY_PLACES
+} ls_py_place;
+
+/* A tensor and the storage that it points to. */
+typedef struct ls_py_operand {
+  PyObject *array; /* borrowed; NULL where the call has no such operand */
+  lanesort_tensor tensor;
+  int64_t shape[LANESORT_MAX_RANK], strides[LANESORT_MAX_RANK];
+  Py_buffer buffer; /* held while `buffer.obj` is set */
+} ls_py_operand;
+
+typedef struct ls_py_call {
+  ls_py_operation operation;
+  ls_py_operand operands[LS_PY_PLACES];
+  int32_t axis;
+  int64_t k;
+  lanesort_side side;
+  lanesort_type index_type;
+  lanesort_bit_range bits;
+  lanesort_options options; /* less the operands, the stream and the workspace */
+} ls_py_call;
+
+/* ---- operands.c ---- */
+
+/* Leaves the call with no operands. */
+void ls_py_clear_operands(ls_py_call *call);
+
+/* Finds the place of an operand of `_call.py` by its name. */
+int ls_py_find_place(PyObject *name, ls_py_place *place);
+
+/* Reads a dict of operands, as _core.pyi describes them. Release them whether it fails or not. */
+int ls_py_read_operands(PyObject *operands, ls_py_call *call);
+void ls_py_release_operands(ls_py_call *call);
+
+/* ---- options.c ---- */
+
+/* Reads an operation's name, and a dict of any of the fields of `_call.Options`. */
+int ls_py_read_options(PyObject *operation, PyObject *options, ls_py_call *call);
+
+/* ---- run.c ---- */
+
+int ls_py_raise_if_failed(lanesort_status status);
+
+/* Checks the call, and finds the bytes of workspace that it needs. */
+int ls_py_query(const ls_py_call *call, size_t *bytes);
+
+/* Runs the call, with the GIL released. */
+int ls_py_run(const ls_py_call *call, void *stream, void *workspace, size_t bytes);
+
+#endif

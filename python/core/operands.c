@@ -1,0 +1,112 @@
+/* Reads operands. Each is a buffer or a bare address with its layout, so the extension needs no
+ * framework's headers. */
+#include <string.h>
+
+#include "call.h"
+
+static const struct {
+  const char *name;
+  ls_py_place place;
+} places[] = {
+    {"keys", LS_PY_KEYS},
+    {"offsets", LS_PY_OFFSETS},
+    {"starts", LS_PY_STARTS},
+    {"lengths", LS_PY_LENGTHS},
+    {"keys_out", LS_PY_KEYS_OUT},
+    {"indices_out", LS_PY_INDICES_OUT},
+    {"values", LS_PY_VALUES},
+    {"values_out", LS_PY_VALUES_OUT},
+    {"status", LS_PY_STATUS},
+    {"a", LS_PY_KEYS},
+    {"a_values", LS_PY_VALUES},
+    {"b", LS_PY_OTHER_KEYS},
+    {"b_values", LS_PY_OTHER_VALUES},
+    {"table", LS_PY_KEYS},
+    {"queries", LS_PY_OTHER_KEYS},
+    {"sorter", LS_PY_SORTER},
+};
+
+int ls_py_find_place(PyObject *name, ls_py_place *place) {
+  const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
+  if (!text) return -1;
+  for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+    *place = places[i].place;
+    if (!strcmp(text, places[i].name)) return 0;
+  }
+  PyErr_Format(PyExc_TypeError, "no call has an operand %R", name);
+  return -1;
+}
+
+static int check_rank(Py_ssize_t rank) {
+  if (rank <= LANESORT_MAX_RANK) return 0;
+  PyErr_Format(PyExc_ValueError, "an array has %zd axes, and the most is %d", rank,
+               LANESORT_MAX_RANK);
+  return -1;
+}
+
+/* The format is not asked for: NumPy has none for bf16 and fp8, and the adapter knows the type. */
+static int read_buffer(ls_py_operand *operand) {
+  Py_buffer *buffer = &operand->buffer;
+  if (PyObject_GetBuffer(operand->array, buffer, PyBUF_STRIDES) || check_rank(buffer->ndim))
+    return -1;
+  for (int axis = 0; axis < buffer->ndim; axis++) {
+    operand->shape[axis] = buffer->shape[axis];
+    operand->strides[axis] = buffer->strides[axis] / buffer->itemsize;
+  }
+  operand->tensor.data = buffer->len ? buffer->buf : NULL;
+  operand->tensor.rank = buffer->ndim;
+  operand->tensor.device = lanesort_cpu();
+  return 0;
+}
+
+static int read_integers(PyObject *tuple, Py_ssize_t count, int64_t *integers) {
+  for (Py_ssize_t i = 0; i < count; i++) {
+    PyObject *item = PyTuple_GetItem(tuple, i);
+    if (!item) return -1;
+    integers[i] = PyLong_AsLongLong(item);
+    if (integers[i] == -1 && PyErr_Occurred()) return -1;
+  }
+  return 0;
+}
+
+static int read_operand(PyObject *object, ls_py_operand *operand) {
+  PyObject *shape = NULL, *strides = NULL;
+  unsigned long long address = 0;
+  int type = 0, device = -1;
+  if (!PyArg_ParseTuple(object, "Oi|KOOi", &operand->array, &type, &address, &shape, &strides,
+                        &device)) {
+    return -1;
+  }
+  operand->tensor.type = (lanesort_type)type;
+  operand->tensor.shape = operand->shape;
+  operand->tensor.strides = strides == Py_None ? NULL : operand->strides;
+  if (!strides) return read_buffer(operand);
+
+  const Py_ssize_t rank = PyTuple_Size(shape);
+  if (rank < 0 || check_rank(rank) || read_integers(shape, rank, operand->shape)) return -1;
+  operand->tensor.data = (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+  operand->tensor.rank = (int32_t)rank;
+  operand->tensor.device = device < 0 ? lanesort_cpu() : lanesort_cuda(device);
+  return strides == Py_None ? 0 : read_integers(strides, rank, operand->strides);
+}
+
+void ls_py_clear_operands(ls_py_call *call) {
+  for (int i = 0; i < LS_PY_PLACES; i++)
+    call->operands[i].array = call->operands[i].buffer.obj = NULL;
+}
+
+int ls_py_read_operands(PyObject *operands, ls_py_call *call) {
+  ls_py_clear_operands(call);
+  PyObject *name = NULL, *operand = NULL;
+  for (Py_ssize_t at = 0; PyDict_Next(operands, &at, &name, &operand);) {
+    ls_py_place place = LS_PY_KEYS;
+    if (ls_py_find_place(name, &place) || read_operand(operand, &call->operands[place])) return -1;
+  }
+  return 0;
+}
+
+void ls_py_release_operands(ls_py_call *call) {
+  for (int i = 0; i < LS_PY_PLACES; i++) {
+    if (call->operands[i].buffer.obj) PyBuffer_Release(&call->operands[i].buffer);
+  }
+}

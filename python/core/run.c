@@ -1,0 +1,71 @@
+/* Hands a call to the library, and turns its status into an exception. */
+#include "call.h"
+
+int ls_py_raise_if_failed(lanesort_status status) {
+  PyObject *type = PyExc_RuntimeError;
+  switch (status) {
+    case LANESORT_OK: return 0;
+    case LANESORT_ERROR_TYPE: type = PyExc_TypeError; break;
+    case LANESORT_ERROR_ARGUMENT:
+    case LANESORT_ERROR_OVERLAP: type = PyExc_ValueError; break;
+    case LANESORT_ERROR_MEMORY: type = PyExc_MemoryError; break;
+    default: break;
+  }
+  PyErr_SetString(type, lanesort_error_message());
+  return -1;
+}
+
+static lanesort_status operate(const ls_py_call *call, lanesort_options *options) {
+  const lanesort_tensor *at[LS_PY_PLACES];
+  for (int i = 0; i < LS_PY_PLACES; i++)
+    at[i] = call->operands[i].array ? &call->operands[i].tensor : NULL;
+  const lanesort_tensor *keys = at[LS_PY_KEYS], *keys_out = at[LS_PY_KEYS_OUT],
+                        *indices_out = at[LS_PY_INDICES_OUT];
+  options->starts = at[LS_PY_STARTS];
+  options->lengths = at[LS_PY_LENGTHS];
+  options->offsets = at[LS_PY_OFFSETS];
+  options->status = at[LS_PY_STATUS] ? at[LS_PY_STATUS]->data : NULL;
+
+  switch (call->operation) {
+    case LS_PY_SORT:
+      return lanesort_sort_by_key(keys, at[LS_PY_VALUES], call->axis, keys_out,
+                                  at[LS_PY_VALUES_OUT], indices_out, options);
+    case LS_PY_KTH: return lanesort_kth(keys, call->axis, call->k, keys_out, indices_out, options);
+    default: break;
+  }
+  const lanesort_mode mode = options->descending ? LANESORT_LARGEST : LANESORT_SMALLEST;
+  options->descending = 0;
+  return lanesort_top_k(keys, call->axis, call->k, mode, keys_out, indices_out, options);
+}
+
+/* The library takes the status as a bare address, so it cannot check this. */
+static int check_status_device(const ls_py_call *call) {
+  const ls_py_operand *status = &call->operands[LS_PY_STATUS];
+  if (!status->array) return 0;
+  const lanesort_device has = status->tensor.device,
+                        wanted = call->operands[LS_PY_KEYS].tensor.device;
+  if (has.kind == wanted.kind && has.index == wanted.index) return 0;
+  PyErr_SetString(PyExc_ValueError, "status is not on the device of the keys");
+  return -1;
+}
+
+int ls_py_query(const ls_py_call *call, size_t *bytes) {
+  lanesort_workspace_size size = {0};
+  lanesort_options options = call->options;
+  options.query = &size;
+  const lanesort_status status = operate(call, &options);
+  *bytes = size.bytes;
+  return ls_py_raise_if_failed(status);
+}
+
+int ls_py_run(const ls_py_call *call, void *stream, void *workspace, size_t bytes) {
+  if (check_status_device(call)) return -1;
+  lanesort_options options = call->options;
+  options.stream = stream;
+  options.workspace = workspace;
+  options.workspace_bytes = bytes;
+  PyThreadState *thread = PyEval_SaveThread();
+  const lanesort_status status = operate(call, &options);
+  PyEval_RestoreThread(thread);
+  return ls_py_raise_if_failed(status);
+}
