@@ -1,8 +1,91 @@
-/* Rows are sorted in tiles, which passes of merge path then join in pairs. */
+/* Merge path: one pass for a merge, and for a sort as many as join its sorted tiles in pairs. */
 #include "gpu/merge.h"
 
+#include "gpu/gpu.h"
 #include "gpu/tiles.h"
 #include "gpu/tuning.h"
+
+/* Completes `params`, whose rows, runs and operands are set. */
+static ls_launch plan_pass(ls_merge_params *params, ls_key_format format,
+                           const ls_gpu_limits *limits) {
+  const ls_kernel kernel =
+      ls_code_bits(format) == 32 ? LS_KERNEL_merge_32x15 : LS_KERNEL_merge_64x11;
+  const ls_instance *instance = &ls_instances[kernel];
+  const int64_t length = params->rows.length, pair = params->pair_length;
+  uint32_t threads = ls_min32(ls_tuned.merge_threads, limits->block_threads);
+  while (ls_merge_shared_bytes(threads, instance->items, instance->code_bits) >
+             limits->block_shared ||
+         (threads > 64 && threads / 2 * instance->items >= pair))
+    threads /= 2;
+  params->share = threads * instance->items;
+  params->blocks_per_pair = ls_divide_up(pair, params->share);
+  params->blocks_per_row =
+      length / pair * params->blocks_per_pair + ls_divide_up(length % pair, params->share);
+  for (ls_transfer *each = params->transfers; each < params->transfers + LS_TRANSFERS; each++) {
+    each->unit = (int32_t)ls_min32(ls_unit(&each->from, &each->to, instance->code_bits),
+                                   ls_unit(&each->second, &each->to, instance->code_bits));
+    /* Blocks that run together then fill each other's cache lines. */
+    params->rows_first |= ls_lies_across(&params->rows, &each->to);
+  }
+  return (ls_launch){kernel, 0, threads,
+                     ls_merge_shared_bytes(threads, instance->items, instance->code_bits), 1};
+}
+
+static lanesort_status launch_pass(ls_merge_params *params, ls_launch launch, const ls_gpu *gpu) {
+  return ls_launch_blocks(gpu, launch, params->blocks_per_row * params->rows.count, params,
+                          &params->first_block);
+}
+
+/* ---- Merging ---- */
+
+static ls_launch plan_merge(ls_merge_params *params, const ls_merge_problem *problem,
+                            const ls_gpu_limits *limits) {
+  *params = (ls_merge_params){.run_length = problem->a_length,
+                              .pair_length = problem->rows.length,
+                              .codec = problem->codec,
+                              .rows = problem->rows};
+  params->transfers[LS_KEYS] = (ls_transfer){0, problem->a, problem->b, problem->keys_out};
+  params->transfers[LS_VALUES] =
+      (ls_transfer){0, problem->a_values, problem->b_values, problem->values_out};
+  params->transfers[LS_INDICES].to = problem->indices_out;
+  return plan_pass(params, problem->format, limits);
+}
+
+/* Cuts are worth their launch where blocks take many turns, and their searches are long. */
+static size_t cut_bytes(const ls_merge_params *params, const ls_gpu_limits *limits) {
+  const int64_t blocks = params->blocks_per_row, rows = params->rows.count;
+  const int worth =
+      blocks > 1 && blocks * rows >= (int64_t)ls_tuned.least_cut_blocks * limits->multiprocessors;
+  return worth ? (blocks + 1) * rows * sizeof *params->cuts : 0;
+}
+
+lanesort_workspace_size ls_gpu_merge_size(const void *problem, const lanesort_options *options,
+                                          const ls_gpu_limits *limits) {
+  (void)options;
+  ls_merge_params params;
+  plan_merge(&params, problem, limits);
+  const size_t bytes = cut_bytes(&params, limits);
+  return (lanesort_workspace_size){bytes, bytes};
+}
+
+lanesort_status ls_gpu_merge(const void *problem, const lanesort_options *options,
+                             const ls_gpu *gpu, void *workspace) {
+  (void)options;
+  ls_merge_params params;
+  const ls_launch launch = plan_merge(&params, problem, &gpu->limits);
+  const int64_t cuts = (int64_t)(cut_bytes(&params, &gpu->limits) / sizeof *params.cuts);
+  if (cuts) {
+    const int wide = ls_instances[launch.kernel].code_bits == 64;
+    const ls_launch cut = {wide ? LS_KERNEL_merge_cuts_64x1 : LS_KERNEL_merge_cuts_32x1, 0, 64, 0,
+                           1};
+    params.cuts = workspace;
+    LS_TRY(ls_launch_looping(gpu, cut, ls_divide_up(cuts, cut.threads), ls_tuned.looping_filling,
+                             &params));
+  }
+  return launch_pass(&params, launch, gpu);
+}
+
+/* ---- Sorting ---- */
 
 static uint32_t merged_tile_length(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
   const ls_rows *rows = &problem->rows;
@@ -24,32 +107,19 @@ int ls_merge_passes(const ls_sort_problem *problem, const ls_gpu_limits *limits)
 static lanesort_status merge_pass(const ls_sort_problem *problem,
                                   ls_operand buffers[LS_TRANSFERS][2], int64_t run, int left,
                                   const ls_gpu *gpu) {
-  const ls_kernel kernel =
-      ls_code_bits(problem->format) == 32 ? LS_KERNEL_merge_32x15 : LS_KERNEL_merge_64x11;
-  const ls_instance *instance = &ls_instances[kernel];
-  uint32_t threads = ls_min32(ls_tuned.merge_threads, gpu->limits.block_threads);
-  while (ls_merge_shared_bytes(threads, instance->items, instance->code_bits) >
-         gpu->limits.block_shared)
-    threads /= 2;
-  const int64_t length = problem->rows.length, share = (int64_t)threads * instance->items;
-
   const ls_operand outputs[] = {problem->keys_out, problem->values_out, problem->indices_out};
-  ls_merge_params params = {.run_length = run, .codec = problem->codec, .rows = problem->rows};
-  params.blocks_per_pair = ls_divide_up(2 * run, share);
-  params.blocks_per_row =
-      length / (2 * run) * params.blocks_per_pair + ls_divide_up(length % (2 * run), share);
+  ls_merge_params params = {.run_length = run,
+                            .pair_length = 2 * run,
+                            .codec = problem->codec,
+                            .ignored = problem->ignored,
+                            .rows = problem->rows};
   for (int operand = 0; operand < LS_TRANSFERS; operand++) {
     ls_transfer *transfer = &params.transfers[operand];
-    transfer->from = buffers[operand][(left + 1) % 2];
+    transfer->from = transfer->second = buffers[operand][(left + 1) % 2];
+    if (transfer->second.width) transfer->second.data += run * transfer->second.step;
     transfer->to = left ? buffers[operand][left % 2] : outputs[operand];
-    transfer->unit = ls_unit(&transfer->from, &transfer->to, instance->code_bits);
-    /* Blocks that run together then fill each other's cache lines. */
-    params.rows_first |= ls_lies_across(&problem->rows, &transfer->to);
   }
-  const ls_launch launch = {
-      kernel, 0, threads, ls_merge_shared_bytes(threads, instance->items, instance->code_bits), 1};
-  return ls_launch_blocks(gpu, launch, params.blocks_per_row * problem->rows.count, &params,
-                          &params.first_block);
+  return launch_pass(&params, plan_pass(&params, problem->format, &gpu->limits), gpu);
 }
 
 lanesort_status ls_merge_sort(const ls_sort_problem *problem, ls_operand buffers[LS_TRANSFERS][2],

@@ -60,4 +60,28 @@ static inline lanesort_status ls_launch_blocks(const ls_gpu *gpu, ls_launch laun
   return LANESORT_OK;
 }
 
+/* Launches a kernel whose blocks loop over its jobs: one each, or `per_multiprocessor` threads. */
+static inline lanesort_status ls_launch_looping(const ls_gpu *gpu, ls_launch launch, int64_t jobs,
+                                                uint32_t per_multiprocessor, const void *params) {
+  if (gpu->rehearses) return ls_gpu_load(gpu, launch.kernel);
+  const int64_t filling =
+      ls_divide_up(per_multiprocessor, launch.threads) * gpu->limits.multiprocessors;
+  launch.blocks = (uint32_t)ls_min64(ls_min64(jobs, filling), gpu->limits.grid_blocks);
+  launch.follows = 1;
+  return ls_gpu_launch(gpu, launch, params);
+}
+
+/* For teams.h: the team for rows of `length`, and the blocks that `rows` of them could use. */
+static inline uint32_t ls_team_log_for(int64_t length, ls_launch launch) {
+  const int64_t fewest = ls_divide_up(length, ls_instances[launch.kernel].items);
+  const uint64_t coalesced = ls_min64(length, 32);
+  return ls_log_up(ls_min64(ls_max64(fewest, coalesced), launch.threads));
+}
+
+static inline int64_t ls_team_blocks(int64_t rows, int64_t length, uint32_t team_log,
+                                     ls_launch launch) {
+  const int64_t piece = (int64_t)ls_instances[launch.kernel].items << team_log;
+  return ls_divide_up(rows * ls_divide_up(length, piece), launch.threads >> team_log);
+}
+
 #endif

@@ -8,24 +8,28 @@
 
 lanesort_status ls_launch_resident(const ls_gpu *gpu, ls_kernel kernel, int64_t most,
                                    uint32_t shared_bytes, const void *params) {
-  if (gpu->rehearses) return ls_gpu_load(gpu, kernel);
-  const uint32_t resident =
-      ls_min32(ls_tuned.radix_blocks * gpu->limits.multiprocessors, gpu->limits.grid_blocks);
-  const ls_launch launch = {kernel, (uint32_t)ls_min64(most, resident), LS_RADIX_THREADS,
-                            shared_bytes, 1};
-  return ls_gpu_launch(gpu, launch, params);
+  const ls_launch launch = {kernel, 0, LS_RADIX_THREADS, shared_bytes, 1};
+  return ls_launch_looping(gpu, launch, most, ls_tuned.radix_blocks * LS_RADIX_THREADS, params);
 }
 
 lanesort_status ls_clear(const ls_gpu *gpu, void *table, size_t bytes) {
   const ls_clear_params params = {table, (int64_t)(bytes / sizeof(uint64_t))};
-  return ls_launch_resident(gpu, LS_KERNEL_clear_32x1, ls_divide_up(params.count, LS_RADIX_THREADS),
-                            0, &params);
+  const ls_launch launch = {LS_KERNEL_clear_32x1, 0,
+                            ls_min32(LS_RADIX_THREADS, gpu->limits.block_threads), 0, 1};
+  return ls_launch_looping(gpu, launch, ls_divide_up(params.count, launch.threads),
+                           ls_tuned.radix_blocks * LS_RADIX_THREADS, &params);
 }
 
 static uint32_t tile_of(ls_kernel kernel) { return LS_RADIX_THREADS * ls_instances[kernel].items; }
 
-static int64_t tiles_of(const ls_rows *rows, ls_kernel kernel) {
-  return rows->count * ls_divide_up(rows->length, tile_of(kernel));
+/* With listed segments these are upper bounds. */
+static int64_t stretches_of(const ls_radix_job *job) {
+  return job->most_longs ? job->most_longs : job->problem->rows.count;
+}
+
+static int64_t tiles_of(const ls_radix_job *job, ls_kernel kernel) {
+  const ls_rows *rows = &job->problem->rows;
+  return rows->count * (ls_divide_up(rows->length, tile_of(kernel)) - 1) + stretches_of(job);
 }
 
 static uint32_t partition_bytes(const ls_sort_problem *problem, ls_kernel kernel) {
@@ -47,39 +51,49 @@ static ls_kernel small_partition(const ls_sort_problem *problem) {
 }
 
 /* Large tiles write longer stretches, and small ones spread few keys over more multiprocessors. */
-static ls_kernel choose_partition(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
-  const ls_kernel small = small_partition(problem), large = (ls_kernel)(small + 1);
+static ls_kernel choose_partition(const ls_radix_job *job, const ls_gpu_limits *limits) {
+  const ls_kernel small = small_partition(job->problem), large = (ls_kernel)(small + 1);
   const int64_t enough = (int64_t)ls_tuned.large_tiles * limits->multiprocessors;
-  const int fits = partition_bytes(problem, large) <= limits->block_shared;
-  return fits && tiles_of(&problem->rows, large) >= enough ? large : small;
+  const int fits = partition_bytes(job->problem, large) <= limits->block_shared;
+  return fits && tiles_of(job, large) >= enough ? large : small;
 }
 
-int ls_radix_serves(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
+uint32_t ls_radix_tile_length(const ls_radix_job *job, const ls_gpu_limits *limits) {
+  return tile_of(choose_partition(job, limits));
+}
+
+int ls_radix_serves(const ls_radix_job *job, const ls_gpu_limits *limits) {
+  const ls_sort_problem *problem = job->problem;
   const ls_kernel kernel = small_partition(problem);
   const int wide_indices =
       problem->indices_out.width && problem->rows.length > (int64_t)UINT32_MAX + 1;
   return limits->block_threads >= LS_RADIX_THREADS &&
          partition_bytes(problem, kernel) <= limits->block_shared &&
-         tiles_of(&problem->rows, kernel) <= INT32_MAX &&
+         tiles_of(job, kernel) <= INT32_MAX &&
          !(wide_indices && ls_code_bits(problem->format) == 32);
 }
 
-static size_t take_tables(ls_radix_params *params, const ls_sort_problem *problem,
-                          ls_kernel partition, void *tables) {
-  const int64_t bins = LS_BINS * sizeof(uint64_t);
+static size_t take_tables(ls_radix_params *params, const ls_radix_job *job, ls_kernel partition,
+                          void *tables) {
+  const int64_t bins = LS_BINS * sizeof(uint64_t), tiles = tiles_of(job, partition);
   ls_arena arena = {tables, 0};
   params->survey = ls_take_bytes(&arena, sizeof(ls_survey));
-  params->counts = ls_take_bytes(&arena, problem->rows.count * problem->keys.width * bins);
-  params->statuses = ls_take_bytes(&arena, tiles_of(&problem->rows, partition) * bins);
+  params->counts = ls_take_bytes(&arena, stretches_of(job) * job->problem->keys.width * bins);
+  params->statuses = ls_take_bytes(&arena, tiles * bins);
+  params->owners = ls_take_bytes(&arena, job->most_longs ? tiles * (int64_t)sizeof(uint32_t) : 0);
   return arena.bytes;
 }
 
-lanesort_workspace_size ls_radix_table_size(const ls_sort_problem *problem,
-                                            const ls_gpu_limits *limits) {
+lanesort_workspace_size ls_radix_table_size(const ls_radix_job *job, const ls_gpu_limits *limits) {
   ls_radix_params params;
-  return (lanesort_workspace_size){
-      take_tables(&params, problem, choose_partition(problem, limits), NULL),
-      take_tables(&params, problem, small_partition(problem), NULL)};
+  return (lanesort_workspace_size){take_tables(&params, job, choose_partition(job, limits), NULL),
+                                   take_tables(&params, job, small_partition(job->problem), NULL)};
+}
+
+/* The digits that a sort compares, which for a bit range may be fewer than the key's. */
+static uint32_t digits_of(const ls_sort_problem *problem) {
+  if (!problem->ignored) return problem->keys.width;
+  return (uint32_t)ls_divide_up(ls_max32(__builtin_clzll(problem->ignored), 1), LS_DIGIT_BITS);
 }
 
 static void set_places(ls_radix_params *params, const ls_sort_problem *problem,
@@ -105,55 +119,64 @@ static uint32_t finish_bytes(ls_kernel finish) {
  * keys to hide the sample and the launches that a hybrid adds. */
 static int hybrid_may_pay(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
   const int64_t keys = problem->rows.count * problem->rows.length;
-  return problem->keys.width == 8 ||
-         (problem->keys.width == 4 && problem->ties &&
+  return digits_of(problem) > 4 ||
+         (digits_of(problem) == 4 && problem->ties &&
           keys >= (int64_t)ls_tuned.least_hybrid_keys * limits->multiprocessors);
 }
 
-/* A sample of twice the square root of the length has about two pairs for each copy of a typical
- * key. */
 static void plan_hybrid(ls_radix_params *params, const ls_sort_problem *problem, ls_kernel finish,
                         const ls_gpu_limits *limits) {
   if (!hybrid_may_pay(problem, limits) || finish_bytes(finish) > limits->block_shared) return;
   params->lead_steps =
-      ls_min32(problem->keys.width - 2, ls_tuned.most_lead_digits) + params->in_place;
+      ls_min32(digits_of(problem) - 2, ls_tuned.most_lead_digits) + params->in_place;
   params->largest_group = tile_of(finish) / 2;
-  const uint64_t samples = (uint64_t)2 << ls_log_up((uint64_t)problem->rows.length) / 2;
-  params->samples = (uint32_t)ls_min64(ls_max64(samples, LS_RADIX_THREADS),
-                                       tile_of(first_instance("radix_survey", problem)));
+  params->most_samples = tile_of(first_instance("radix_survey", problem));
 }
 
-static lanesort_status survey(const ls_sort_problem *problem, ls_radix_params *params,
-                              const ls_gpu *gpu) {
+static lanesort_status survey(const ls_radix_job *job, ls_radix_params *params, const ls_gpu *gpu) {
+  const ls_sort_problem *problem = job->problem;
   const ls_kernel count = first_instance("radix_count", problem);
   const uint32_t one_copy = problem->keys.width * LS_BINS * sizeof(uint32_t);
   const uint32_t room = ls_min32(ls_tuned.count_bytes, gpu->limits.block_shared);
-  const int64_t chunks = tiles_of(&problem->rows, count);
+  const int64_t chunks = tiles_of(job, count);
   const uint64_t share =
-      ls_min64(chunks / problem->rows.count, ls_divide_up(chunks, gpu->limits.multiprocessors));
+      ls_min64(chunks / stretches_of(job), ls_divide_up(chunks, gpu->limits.multiprocessors));
   while (params->copies_log < 5 && 2 * one_copy << params->copies_log <= room &&
          share >> params->copies_log)
     params->copies_log++;
   LS_TRY(ls_launch_resident(gpu, count, chunks, one_copy << params->copies_log, params));
-  return ls_launch_resident(gpu, first_instance("radix_survey", problem), problem->rows.count,
-                            sizeof(ls_survey_state) + params->samples * sizeof(uint32_t), params);
+  return ls_launch_resident(gpu, first_instance("radix_survey", problem), stretches_of(job),
+                            sizeof(ls_survey_state) + params->most_samples * sizeof(uint32_t),
+                            params);
 }
 
-lanesort_status ls_radix_sort(const ls_sort_problem *problem, ls_operand buffers[LS_TRANSFERS][2],
+static lanesort_status ready_tables(const ls_radix_job *job, ls_radix_params *params, size_t bytes,
+                                    const ls_gpu *gpu) {
+  if (!job->most_longs) return ls_clear(gpu, params->survey, bytes);
+  params->census = job->lists->census;
+  params->longs = job->lists->longs;
+  params->relative_indices = job->lists->relative_indices;
+  return ls_launch_resident(gpu, LS_KERNEL_radix_list_32x1, params->tiles, 0, params);
+}
+
+lanesort_status ls_radix_sort(const ls_radix_job *job, ls_operand buffers[LS_TRANSFERS][2],
                               void *tables, const ls_gpu *gpu) {
-  const ls_kernel partition = choose_partition(problem, &gpu->limits);
-  ls_radix_params params = {.tiles = (uint32_t)tiles_of(&problem->rows, partition),
+  const ls_sort_problem *problem = job->problem;
+  const ls_kernel partition = choose_partition(job, &gpu->limits);
+  ls_radix_params params = {.tile = tile_of(partition),
+                            .tiles = (uint32_t)tiles_of(job, partition),
                             .ties = problem->ties,
                             .codec = problem->codec,
+                            .ignored = problem->ignored,
                             .rows = problem->rows};
   params.tiles_per_row = (uint32_t)(params.tiles / problem->rows.count);
-  LS_TRY(ls_clear(gpu, tables, take_tables(&params, problem, partition, tables)));
   set_places(&params, problem, buffers);
+  LS_TRY(ready_tables(job, &params, take_tables(&params, job, partition, tables), gpu));
   const ls_kernel finish = first_instance("radix_finish", problem);
   plan_hybrid(&params, problem, finish, &gpu->limits);
-  LS_TRY(survey(problem, &params, gpu));
+  LS_TRY(survey(job, &params, gpu));
 
-  const uint32_t steps = params.lead_steps + problem->keys.width + params.in_place;
+  const uint32_t steps = params.lead_steps + digits_of(problem) + params.in_place;
   for (; params.step < steps; params.step++) {
     if (params.step && params.step == params.lead_steps) {
       const int64_t most =

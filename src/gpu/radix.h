@@ -12,16 +12,25 @@ lanesort_status ls_launch_resident(const ls_gpu *gpu, ls_kernel kernel, int64_t 
 /* Zeroes whole 64-bit words. */
 lanesort_status ls_clear(const ls_gpu *gpu, void *table, size_t bytes);
 
-/* Whether this device can sort the problem so. */
-int ls_radix_serves(const ls_sort_problem *problem, const ls_gpu_limits *limits);
+/* The rows of a problem, or the long segments that a ragged sort lists on the device. */
+typedef struct ls_radix_job {
+  const ls_sort_problem *problem;
+  int64_t most_longs; /* 0 for rows */
+  const ls_lists *lists;
+} ls_radix_job;
+
+/* Whether this device can sort them so. */
+int ls_radix_serves(const ls_radix_job *job, const ls_gpu_limits *limits);
+
+/* The keys in a tile, by which long segments are to be listed. */
+uint32_t ls_radix_tile_length(const ls_radix_job *job, const ls_gpu_limits *limits);
 
 /* The workspace for the tables, and a bound that covers every smaller shape. */
-lanesort_workspace_size ls_radix_table_size(const ls_sort_problem *problem,
-                                            const ls_gpu_limits *limits);
+lanesort_workspace_size ls_radix_table_size(const ls_radix_job *job, const ls_gpu_limits *limits);
 
 /* Operands go back and forth between their two `buffers`, whose rows are contiguous. The first may
- * lie in the output. */
-lanesort_status ls_radix_sort(const ls_sort_problem *problem, ls_operand buffers[LS_TRANSFERS][2],
+ * lie in the output; an index there may then be overwritten outside the long segments. */
+lanesort_status ls_radix_sort(const ls_radix_job *job, ls_operand buffers[LS_TRANSFERS][2],
                               void *tables, const ls_gpu *gpu);
 
 #endif

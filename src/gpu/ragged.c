@@ -1,14 +1,184 @@
-#include "error.h"
-#include "gpu/gpu.h"
+/* Plans a ragged sort. The host never learns the segments' lengths, so a first kernel bins them,
+ * and the sort for each range of lengths that there could be is then launched on its bin. */
+#include "gpu/ragged.h"
 
-lanesort_workspace_size ls_gpu_ragged_size(const void *ragged, const lanesort_options *options,
-                                           const ls_gpu_limits *limits) {
-  (void)ragged, (void)options, (void)limits;
-  return (lanesort_workspace_size){0, 0};
+#include <inttypes.h>
+
+#include "gpu/buffers.h"
+#include "gpu/gpu.h"
+#include "gpu/kernels/segment_params.h"
+#include "gpu/radix.h"
+#include "gpu/tiles.h"
+#include "gpu/tuning.h"
+
+typedef struct plan {
+  ls_bin_params bin;
+  ls_radix_job radix;
+  ls_operand buffers[LS_TRANSFERS][2];
+  void *tables;
+  lanesort_workspace_size size;
+} plan;
+
+static int has_output(const ls_sort_problem *sort) {
+  return sort->keys_out.width || !ls_keys_alone(sort);
 }
 
-lanesort_status ls_gpu_ragged_sort(const void *ragged, const lanesort_options *options,
+static void plan_lists(ls_bin_params *bin, const ls_ragged_problem *problem,
+                       const ls_gpu_limits *limits, ls_arena *arena) {
+  const ls_rows *rows = &problem->sort.rows;
+  *bin = (ls_bin_params){
+      .longest_listed = LS_SHORT, .radix_tile = 1, .rows = *rows, .segments = problem->segments};
+  bin->lists.census = ls_take_bytes(arena, sizeof(ls_census));
+  bin->lists.relative_indices = problem->segments.relative_indices;
+  if (!has_output(&problem->sort)) return;
+  bin->longest_listed = ls_longest_listed(&problem->sort, limits);
+  for (uint32_t size = LS_SHORT_CLASS + 1; 1u << size <= bin->longest_listed; size++) {
+    bin->room[size] = ls_most_longer(rows, &problem->segments, 1 << (size - 1));
+    bin->lists.of_class[size] = ls_take_bytes(arena, bin->room[size] * (int64_t)sizeof(ls_listed));
+  }
+  bin->long_room = ls_most_longer(rows, &problem->segments, bin->longest_listed);
+  bin->lists.longs = ls_take_bytes(arena, bin->long_room * (int64_t)sizeof(ls_long_segment));
+}
+
+static void make_plan(plan *made, const ls_ragged_problem *problem, const ls_gpu_limits *limits,
+                      void *workspace) {
+  ls_arena arena = {workspace, 0};
+  *made = (plan){0};
+  plan_lists(&made->bin, problem, limits, &arena);
+  made->size = (lanesort_workspace_size){arena.bytes, arena.bytes};
+  if (!made->bin.long_room) return;
+
+  made->radix = (ls_radix_job){&problem->sort, made->bin.long_room, &made->bin.lists};
+  made->bin.radix_tile = ls_radix_tile_length(&made->radix, limits);
+  ls_take_buffers(made->buffers, &problem->sort, 0, &arena);
+  made->tables = ls_take_bytes(&arena, 0);
+  const lanesort_workspace_size tables = ls_radix_table_size(&made->radix, limits);
+  made->size.bytes = arena.bytes + tables.bytes;
+  made->size.bound += ls_buffers_bound(&problem->sort) + tables.bound;
+}
+
+static lanesort_workspace_size ragged_size(const ls_ragged_problem *problem,
+                                           const ls_gpu_limits *limits) {
+  plan made;
+  make_plan(&made, problem, limits, NULL);
+  return made.size;
+}
+
+lanesort_workspace_size ls_gpu_ragged_size(const void *problem, const lanesort_options *options,
+                                           const ls_gpu_limits *limits) {
+  (void)options;
+  return ragged_size(problem, limits);
+}
+
+static ls_launch looping(ls_kernel kernel, const ls_gpu *gpu) {
+  return (ls_launch){kernel, 0, ls_min32(ls_tuned.looping_threads, gpu->limits.block_threads), 0,
+                     1};
+}
+
+static lanesort_status bin_segments(const ls_bin_params *params, const ls_gpu *gpu) {
+  ls_launch launch = looping(LS_KERNEL_segment_bin_32x4, gpu);
+  launch.shared_bytes = sizeof(ls_bin_state);
+  const int64_t share = (int64_t)launch.threads * ls_instances[launch.kernel].items;
+  LS_TRY(ls_clear(gpu, params->lists.census, sizeof(ls_census)));
+  return ls_launch_looping(gpu, launch, params->segments.count / share + 1,
+                           ls_tuned.looping_filling, params);
+}
+
+static lanesort_status sort_short(const ls_segment_params *params, const ls_gpu *gpu) {
+  const int wide = ls_code_bits(params->problem.sort.format) == 64;
+  ls_launch launch =
+      looping(wide ? LS_KERNEL_segment_short_64x4 : LS_KERNEL_segment_short_32x8, gpu);
+  const ls_instance *instance = &ls_instances[launch.kernel];
+  launch.shared_bytes =
+      launch.threads / 32 * ls_short_shared_bytes(instance->items, instance->code_bits);
+  return ls_launch_looping(gpu, launch,
+                           ls_divide_up(params->problem.segments.count, launch.threads),
+                           ls_tuned.looping_filling, params);
+}
+
+static lanesort_status copy_rest(ls_segment_params *params, const ls_gpu *gpu) {
+  const ls_sort_problem *sort = &params->problem.sort;
+  const ls_launch launch = looping(LS_KERNEL_segment_rest_32x8, gpu);
+  int64_t blocks = params->problem.segments.status != NULL;
+  if (ls_copies_through(sort)) {
+    params->team_log = ls_team_log_for(sort->rows.length, launch);
+    blocks = ls_team_blocks(sort->rows.count, sort->rows.length, params->team_log, launch);
+  }
+  return blocks ? ls_launch_looping(gpu, launch, blocks, ls_tuned.looping_filling, params)
+                : LANESORT_OK;
+}
+
+/* The census is the first thing in the workspace. */
+static lanesort_status ragged_sort(const ls_ragged_problem *problem, const ls_gpu *gpu,
+                                   void *workspace) {
+  const ls_sort_problem *sort = &problem->sort;
+  plan made;
+  make_plan(&made, problem, &gpu->limits, workspace);
+  if (made.bin.long_room && !ls_radix_serves(&made.radix, &gpu->limits))
+    return LS_FAIL(LANESORT_ERROR_ARGUMENT,
+                   "keys: an axis of %" PRId64
+                   " is too long for this ragged call on %s; with "
+                   "indices, keys of under 64 bits can have 2^32",
+                   sort->rows.length, gpu->name);
+  LS_TRY(bin_segments(&made.bin, gpu));
+  /* First, since it uses the output of indices as a buffer. */
+  if (made.bin.long_room) LS_TRY(ls_radix_sort(&made.radix, made.buffers, made.tables, gpu));
+
+  ls_segment_params params = {made.bin.lists.census, ls_unit(&sort->values, &sort->values_out, 64),
+                              0, *problem};
+  if (has_output(sort) && problem->segments.count) {
+    LS_TRY(ls_sort_listed(problem, &made.bin.lists, gpu));
+    LS_TRY(sort_short(&params, gpu));
+  }
+  return copy_rest(&params, gpu);
+}
+
+lanesort_status ls_gpu_ragged_sort(const void *problem, const lanesort_options *options,
                                    const ls_gpu *gpu, void *workspace) {
-  (void)ragged, (void)options, (void)gpu, (void)workspace;
-  return LS_FAIL(LANESORT_ERROR_ARGUMENT, "ragged sorts run only on the CPU");
+  (void)options;
+  return ragged_sort(problem, gpu, workspace);
+}
+
+/* ---- Selecting ---- */
+
+/* The sort of all segments into buffers. With no keys it only checks the offsets. */
+static ls_ragged_problem sort_for(const ls_select_problem *problem, ls_arena *arena) {
+  ls_ragged_problem ragged = {.sort = {.rows = {1, problem->rows.length, 1, {1}},
+                                       .keys = problem->keys,
+                                       .format = problem->format,
+                                       .codec = problem->codec,
+                                       .ties = 1},
+                              .segments = {.count = problem->rows.count,
+                                           .offsets = problem->starts,
+                                           .relative_indices = problem->relative_indices,
+                                           .status = problem->status}};
+  if (!problem->rows.length) return ragged;
+  ragged.sort.keys_out = ls_take_rows(arena, &ragged.sort.rows, problem->keys.width);
+  if (problem->indices_out.width)
+    ragged.sort.indices_out = ls_take_rows(arena, &ragged.sort.rows, problem->indices_out.width);
+  return ragged;
+}
+
+lanesort_workspace_size ls_segment_select_size(const ls_select_problem *problem,
+                                               const ls_gpu_limits *limits) {
+  ls_arena arena = {0};
+  const ls_ragged_problem sort = sort_for(problem, &arena);
+  const size_t bytes = arena.bytes;
+  const lanesort_workspace_size size = ragged_size(&sort, limits);
+  return (lanesort_workspace_size){bytes + size.bytes, bytes + size.bound};
+}
+
+lanesort_status ls_segment_select(const ls_select_problem *problem, const ls_gpu *gpu,
+                                  void *workspace) {
+  ls_arena arena = {workspace, 0};
+  const ls_ragged_problem sort = sort_for(problem, &arena);
+  void *rest = ls_take_bytes(&arena, 0);
+  LS_TRY(ragged_sort(&sort, gpu, rest));
+
+  const ls_launch launch = looping(LS_KERNEL_segment_pick_32x4, gpu);
+  const ls_pick_params params = {rest, sort.sort.keys_out.data, sort.sort.indices_out.data,
+                                 ls_team_log_for(problem->count, launch), *problem};
+  return ls_launch_looping(
+      gpu, launch, ls_team_blocks(problem->rows.count, problem->count, params.team_log, launch),
+      ls_tuned.looping_filling, &params);
 }

@@ -2,6 +2,7 @@
  * sort them itself, the stable sort finishes the job with their indices as its values. */
 #include "gpu/choose.h"
 #include "gpu/gpu.h"
+#include "gpu/ragged.h"
 #include "gpu/tuning.h"
 
 typedef struct plan {
@@ -63,6 +64,7 @@ static lanesort_status pad(const ls_select_problem *problem, const ls_gpu *gpu) 
 lanesort_workspace_size ls_gpu_select_size(const void *select, const lanesort_options *options,
                                            const ls_gpu_limits *limits) {
   const ls_select_problem *problem = select;
+  if (problem->by_offsets) return ls_segment_select_size(problem, limits);
   plan made;
   make_plan(&made, problem, limits, NULL);
   lanesort_workspace_size size = {made.arena.bytes, ls_choice_bound(problem, limits)};
@@ -79,6 +81,7 @@ lanesort_workspace_size ls_gpu_select_size(const void *select, const lanesort_op
 lanesort_status ls_gpu_select(const void *select, const lanesort_options *options,
                               const ls_gpu *gpu, void *workspace) {
   const ls_select_problem *problem = select;
+  if (problem->by_offsets) return ls_segment_select(problem, gpu, workspace);
   plan made;
   make_plan(&made, problem, &gpu->limits, workspace);
   LS_TRY(ls_choose(&made.choice, gpu));

@@ -1,5 +1,6 @@
 /* Plans a sort. Rows that fit on chip take one launch. Longer ones go by merge path or by radix,
  * whichever should be faster; in both, each operand goes back and forth between two buffers. */
+#include "gpu/buffers.h"
 #include "gpu/gpu.h"
 #include "gpu/merge.h"
 #include "gpu/radix.h"
@@ -34,35 +35,12 @@ static int radix_is_faster(const ls_sort_problem *problem, const ls_gpu_limits *
 static path choose_path(const ls_sort_problem *problem, lanesort_algorithm algorithm,
                         const ls_gpu_limits *limits) {
   const int forced = algorithm == LANESORT_ALGORITHM_RADIX;
-  if (algorithm == LANESORT_ALGORITHM_MERGE_PATH || !ls_radix_serves(problem, limits) ||
+  if (algorithm == LANESORT_ALGORITHM_MERGE_PATH ||
+      !ls_radix_serves(&(ls_radix_job){.problem = problem}, limits) ||
       !(forced || radix_is_faster(problem, limits)))
     return MERGE;
   const int many = has_keys(&problem->rows, ls_tuned.least_tally_keys, limits);
   return (forced || many) && ls_tally_serves(problem, limits) ? TALLY : RADIX;
-}
-
-/* The width of an operand between passes. Indices travel in 32 bits where they fit. */
-static int32_t carried_width(const ls_sort_problem *problem, int operand) {
-  if (operand == LS_KEYS) return problem->keys.width;
-  if (operand == LS_VALUES) return problem->values.width;
-  if (!problem->indices_out.width) return 0;
-  return problem->rows.length > (int64_t)UINT32_MAX + 1 ? 8 : 4;
-}
-
-/* The last pass reads buffer 1, so buffer 0 can lie in an output whose rows are contiguous. */
-static void take_buffers(plan *made, const ls_sort_problem *problem, const ls_gpu_limits *limits) {
-  const ls_operand outputs[] = {problem->keys_out, problem->values_out, problem->indices_out};
-  for (int operand = 0; operand < LS_TRANSFERS; operand++) {
-    const int32_t width = carried_width(problem, operand);
-    const ls_operand *output = &outputs[operand];
-    ls_operand *pair = made->buffers[operand];
-    if (!width) continue;
-    pair[1] = ls_take_rows(&made->arena, &problem->rows, width);
-    if (made->path == MERGE && ls_merge_passes(problem, limits) == 1) continue;
-    const int output_serves = output->width && output->step == output->width;
-    pair[0] = output_serves ? *output : ls_take_rows(&made->arena, &problem->rows, width);
-    pair[0].step = pair[0].width = width;
-  }
 }
 
 static int fits_on_chip(const ls_sort_problem *problem, const lanesort_options *options,
@@ -74,7 +52,8 @@ static int fits_on_chip(const ls_sort_problem *problem, const lanesort_options *
 static void make_plan(plan *made, const ls_sort_problem *problem, lanesort_algorithm algorithm,
                       const ls_gpu_limits *limits, void *workspace) {
   *made = (plan){.path = choose_path(problem, algorithm, limits), .arena = {workspace, 0}};
-  if (made->path != TALLY) take_buffers(made, problem, limits);
+  const int one_pass = made->path == MERGE && ls_merge_passes(problem, limits) == 1;
+  if (made->path != TALLY) ls_take_buffers(made->buffers, problem, one_pass, &made->arena);
 }
 
 lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_options *options,
@@ -83,11 +62,9 @@ lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_option
   if (fits_on_chip(problem, options, limits)) return (lanesort_workspace_size){0, 0};
   plan made;
   make_plan(&made, problem, options->algorithm, limits, NULL);
-  ls_arena one_copy = {0};
-  for (int operand = 0; operand < LS_TRANSFERS; operand++)
-    ls_take_rows(&one_copy, &problem->rows, carried_width(problem, operand));
-  const lanesort_workspace_size tables = ls_radix_table_size(problem, limits);
-  lanesort_workspace_size size = {made.arena.bytes, 2 * one_copy.bytes + tables.bound};
+  const lanesort_workspace_size tables =
+      ls_radix_table_size(&(ls_radix_job){.problem = problem}, limits);
+  lanesort_workspace_size size = {made.arena.bytes, ls_buffers_bound(problem) + tables.bound};
   if (made.path == RADIX) size.bytes += tables.bytes;
   if (made.path == TALLY) size.bytes += ls_tally_bytes(problem);
   return size;
@@ -102,6 +79,7 @@ lanesort_status ls_gpu_sort(const void *sort, const lanesort_options *options, c
   make_plan(&made, problem, options->algorithm, &gpu->limits, workspace);
   void *tables = ls_take_bytes(&made.arena, 0);
   if (made.path == TALLY) return ls_tally_sort(problem, tables, gpu);
-  if (made.path == RADIX) return ls_radix_sort(problem, made.buffers, tables, gpu);
+  if (made.path == RADIX)
+    return ls_radix_sort(&(ls_radix_job){.problem = problem}, made.buffers, tables, gpu);
   return ls_merge_sort(problem, made.buffers, gpu);
 }

@@ -103,6 +103,20 @@ static ls_route route(const ls_tile_params *params, const ls_operand *operand) {
   return end_to_end && exact ? LS_DENSE : LS_ALONG;
 }
 
+/* Slots widen to 8 bytes for values that can move so, if there is room. */
+static ls_launch plan_launch(ls_tile_params *params, ls_kernel kernel, uint32_t threads,
+                             const ls_gpu_limits *limits) {
+  const ls_sort_problem *problem = &params->problem;
+  const ls_instance *instance = &ls_instances[kernel];
+  ls_launch launch = {kernel, 0, threads, shared_bytes(instance, problem, threads), 0};
+  const uint32_t wide_bytes = ls_slots(threads, instance->items) * (8 + 4);
+  const int has_room = problem->values.width && wide_bytes <= limits->block_shared;
+  params->value_unit =
+      ls_unit(&problem->values, &problem->values_out, has_room ? 64 : instance->code_bits);
+  if (has_room && params->value_unit == 8) launch.shared_bytes = wide_bytes;
+  return launch;
+}
+
 lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_length,
                               const ls_gpu *gpu) {
   const int64_t per_row = ls_divide_up(problem->rows.length, tile_length);
@@ -120,13 +134,7 @@ lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_leng
                most_threads(instance, problem, &gpu->limits));
   params.rows_log = ls_log_up(threads) - params.team_log;
 
-  /* Slots widen to 8 bytes for values that can move so, if there is room. */
-  ls_launch launch = {kernel, 0, threads, shared_bytes(instance, problem, threads), 0};
-  const uint32_t wide_bytes = ls_slots(threads, instance->items) * (8 + 4);
-  const int has_room = problem->values.width && wide_bytes <= gpu->limits.block_shared;
-  params.value_unit =
-      ls_unit(&problem->values, &problem->values_out, has_room ? 64 : instance->code_bits);
-  if (has_room && params.value_unit == 8) launch.shared_bytes = wide_bytes;
+  const ls_launch launch = plan_launch(&params, kernel, threads, &gpu->limits);
 
   params.keys = route(&params, &problem->keys);
   params.values = route(&params, &problem->values);
@@ -138,4 +146,36 @@ lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_leng
   params.row_groups = ls_divide_up(problem->rows.count, (int64_t)1 << params.rows_log);
 
   return ls_launch_blocks(gpu, launch, params.row_groups * per_row, &params, &params.first_block);
+}
+
+/* ---- Listed segments ---- */
+
+static ls_kernel listed_kernel(const ls_sort_problem *problem) {
+  if (!is_ranked(problem)) return LS_KERNEL_listed_keys_32x32;
+  return ls_code_bits(problem->format) == 32 ? LS_KERNEL_listed_ranked_32x32
+                                             : LS_KERNEL_listed_ranked_64x16;
+}
+
+uint32_t ls_longest_listed(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
+  const ls_instance *instance = &ls_instances[listed_kernel(problem)];
+  return most_threads(instance, problem, limits) * instance->items;
+}
+
+lanesort_status ls_sort_listed(const ls_ragged_problem *problem, const ls_lists *lists,
+                               const ls_gpu *gpu) {
+  const ls_sort_problem *sort = &problem->sort;
+  const ls_kernel kernel = listed_kernel(sort);
+  const ls_instance *instance = &ls_instances[kernel];
+  const uint32_t most = most_threads(instance, sort, &gpu->limits);
+  ls_tile_params params = {.least_class = LS_SHORT_CLASS + 1, .problem = *sort, .lists = *lists};
+  for (uint32_t threads = ls_min32(ls_tuned.listed_threads, most); threads <= most; threads *= 2) {
+    const int64_t segments =
+        ls_most_longer(&sort->rows, &problem->segments, 1 << (params.least_class - 1));
+    if (!segments) break;
+    params.position_bits = ls_log_up((uint64_t)threads * instance->items);
+    const ls_launch launch = plan_launch(&params, kernel, threads, &gpu->limits);
+    LS_TRY(ls_launch_looping(gpu, launch, segments, ls_tuned.listed_filling, &params));
+    params.least_class = params.position_bits + 1;
+  }
+  return LANESORT_OK;
 }

@@ -1,4 +1,5 @@
-/* Plans and launches the on-chip sort of tiles: whole rows, or the pieces of long ones. */
+/* Plans and launches the on-chip sort of tiles: whole rows, the pieces of long ones, or listed
+ * segments. */
 #ifndef LS_GPU_TILES_H
 #define LS_GPU_TILES_H
 
@@ -15,5 +16,12 @@ uint32_t ls_longest_coalesced_tile(const ls_sort_problem *problem, const ls_gpu_
  */
 lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_length,
                               const ls_gpu *gpu);
+
+/* The longest segment of a ragged sort that fits on chip; a power of two. */
+uint32_t ls_longest_listed(const ls_sort_problem *problem, const ls_gpu_limits *limits);
+
+/* Sorts the segments of every class, with a launch for each size of block. */
+lanesort_status ls_sort_listed(const ls_ragged_problem *problem, const ls_lists *lists,
+                               const ls_gpu *gpu);
 
 #endif

@@ -16,6 +16,10 @@ typedef struct ls_tuning {
   uint32_t tile_bytes; /* of codes in a tile of a long row, */
   uint32_t least_tile; /* cut down to this many keys if that fills more multiprocessors */
   uint32_t merge_threads;
+  uint32_t least_cut_blocks; /* a multiprocessor, from which a merge is cut ahead */
+
+  uint32_t search_threads, search_filling; /* in a block, and launched for a multiprocessor */
+  uint32_t sample_bytes;                   /* of a table, in a block */
 
   uint32_t small_keys;        /* a multiprocessor, under which a call is bound by its launches, */
   uint32_t small_passes;      /* and radix must spare this many more passes of merge path */
@@ -27,6 +31,10 @@ typedef struct ls_tuning {
   uint32_t most_lead_digits;  /* of a hybrid */
   uint32_t counted_keys;      /* a tally counts slabs of a multiple of this, */
   uint32_t fill_slabs;        /* and writes this many a multiprocessor */
+
+  uint32_t looping_threads;                /* in a block of a kernel that loops over small jobs, */
+  uint32_t looping_filling;                /* and launched for a multiprocessor */
+  uint32_t listed_threads, listed_filling; /* likewise, the least for listed segments */
 
   uint32_t most_by_levels; /* the largest k for which groups' minima are made, */
   uint32_t level_worth;    /* and the candidates that a level of them must spare a multiprocessor */
@@ -53,6 +61,10 @@ static const ls_tuning ls_tuned = {
     .tile_bytes = 32768,
     .least_tile = 2048,
     .merge_threads = 128,
+    .least_cut_blocks = 32,
+    .search_threads = 512,
+    .search_filling = 1024,
+    .sample_bytes = 32768,
     .small_keys = 8192,
     .small_passes = 3,
     .least_tally_keys = 32768,
@@ -63,13 +75,16 @@ static const ls_tuning ls_tuned = {
     .most_lead_digits = 4,
     .counted_keys = 32768,
     .fill_slabs = 16,
+    .looping_threads = 256,
+    .looping_filling = 4096,
+    .listed_threads = 128,
+    .listed_filling = 2560,
     .most_by_levels = 4096,
     .level_worth = 4096,
     .longest_unsummarized = 2048,
     .ragged_blocks = 32,
     .summarize_threads = 128,
     .select_threads = 1024,
-
     .crowded_threads = 512,
     .most_counted = 256,
     .slabs_worth = 49152,

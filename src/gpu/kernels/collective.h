@@ -21,6 +21,15 @@ LS_DEVICE void ls_block_range(ls_word *least, ls_word *greatest, ls_word *words)
   *greatest = ~ls_least_word_of_32(words[32 + other]);
 }
 
+/* The sum of x over this lane and the lower ones. */
+LS_DEVICE uint32_t ls_running_sum_of_32(uint32_t x) {
+  LS_UNROLL for (uint32_t distance = 1; distance < 32; distance *= 2) {
+    const uint32_t earlier = ls_shuffle_up(x, distance);
+    if (ls_thread() % 32 >= distance) x += earlier;
+  }
+  return x;
+}
+
 typedef struct ls_sums {
   uint32_t before, total;
 } ls_sums;
@@ -28,11 +37,7 @@ typedef struct ls_sums {
 /* Sums x over the block. A barrier must come before the 32 words are reused. */
 LS_DEVICE ls_sums ls_block_sums(uint32_t x, uint32_t *words) {
   const uint32_t lane = ls_thread() % 32, warp = ls_thread() / 32;
-  uint32_t running = x;
-  LS_UNROLL for (uint32_t distance = 1; distance < 32; distance *= 2) {
-    const uint32_t earlier = ls_shuffle_up(running, distance);
-    if (lane >= distance) running += earlier;
-  }
+  const uint32_t running = ls_running_sum_of_32(x);
   if (lane == 31) words[warp] = running;
   ls_sync_block();
   const uint32_t of_warp = lane < ls_threads() / 32 ? words[lane] : 0;

@@ -1,37 +1,30 @@
-/* One pass of the merge sort, by merge path (Green, Odeh and Birk, arXiv 1406.2628).
+/* One pass of the merge sort, or a merge of two inputs, by merge path (Green, Odeh and Birk, arXiv
+ * 1406.2628).
  *
  * Where a diagonal of the merge grid crosses the path says how many of the first so many outputs
  * come from each run. An outer search of global memory cuts out the block's share, and an inner one
  * in shared memory each thread's. Every block has the same work, whatever the data or the row
  * count. LS_ITEMS is odd, which spreads the threads over the banks. */
-#include "params.h"
-#include "word.h"
+#include "runs.h"
 
-/* A block's share of a pair of runs, in positions along the row. The first run wins ties. */
+/* A block's share of a pair of runs. The first run wins ties. */
 typedef struct share {
-  int64_t row, first, second, output;
+  int64_t row, first, second, output; /* positions in the operands of each */
   uint32_t first_count, count;
 } share;
 
 enum { PROBES = 16 };
 
 /* Two groups of PROBES lanes each search one diagonal, and leave its crossing in `crossings`. */
-LS_DEVICE void search_runs(const ls_merge_params *params, const char *first, int64_t first_length,
-                           int64_t second_length, int64_t begin, int64_t end, int64_t *crossings) {
-  const ls_operand *keys = &params->transfers[LS_KEYS].from;
+LS_DEVICE void search_runs(const ls_merge_params *params, const ls_runs *runs, int64_t begin,
+                           int64_t end, int64_t *crossings) {
   const uint32_t group = ls_thread() / PROBES, probe = ls_thread() % PROBES;
   const int64_t diagonal = group ? end : begin;
-  int64_t low = diagonal > second_length ? diagonal - second_length : 0;
-  int64_t high = group > 1 ? low : (int64_t)ls_min64(diagonal, first_length);
+  int64_t low = ls_lowest_crossing(runs, diagonal);
+  int64_t high = group > 1 ? low : ls_highest_crossing(runs, diagonal);
   while (ls_ballot(low < high)) {
     const int64_t gap = (high - low) / PROBES + 1, at = low + (probe + 1) * gap - 1;
-    int taken = 0;
-    if (at < high) {
-      const int64_t facing = first_length + diagonal - 1 - at;
-      const ls_word a = ls_read_word(first + at * keys->step, keys->width);
-      const ls_word b = ls_read_word(first + facing * keys->step, keys->width);
-      taken = ls_encode(&params->codec, a) <= ls_encode(&params->codec, b);
-    }
+    const int taken = at < high && ls_is_before_diagonal(params, runs, at, diagonal);
     low += gap * ls_count_ones(ls_ballot(taken) >> group * PROBES & ((1u << PROBES) - 1));
     high = (int64_t)ls_min64(high, low + gap - 1);
   }
@@ -39,41 +32,48 @@ LS_DEVICE void search_runs(const ls_merge_params *params, const char *first, int
 }
 
 LS_DEVICE share find_share(const ls_merge_params *params, int64_t *crossings) {
-  const int64_t block = params->first_block + ls_block(), run = params->run_length;
+  const int64_t block = params->first_block + ls_block();
   const int64_t divisor = params->rows_first ? params->rows.count : params->blocks_per_row;
-  const int64_t slow = block / divisor, fast = block - slow * divisor;
+  const int64_t slow = block < divisor ? 0 : block / divisor, fast = block - slow * divisor;
   const int64_t row = params->rows_first ? fast : slow, along = params->rows_first ? slow : fast;
-  const int64_t pair = along / params->blocks_per_pair, start = pair * 2 * run;
-  const int64_t length = (int64_t)ls_min64(2 * run, params->rows.length - start);
-  const int64_t first_length = (int64_t)ls_min64(run, length), tile = ls_threads() * LS_ITEMS;
+  const int64_t pair = along < params->blocks_per_pair ? 0 : along / params->blocks_per_pair;
+  const int64_t start = pair * params->pair_length, tile = ls_threads() * LS_ITEMS;
+  const ls_runs runs = ls_runs_at(params, row, start);
   const int64_t begin = (along - pair * params->blocks_per_pair) * tile;
-  const int64_t end = (int64_t)ls_min64(begin + tile, length);
+  const int64_t end = (int64_t)ls_min64(begin + tile, runs.first_length + runs.second_length);
 
-  if (ls_thread() < LS_WARP) {
-    const ls_operand *keys = &params->transfers[LS_KEYS].from;
-    search_runs(params, ls_row_start(&params->rows, keys, row) + start * keys->step, first_length,
-                length - first_length, begin, end, crossings);
+  if (params->cuts) {
+    crossings = params->cuts + row * (params->blocks_per_row + 1) + along;
+  } else {
+    if (ls_thread() < LS_WARP) search_runs(params, &runs, begin, end, crossings);
+    ls_sync_block();
   }
-  ls_sync_block();
+  /* Only runs that are not sorted need the clamp. */
+  const int64_t low = crossings[0];
+  const int64_t high = (int64_t)ls_min64(ls_max64(crossings[1], low), low + end - begin);
   const share found = {row,
-                       start + crossings[0],
-                       start + first_length + begin - crossings[0],
+                       start + low,
+                       start + begin - low,
                        start + begin,
-                       (uint32_t)(crossings[1] - crossings[0]),
+                       (uint32_t)(high - low),
                        (uint32_t)(end - begin)};
   return found;
 }
 
-/* Loads the share's part of the first run, then of the second. Runs are contiguous. */
-LS_DEVICE void load_share(const share *own, const char *row, int stride, int width,
-                          ls_word *slots) {
-  const char *first = row + own->first * stride;
-  const char *second = row + (own->second - own->first_count) * stride;
+/* Loads `width` bytes at `offset` of the share's part of the first run, then of the second. */
+LS_DEVICE void load_share(const ls_merge_params *params, const share *own,
+                          const ls_transfer *transfer, int offset, int width, ls_word *slots) {
   const uint32_t thread = ls_here(ls_thread()), threads = ls_here(ls_threads());
+  const int64_t step = transfer->from.step, second_step = transfer->second.step;
+  const char *first = ls_row_start(&params->rows, &transfer->from, own->row) + offset +
+                      (own->first + thread) * step;
+  const char *second = ls_row_start(&params->rows, &transfer->second, own->row) + offset +
+                       (own->second - own->first_count + thread) * second_step;
   ls_word words[LS_ITEMS];
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+  LS_UNROLL for (int i = 0; i < LS_ITEMS;
+                 i++, first += threads * step, second += threads * second_step) {
     const uint32_t item = thread + i * threads;
-    const char *at = (item < own->first_count ? first : second) + item * stride;
+    const char *at = item < own->first_count ? first : second;
     if (width < LS_WORD_BYTES) {
       words[i] = item < own->count ? ls_read_word(at, width) : 0;
     } else {
@@ -87,26 +87,26 @@ LS_DEVICE void load_share(const share *own, const char *row, int stride, int wid
 }
 
 /* Finds the slot that each of this thread's outputs comes from. */
-LS_DEVICE void merge_share(const ls_codec *codec, const share *own, const ls_word *keys,
+LS_DEVICE void merge_share(const ls_merge_params *params, const share *own, const ls_word *keys,
                            uint16_t *sources) {
   const uint32_t split = own->first_count, count = own->count, last = count - 1;
   const uint32_t first = ls_here(ls_thread()) * LS_ITEMS, diagonal = ls_min32(first, count);
   uint32_t a = diagonal > count - split ? diagonal - (count - split) : 0;
   for (uint32_t high = ls_min32(diagonal, split); a < high;) {
     const uint32_t middle = (a + high) / 2, facing = split + diagonal - 1 - middle;
-    if (ls_encode(codec, keys[middle]) <= ls_encode(codec, keys[facing])) {
+    if (ls_merge_code(params, keys[middle]) <= ls_merge_code(params, keys[facing])) {
       a = middle + 1;
     } else {
       high = middle;
     }
   }
   uint32_t b = split + diagonal - a;
-  ls_word code_a = ls_encode(codec, keys[ls_min32(a, last)]);
-  ls_word code_b = ls_encode(codec, keys[ls_min32(b, last)]);
+  ls_word code_a = ls_merge_code(params, keys[ls_min32(a, last)]);
+  ls_word code_b = ls_merge_code(params, keys[ls_min32(b, last)]);
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
     const int take_a = b >= count || (a < split && code_a <= code_b);
     const uint32_t source = take_a ? a++ : b++;
-    const ls_word next = ls_encode(codec, keys[ls_min32(source + 1, last)]);
+    const ls_word next = ls_merge_code(params, keys[ls_min32(source + 1, last)]);
     sources[first + i] = (uint16_t)source;
     code_a = take_a ? next : code_a;
     code_b = take_a ? code_b : next;
@@ -124,6 +124,19 @@ LS_DEVICE void store_share(const share *own, char *row, int64_t step, int width,
   }
 }
 
+/* Stores where each item came from, the second run's positions following the first's. */
+LS_DEVICE void store_positions(const ls_merge_params *params, const share *own,
+                               const uint16_t *sources) {
+  const ls_operand *to = &params->transfers[LS_INDICES].to;
+  char *row = ls_row_start(&params->rows, to, own->row) + own->output * to->step;
+  const int64_t second = params->run_length + own->second - own->first_count;
+  LS_UNROLL_4 for (uint32_t item = ls_thread(); item < own->count; item += ls_threads()) {
+    const uint32_t source = sources[item];
+    ls_write_bits(row + item * to->step, (source < own->first_count ? own->first : second) + source,
+                  to->width);
+  }
+}
+
 LS_KERNEL(LS_NAME, LS_THREADS, ls_merge_params) {
   const ls_merge_params *params = LS_PARAMS;
   ls_follow_previous_kernel();
@@ -137,14 +150,13 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_merge_params) {
     const ls_transfer *transfer = &params->transfers[number];
     const int width = transfer->from.width, unit = transfer->unit;
     LS_ROLLED for (int offset = 0; offset < width; offset += unit) {
-      const char *from = ls_row_start(&params->rows, &transfer->from, own.row) + offset;
       if (number != LS_KEYS) ls_sync_block();
       LS_UNROLL for (int each = 1; each <= LS_WORD_BYTES; each *= 2) {
-        if (each == unit) load_share(&own, from, width, each, slots);
+        if (each == unit) load_share(params, &own, transfer, offset, each, slots);
       }
       ls_sync_block();
       if (number == LS_KEYS) {
-        merge_share(&params->codec, &own, slots, sources);
+        merge_share(params, &own, slots, sources);
         ls_sync_block();
       }
       if (!transfer->to.width) continue;
@@ -157,4 +169,6 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_merge_params) {
       }
     }
   }
+  const ls_transfer *indices = &params->transfers[LS_INDICES];
+  if (indices->to.width && !indices->from.width) store_positions(params, &own, sources);
 }

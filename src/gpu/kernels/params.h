@@ -2,9 +2,9 @@
 #ifndef LS_KERNELS_PARAMS_H
 #define LS_KERNELS_PARAMS_H
 
-#include "problem.h"
+#include "census.h"
 
-/* ---- sort_keys and sort_ranked ---- */
+/* ---- sort_keys and sort_ranked, and their listed twins ---- */
 
 /* How a block's threads go over an operand, so that neighbouring lanes touch neighbouring bytes. */
 typedef enum ls_route {
@@ -26,8 +26,10 @@ typedef struct ls_tile_params {
   uint32_t rows_log, team_log, position_bits;
   int32_t value_unit; /* values move in parts of this many bytes */
   ls_route keys, values, keys_out, values_out, indices_out;
-  int32_t stores_both; /* whether keys_out and contiguous int64 indices share a route */
+  int32_t stores_both;  /* whether keys_out and contiguous int64 indices share a route */
+  uint32_t least_class; /* a launch on lists sorts from this up to class `position_bits` */
   ls_sort_problem problem;
+  ls_lists lists;
 } ls_tile_params;
 
 /* Where item number `item` of a block lies in shared memory. The first gap spreads the threads of a
@@ -43,10 +45,11 @@ LS_INLINE uint32_t ls_slots(uint32_t threads, uint32_t items) {
 
 /* ---- merge ---- */
 
-/* An operand of a pass, read at one place and written at another. Indices may widen on the way. */
+/* An operand of a pass, whose two runs are read at their places and written at another. Indices
+ * may widen on the way, and are made if there are none to read. */
 typedef struct ls_transfer {
   int32_t unit; /* it moves in parts of this many bytes */
-  ls_operand from, to;
+  ls_operand from, second, to;
 } ls_transfer;
 
 enum { LS_KEYS, LS_VALUES, LS_INDICES, LS_TRANSFERS };
@@ -54,9 +57,17 @@ enum { LS_KEYS, LS_VALUES, LS_INDICES, LS_TRANSFERS };
 /* Merges each pair of neighbouring sorted runs. A row's last pair may be short. */
 typedef struct ls_merge_params {
   int64_t first_block;
-  int64_t run_length, blocks_per_pair, blocks_per_row;
+  int64_t run_length, pair_length; /* of the first run, and of both */
+  int64_t blocks_per_pair, blocks_per_row;
   int32_t rows_first; /* whether blocks go through the rows first, else along each row */
+
+  /* If not NULL, merge_cuts has left here how much of the first run comes before each block's
+   * share of `share` items. There is then one pair a row. */
+  uint32_t share;
+  int64_t *cuts;
+
   ls_codec codec;
+  uint64_t ignored;
   ls_rows rows;
   ls_transfer transfers[LS_TRANSFERS];
 } ls_merge_params;
@@ -65,5 +76,15 @@ typedef struct ls_merge_params {
 LS_INLINE uint32_t ls_merge_shared_bytes(uint32_t threads, uint32_t items, uint32_t code_bits) {
   return threads * items * (code_bits / 8 + 2) + 16;
 }
+
+/* ---- search ---- */
+
+/* A team takes `piece` queries of a row at a time. A team that is a whole block first copies to
+ * shared memory the last key of each `stride` of the table, if there are `samples` of those. */
+typedef struct ls_search_params {
+  int64_t piece, pieces_per_row, stride;
+  uint32_t team_log, samples;
+  ls_search_problem problem;
+} ls_search_params;
 
 #endif

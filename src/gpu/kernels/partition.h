@@ -67,7 +67,7 @@ LS_DEVICE ls_sums ls_scan_counters(const ls_radix_params *params, const ls_radix
     LS_UNROLL for (int warp = 0; warp < LS_RADIX_WARPS; warp++) {
       own.total += state->counters[warp][bin];
     }
-    if (tile->first) ls_post_count(params, tile->number, bin, own.total, LS_OWN_COUNT);
+    if (!ls_opens(params, tile)) ls_post_count(params, tile->number, bin, own.total, LS_OWN_COUNT);
   }
   own.before = ls_block_sums(own.total, state->sums).before;
   if (bin < LS_BINS) {
@@ -138,6 +138,14 @@ LS_DEVICE void ls_rank_by_ballots(ls_item item, uint32_t byte, ls_item *ranked) 
 
 /* ---- The whole ---- */
 
+/* Finds this launch's step, and does it unless it is a partition. Returns whether it is. */
+LS_DEVICE int ls_start_step(const ls_radix_params *params, ls_step *step) {
+  ls_follow_previous_kernel();
+  *step = ls_find_step(params);
+  if (step->job == LS_COPY || step->job == LS_REVERSE) ls_copy_rows(params, step);
+  return step->job == LS_PARTITION;
+}
+
 /* Orders the tile's items by bin in `ranked`, where they are after a barrier. A short tile is
  * padded with items of the last bin, whose count no other tile reads. */
 LS_DEVICE ls_sums ls_rank_tile_by_bin(const ls_radix_params *params, const ls_radix_tile *tile,
@@ -159,8 +167,10 @@ LS_DEVICE void ls_find_offsets(const ls_radix_params *params, const ls_step *ste
                                const ls_radix_tile *tile, ls_sums own) {
   const uint32_t bin = ls_here(ls_thread());
   if (bin >= LS_BINS) return;
-  const uint64_t start = tile->first ? ls_look_back(params, tile->number, bin)
-                                     : ls_row_counts(params, tile->row, step->digit)[bin];
+  const uint64_t start =
+      ls_opens(params, tile)
+          ? ls_stretch_counts(params, ls_stretch_of_tile(params, tile->number), step->digit)[bin]
+          : ls_look_back(params, tile->number, bin);
   ls_post_count(params, tile->number, bin, start + own.total, LS_RUNNING_COUNT);
   ls_state()->offsets[bin] = (int64_t)start - own.before;
 }

@@ -78,15 +78,13 @@ LS_DEVICE void rank_again(const ls_radix_params *params, const ls_step *step,
 
 LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
   const ls_radix_params *params = LS_PARAMS;
-  ls_follow_previous_kernel();
-  const ls_step step = ls_find_step(params);
-  if (step.job == LS_COPY || step.job == LS_REVERSE) ls_copy_rows(params, &step);
-  if (step.job != LS_PARTITION) return;
+  ls_step step;
+  if (!ls_start_step(params, &step)) return;
 
   ls_word *ranked = (ls_word *)(ls_state() + 1);
   ls_draw_ticket(params);
   ls_sync_block();
-  while (ls_state()->ticket < params->tiles) {
+  while (ls_state()->ticket < ls_radix_tiles(params)) {
     ls_radix_tile tile = ls_radix_tile_at(params, ls_state()->ticket);
     ls_word codes[LS_ITEMS];
     load_codes(params, &step, &tile, (char *)ranked, codes);

@@ -10,7 +10,7 @@ enum { BIN_BYTE = 2, ORIGINS = 1 << 8 * BIN_BYTE };
 
 LS_DEVICE uint32_t tag_of(const ls_radix_params *params, const ls_step *step, const char *keys,
                           int width, uint32_t origin, int valid) {
-  const ls_word code = ls_encode(&params->codec, ls_read_word(keys + origin * width, width));
+  const ls_word code = ls_radix_code(params, ls_read_word(keys + origin * width, width));
   const uint32_t bin = ls_digit(code, step->digit);
   return (valid ? bin : LS_BINS - 1) * ORIGINS + origin;
 }
@@ -124,7 +124,7 @@ LS_DEVICE void move_operand(const ls_radix_params *params, const ls_step *step,
     }
     const part own = {
         staged,   ls_element(params, step->to, operand, tile->row, ls_thread()) + offset,
-        to->step, tile->first,
+        to->step, read ? 0 : ls_first_index(params, tile),
         read,     written};
     store_part(&own, tile->count, tags);
   }
@@ -132,17 +132,15 @@ LS_DEVICE void move_operand(const ls_radix_params *params, const ls_step *step,
 
 LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
   const ls_radix_params *params = LS_PARAMS;
-  ls_follow_previous_kernel();
-  const ls_step step = ls_find_step(params);
-  if (step.job == LS_COPY || step.job == LS_REVERSE) ls_copy_rows(params, &step);
-  if (step.job != LS_PARTITION) return;
+  ls_step step;
+  if (!ls_start_step(params, &step)) return;
 
   char *staged = (char *)(ls_state() + 1);
   uint32_t *ranked = (uint32_t *)(staged + LS_TILE * LS_WORD_BYTES);
   for (;;) {
     ls_draw_ticket(params);
     ls_sync_block();
-    if (ls_state()->ticket >= params->tiles) return;
+    if (ls_state()->ticket >= ls_radix_tiles(params)) return;
     const ls_radix_tile tile = ls_radix_tile_at(params, ls_state()->ticket);
     ls_stage(ls_element(params, step.from, LS_KEYS, tile.row, tile.first),
              params->places[step.from][LS_KEYS].step, ls_radix_key_width(params), tile.count,

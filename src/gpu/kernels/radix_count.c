@@ -1,6 +1,6 @@
 /* Counts every digit of every key in one read, and notes whether the rows are already in order.
  *
- * Blocks take equal shares of all rows' tiles, so any number of rows fills the device. A counter
+ * Blocks take equal shares of all the keys, so any number of rows fills the device. A counter
  * has a copy for each lane, or for a few, which keeps the atomics off each other's banks. */
 #include "sweep.h"
 
@@ -17,7 +17,7 @@ LS_DEVICE void count_items(const ls_radix_params *params, const char *keys, int6
     codes[i] = 32 * i < valid ? ls_read_word(keys, width) : 0;
   }
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    codes[i] = ls_encode(&params->codec, codes[i]);
+    codes[i] = ls_radix_code(params, codes[i]);
     LS_UNROLL for (int digit = 0; digit < width; digit++) {
       const uint32_t bin = ls_digit(codes[i], LS_WORD_BYTES - width + digit);
       if (32 * i < valid) ls_atomic_add(&(counters + digit * LS_BINS * copies)[bin * copies], 1);
@@ -30,7 +30,7 @@ LS_DEVICE void follow_trend(const ls_radix_params *params, const ls_word *codes,
                             int valid, trend *seen) {
   const int width = ls_radix_key_width(params);
   const ls_word first =
-      before && valid > 0 ? ls_encode(&params->codec, ls_read_word(before, width)) : 0;
+      before && valid > 0 ? ls_radix_code(params, ls_read_word(before, width)) : 0;
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
     const ls_word previous = i ? ls_previous_code(codes, i) : first;
     const int counts = (32 * i < valid) & (i || before);
@@ -39,11 +39,11 @@ LS_DEVICE void follow_trend(const ls_radix_params *params, const ls_word *codes,
   }
 }
 
-/* Adds the block's counts to the row's, and zeroes them. */
-LS_DEVICE void flush(const ls_radix_params *params, int64_t row, uint32_t *counters) {
+/* Adds the block's counts to the stretch's, and zeroes them. */
+LS_DEVICE void flush(const ls_radix_params *params, uint32_t stretch, uint32_t *counters) {
   const int width = ls_radix_key_width(params);
   const uint32_t copies = 1u << params->copies_log;
-  uint64_t *counts = ls_row_counts(params, row, LS_WORD_BYTES - width);
+  uint64_t *counts = ls_stretch_counts(params, stretch, LS_WORD_BYTES - width);
   ls_sync_block();
   LS_ROLLED for (uint32_t bin = ls_thread(); bin < (uint32_t)width * LS_BINS;
                  bin += LS_RADIX_THREADS) {
@@ -61,11 +61,7 @@ LS_DEVICE void flush(const ls_radix_params *params, int64_t row, uint32_t *count
 LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
   const ls_radix_params *params = LS_PARAMS;
   const int width = ls_radix_key_width(params);
-  const int64_t length = params->rows.length, step = params->places[LS_INPUT][LS_KEYS].step;
-  const int64_t per_row = (length + LS_TILE - 1) / LS_TILE, tiles = per_row * params->rows.count;
-  const int64_t first = tiles * ls_block() / ls_blocks();
-  int64_t row = first / per_row, position = (first - row * per_row) * LS_TILE;
-  uint32_t left = (uint32_t)(tiles * (ls_block() + 1) / ls_blocks() - first);
+  const int64_t step = params->places[LS_INPUT][LS_KEYS].step;
   uint32_t *counters = (uint32_t *)ls_shared();
   const uint32_t counter_count = (uint32_t)width * LS_BINS << params->copies_log;
   for (uint32_t at = ls_thread(); at < counter_count; at += LS_RADIX_THREADS) counters[at] = 0;
@@ -73,10 +69,15 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
   ls_follow_previous_kernel();
 
   trend seen = {0, 0};
-  while (left--) {
-    const uint32_t count = (uint32_t)ls_min64(length - position, LS_TILE),
-                   origin = ls_first_origin();
-    const char *keys = ls_element(params, LS_INPUT, LS_KEYS, row, position + origin);
+  for (ls_share share = ls_block_share(params, LS_TILE); share.left > 0;) {
+    const uint32_t number = share.stretch, origin = ls_first_origin();
+    const ls_long_segment stretch = ls_stretch(params, number);
+    const uint32_t count =
+        (uint32_t)ls_min64(ls_min64(stretch.length - share.done, share.left), LS_TILE);
+    const char *keys =
+        ls_element(params, LS_INPUT, LS_KEYS, stretch.row, stretch.start + share.done + origin);
+    const char *before = share.done + origin ? keys - step : NULL;
+    ls_advance(params, &share, count, stretch.length);
     const int valid = (int)count - (int)origin;
     ls_word codes[LS_ITEMS] = {0};
     LS_UNROLL for (int each = LS_CODE_BITS == 64 ? 8 : 1; each <= LS_WORD_BYTES; each *= 2) {
@@ -88,13 +89,8 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
       }
     }
     if (!ls_ballot(seen.falls) || !ls_ballot(seen.rises))
-      follow_trend(params, codes, position + origin ? keys - step : NULL, valid, &seen);
-    position += count;
-    if (position == length || !left) flush(params, row, counters);
-    if (position == length) {
-      row++;
-      position = 0;
-    }
+      follow_trend(params, codes, before, valid, &seen);
+    if (!share.done || share.left <= 0) flush(params, number, counters);
   }
   if (ls_sync_block_any(seen.falls) && !ls_thread()) ls_atomic_or(&params->survey->falls, 1);
   if (ls_sync_block_any(seen.rises) && !ls_thread()) ls_atomic_or(&params->survey->rises, 1);

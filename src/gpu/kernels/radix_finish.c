@@ -11,8 +11,11 @@ enum { HALF = 1 << 16, NO_BIN = HALF - 1, FULLEST_BIN = 1024 };
 enum { GLANCE = 4 }; /* slots that are compared whatever a bin holds; few hold more */
 
 typedef struct window {
-  int64_t row, begin;
-  uint32_t count; /* keys loaded */
+  int64_t begin;
+  uint32_t row;
+  int opens;      /* whether it is the first of its stretch */
+  uint32_t count; /* keys loaded, */
+  uint32_t next;  /* and those of the stretch that the next window would load */
   uint32_t owned; /* groups that start before this are the block's */
 } window;
 
@@ -39,10 +42,10 @@ LS_DEVICE ls_word load_codes(const ls_radix_params *params, const window *own, l
   const ls_word *keys =
       (ls_word *)ls_element(params, LS_ODD_BUFFER, LS_KEYS, own->row, own->begin) + first;
   const int valid = (int)own->count - (int)first;
-  const ls_word before = valid > 0 && own->begin + first > 0 ? keys[-1] : 0;
+  const ls_word before = valid > 0 && (first || !own->opens) ? keys[-1] : 0;
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = 32 * i < valid ? keys[32 * i] : 0;
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = ls_encode(&params->codec, codes[i]);
-  return ls_encode(&params->codec, before);
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = ls_radix_code(params, codes[i]);
+  return ls_radix_code(params, before);
 }
 
 /* Lists where groups start, a row's end counting as a start, and gives how many do. Each item gets
@@ -53,9 +56,9 @@ LS_DEVICE uint32_t find_groups(const window *own, const ls_word *codes, ls_word 
   const int valid = (int)own->count - (int)first;
   uint32_t in_warp = 0, starters = 0;
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const ls_word previous = i                    ? ls_previous_code(codes, i)
-                             : own->begin + first ? before
-                                                  : ~codes[0];
+    const ls_word previous = i                      ? ls_previous_code(codes, i)
+                             : first || !own->opens ? before
+                                                    : ~codes[0];
     const int starts = 32 * i < valid ? ((previous ^ codes[i]) & lead_bits) != 0 : 32 * i == valid;
     const uint32_t mask = ls_ballot_of_32(starts);
     numbers[i] = in_warp + ls_count_ones(mask & upto);
@@ -202,10 +205,9 @@ LS_DEVICE void store_operands(const ls_radix_params *params, const window *own, 
 
 /* Asks the cache for this window's payload and for the next one's keys. */
 LS_DEVICE void prefetch(const ls_radix_params *params, const window *own) {
-  const ls_radix_tile payload = {0, (uint32_t)own->row, own->count, own->begin};
-  ls_radix_tile next = {0, (uint32_t)own->row, 0, own->begin + own->count};
-  if (own->owned > own->count)
-    next.count = (uint32_t)ls_min64(params->rows.length - next.first, LS_TILE);
+  const ls_radix_tile payload = {0, own->row, own->count, own->begin};
+  const ls_radix_tile next = {0, own->row, own->owned > own->count ? own->next : 0,
+                              own->begin + own->count};
   ls_prefetch_tile(params, LS_ODD_BUFFER, LS_VALUES, &payload);
   ls_prefetch_tile(params, LS_ODD_BUFFER, LS_INDICES, &payload);
   ls_prefetch_tile(params, LS_ODD_BUFFER, LS_KEYS, &next);
@@ -249,22 +251,18 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
   const int next_digit = 31 - ls_leading_zeros32(params->survey->varying & ~lead);
   const int spent_bits = LS_CODE_BITS - (next_digit + 1) * LS_DIGIT_BITS;
 
-  const int64_t length = params->rows.length, keys = length * params->rows.count;
-  const int64_t first = keys * ls_block() / ls_blocks();
-  window own = {first / length, first % length, 0, 0};
-  for (int64_t left = keys * (ls_block() + 1) / ls_blocks() - first; left > 0;) {
-    own.count = (uint32_t)ls_min64(length - own.begin, LS_TILE);
-    own.owned = (uint32_t)ls_min64(left, HALF);
+  for (ls_share share = ls_block_share(params, 1); share.left > 0;) {
+    const ls_long_segment stretch = ls_stretch(params, share.stretch);
+    const uint32_t ahead = (uint32_t)ls_min64(stretch.length - share.done, 2 * LS_TILE);
+    const uint32_t count = ls_min32(ahead, LS_TILE);
+    const window own = {
+        stretch.start + share.done,          stretch.row, !share.done, count, ahead - count,
+        (uint32_t)ls_min64(share.left, HALF)};
     const uint32_t advance = finish_window(params, &own, lead_bits, spent_bits);
     if (!advance) {
       if (!ls_thread()) ls_post64(&params->survey->overflowed, 1);
       return;
     }
-    left -= advance;
-    own.begin += advance;
-    if (own.begin == length) {
-      own.row++;
-      own.begin = 0;
-    }
+    ls_advance(params, &share, advance, ls_stretch(params, share.stretch).length);
   }
 }

@@ -16,26 +16,35 @@ enum { LS_EVEN_BUFFER, LS_ODD_BUFFER, LS_INPUT, LS_OUTPUT, LS_PLACES };
 
 /* Facts about all rows together. Digit 0 is the lowest byte of a code's word. */
 typedef struct ls_survey {
-  uint32_t varying;      /* a bit for each digit that is not constant in some row */
-  uint32_t falls, rises; /* whether some row is not in order, and not in reverse order */
-  uint32_t leading;      /* a bit for each digit that some row cannot leave to the finish */
-  uint64_t overflowed;   /* whether the finish gave up */
+  uint32_t segments, tiles; /* of a ragged sort */
+  uint32_t varying;         /* a bit for each digit that is not constant in some row */
+  uint32_t falls, rises;    /* whether some row is not in order, and not in reverse order */
+  uint32_t leading;         /* a bit for each digit that some row cannot leave to the finish */
+  uint64_t overflowed;      /* whether the finish gave up */
   uint32_t tickets[LS_MOST_STEPS];
 } ls_survey;
 
 typedef struct ls_radix_params {
   ls_survey *survey;
-  uint64_t *counts;   /* by row, digit of the key and bin; then the bins' starts */
-  uint64_t *statuses; /* by tile and bin */
-  uint32_t tiles_per_row, tiles;
-  uint32_t copies_log;    /* of each counter, in radix_count */
-  uint32_t step;          /* the number of this launch, */
-  uint32_t lead_steps;    /* and how many come before the finish; 0 if there is none */
-  uint32_t largest_group; /* that the survey should expect of a hybrid */
-  uint32_t samples;       /* of each row: a power of two */
+  uint64_t *counts;                    /* by row, digit of the key and bin; then the bins' starts */
+  uint64_t *statuses;                  /* by tile and bin */
+  uint32_t tile, tiles_per_row, tiles; /* of a partition */
+  uint32_t copies_log;                 /* of each counter, in radix_count */
+  uint32_t step;                       /* the number of this launch, */
+  uint32_t lead_steps;                 /* and how many come before the finish; 0 if there is none */
+  uint32_t largest_group;              /* that the survey should expect of a hybrid */
+  uint32_t most_samples;               /* of a row: a power of two */
   int32_t ties, in_place;
   int32_t value_unit; /* values move in parts of this many bytes */
   ls_codec codec;
+  uint64_t ignored;
+
+  /* In a ragged sort, its long segments take the place of rows. Else these are NULL. */
+  const ls_census *census;
+  const ls_long_segment *longs;
+  uint32_t *owners; /* for each tile, its segment */
+  int32_t relative_indices;
+
   ls_rows rows;
   ls_operand places[LS_PLACES][LS_TRANSFERS]; /* the input's indices have no width */
 } ls_radix_params;

@@ -12,7 +12,7 @@ LS_DEVICE uint64_t shuffle_up64(uint64_t x, uint32_t distance) {
 }
 
 /* 32 lanes scan one digit's counts, if there are any. Gives the largest of this lane's. */
-LS_DEVICE uint64_t scan_counts(uint64_t *counts) {
+LS_DEVICE uint64_t scan_counts(uint64_t *counts, uint64_t start) {
   enum { OWN = LS_BINS / 32 };
   const uint32_t lane = ls_thread() % 32;
   uint64_t own[OWN], sum = 0, largest = 0;
@@ -27,7 +27,7 @@ LS_DEVICE uint64_t scan_counts(uint64_t *counts) {
   }
   LS_UNROLL for (int i = OWN - 1; i >= 0; i--) {
     sum -= own[i];
-    if (counts) counts[lane * OWN + i] = sum;
+    if (counts) counts[lane * OWN + i] = start + sum;
   }
   return largest;
 }
@@ -43,21 +43,23 @@ LS_DEVICE int spreads(const float *shares, int digit, float group) {
 
 /* The lowest digit that must lead, or 0. `shares` has the fullest bin of each, as part of the row.
  */
-LS_DEVICE int lowest_lead(const ls_radix_params *params, int64_t row, ls_survey_state *state) {
+LS_DEVICE int lowest_lead(const ls_radix_params *params, const ls_long_segment *stretch,
+                          ls_survey_state *state) {
   ls_word codes[LS_ITEMS] = {0};
   uint32_t *table = (uint32_t *)(state + 1);
-  float group = (float)params->rows.length;
+  float group = (float)stretch->length;
   float copies = -1; /* not yet sampled */
   LS_ROLLED for (int digit = LS_WORD_BYTES - 1; digit >= 2; digit--) {
     group *= state->shares[digit];
     if (group > (float)params->largest_group || !spreads(state->shares, digit, group)) continue;
     if (copies < 0) {
-      ls_draw_sample(params, row, codes);
-      copies = ls_sampled_company(params, codes, LS_LAST_WORD, table, state->sums);
+      ls_draw_sample(params, stretch, codes);
+      copies = ls_sampled_company(params, stretch->length, codes, LS_LAST_WORD, table, state->sums);
     }
     if (copies > (float)(MOST_COPIES * (digit - 1))) return 0;
     const ls_word bits = LS_LAST_WORD << digit * LS_DIGIT_BITS;
-    if (ls_sampled_company(params, codes, bits, table, state->sums) <= (float)params->largest_group)
+    if (ls_sampled_company(params, stretch->length, codes, bits, table, state->sums) <=
+        (float)params->largest_group)
       return digit;
   }
   return 0;
@@ -70,9 +72,11 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
   ls_survey *survey = params->survey;
   const int digit = LS_WORD_BYTES - 1 - (int)(ls_thread() / 32);
   const int real = digit >= LS_WORD_BYTES - ls_radix_key_width(params);
-  const uint64_t length = (uint64_t)params->rows.length;
-  for (int64_t row = ls_block(); row < params->rows.count; row += ls_blocks()) {
-    const uint64_t largest = scan_counts(real ? ls_row_counts(params, row, digit) : NULL);
+  for (uint32_t number = ls_block(); number < ls_stretches(params); number += ls_blocks()) {
+    const ls_long_segment stretch = ls_stretch(params, number);
+    const uint64_t length = (uint64_t)stretch.length;
+    const uint64_t largest = scan_counts(real ? ls_stretch_counts(params, number, digit) : NULL,
+                                         (uint64_t)stretch.start);
     const uint32_t constant = ls_sum_of_32(largest == length);
     const uint32_t share = ~ls_least_of_32(~(uint32_t)((float)largest / (float)length * 0x1p30f));
     if (real && ls_thread() % 32 == 0) {
@@ -81,7 +85,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
     }
     if (!params->lead_steps || !survey->falls || !survey->rises) continue;
     ls_sync_block();
-    const int lowest = lowest_lead(params, row, state);
+    const int lowest = lowest_lead(params, &stretch, state);
     if (!ls_thread()) ls_atomic_or(&survey->leading, UINT32_MAX << lowest);
     ls_sync_block();
   }

@@ -14,19 +14,22 @@
 
 typedef struct ls_ranking {
   const ls_tile *tile;
-  const ls_codec *codec;
+  const ls_sort_problem *problem;
   const ls_word *keys; /* by slot */
   uint32_t *scratch;   /* a 32-bit word a slot */
-  uint32_t position_bits;
 } ls_ranking;
 
+LS_DEVICE ls_word ls_code_of(const ls_ranking *ranking, ls_word key) {
+  return ls_sort_code(&ranking->problem->codec, ranking->problem->ignored, key);
+}
+
 LS_DEVICE ls_word ls_code_from(const ls_ranking *ranking, uint32_t origin) {
-  return ls_encode(ranking->codec, ls_word_from(ranking->keys, origin));
+  return ls_code_of(ranking, ls_word_from(ranking->keys, origin));
 }
 
 LS_DEVICE void ls_read_codes(const ls_ranking *ranking, ls_word *codes) {
   ls_read_own(ranking->keys, codes);
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = ls_encode(ranking->codec, codes[i]);
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) codes[i] = ls_code_of(ranking, codes[i]);
 }
 
 /* ---- The range of a row ---- */
@@ -68,7 +71,7 @@ LS_DEVICE ls_range ls_find_range(const ls_ranking *ranking, ls_word *codes) {
 /* ---- Sorting by a digit ---- */
 
 LS_DEVICE uint32_t ls_places(const ls_ranking *ranking) {
-  return (1u << ranking->position_bits) - 1;
+  return (1u << ranking->tile->position_bits) - 1;
 }
 
 /* Sorts stably by the leading bits of `words`. Each then has the place that it came from below
@@ -88,7 +91,7 @@ LS_DEVICE void ls_sort_by_digit(const ls_ranking *ranking, uint32_t *words) {
 
 LS_DEVICE void ls_sort_by_all_digits(const ls_ranking *ranking, uint32_t *origins) {
   const ls_tile *tile = ranking->tile;
-  const int digit_bits = 32 - (int)ranking->position_bits;
+  const int digit_bits = 32 - (int)ranking->tile->position_bits;
   ls_word codes[LS_ITEMS];
   ls_read_codes(ranking, codes);
   const ls_range range = ls_find_range(ranking, codes);
@@ -98,7 +101,7 @@ LS_DEVICE void ls_sort_by_all_digits(const ls_ranking *ranking, uint32_t *origin
     uint32_t words[LS_ITEMS];
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
       const ls_word code = ls_code_from(ranking, origins[i]) - range.least;
-      words[i] = (uint32_t)(code >> low) << ranking->position_bits;
+      words[i] = (uint32_t)(code >> low) << ranking->tile->position_bits;
     }
     ls_sort_by_digit(ranking, words);
     ls_sync_block();
@@ -119,7 +122,7 @@ enum { LS_SHORT_ROW_BITS = 7 }; /* such a row never leaves a warp */
  * seldom do, and looking costs less than a repair. */
 LS_DEVICE int ls_may_share_digits(const ls_ranking *ranking, const uint32_t *words) {
   const ls_tile *tile = ranking->tile;
-  if (ranking->position_bits > LS_SHORT_ROW_BITS) return 1;
+  if (ranking->tile->position_bits > LS_SHORT_ROW_BITS) return 1;
   const uint32_t places = ls_places(ranking), before = ls_shuffle_up(words[LS_ITEMS - 1], 1);
   const int valid = (int)ls_here((uint32_t)tile->valid);
   int shared = ls_own_position(tile) && valid > 0 && (before ^ words[0]) <= places;
@@ -169,7 +172,7 @@ LS_DEVICE int ls_repair(const ls_ranking *ranking, uint32_t *origins) {
   ls_word codes[LS_ITEMS];
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) { codes[i] = ls_code_from(ranking, origins[i]); }
   ls_pad_own(ranking->tile, codes, LS_LAST_WORD);
-  LS_ROLLED for (uint32_t round = 0; round < 2 * ranking->position_bits; round++) {
+  LS_ROLLED for (uint32_t round = 0; round < 2 * ranking->tile->position_bits; round++) {
     ls_transpose(codes, origins, 0);
     ls_transpose(codes, origins, 1);
     if (ranking->tile->team > 1) ls_transpose_ends(ranking, codes, origins);
@@ -183,8 +186,10 @@ LS_DEVICE int ls_repair(const ls_ranking *ranking, uint32_t *origins) {
 /* ---- The whole ---- */
 
 /* Gives the origins of this thread's items of the result. The scratch is free on return. */
-LS_DEVICE void ls_rank_tile(const ls_ranking *ranking, int key_bits, uint32_t *origins) {
-  const int digit_bits = 32 - (int)ranking->position_bits, narrow = key_bits <= digit_bits;
+LS_DEVICE void ls_rank_tile(const ls_ranking *ranking, uint32_t *origins) {
+  const int key_bits = ranking->problem->ignored ? ls_leading_zeros64(ranking->problem->ignored)
+                                                 : ranking->problem->format.bits;
+  const int digit_bits = 32 - (int)ranking->tile->position_bits, narrow = key_bits <= digit_bits;
   ls_word codes[LS_ITEMS];
   ls_read_codes(ranking, codes);
   ls_range range = {0, LS_CODE_BITS};

@@ -7,7 +7,7 @@
 #define LS_KERNELS_STEP_H
 
 #include "collective.h"
-#include "radix_params.h"
+#include "stretch.h"
 
 typedef enum ls_job { LS_IDLE, LS_COPY, LS_REVERSE, LS_PARTITION } ls_job;
 
@@ -18,20 +18,21 @@ typedef struct ls_step {
   ls_word sorted_bits; /* of a code, by which rows are in order after this step */
 } ls_step;
 
-/* For x other than 0. */
-LS_DEVICE int ls_lowest_bit(uint32_t x) { return ls_leading_zeros32(x & (0 - x)) ^ 31; }
-
 LS_DEVICE int ls_radix_key_width(const ls_radix_params *params) {
   return LS_CODE_BITS == 64 ? 8 : params->places[LS_INPUT][LS_KEYS].width;
+}
+
+LS_DEVICE ls_word ls_radix_code(const ls_radix_params *params, ls_word key) {
+  return ls_sort_code(&params->codec, params->ignored, key);
 }
 
 LS_DEVICE uint32_t ls_digit(ls_word code, int digit) {
   return LS_CODE_BITS == 32 ? ls_byte32((uint32_t)code, digit) : ls_byte64(code, digit);
 }
 
-LS_DEVICE uint64_t *ls_row_counts(const ls_radix_params *params, int64_t row, int digit) {
+LS_DEVICE uint64_t *ls_stretch_counts(const ls_radix_params *params, int64_t stretch, int digit) {
   return params->counts +
-         ((row + 1) * ls_radix_key_width(params) + digit - LS_WORD_BYTES) * LS_BINS;
+         ((stretch + 1) * ls_radix_key_width(params) + digit - LS_WORD_BYTES) * LS_BINS;
 }
 
 /* The digits that a hybrid partitions by, or 0 if the sort is none. It must spare two steps. */
@@ -84,13 +85,6 @@ LS_DEVICE char *ls_element(const ls_radix_params *params, int place, int operand
                            int64_t position) {
   const ls_operand *at = &params->places[place][operand];
   return ls_global(ls_row_start(&params->rows, at, row) + position * at->step);
-}
-
-LS_DEVICE uint64_t ls_read_bits(const char *at, int width) {
-  return width == 1   ? *(const uint8_t *)at
-         : width == 2 ? *(const uint16_t *)at
-         : width == 4 ? *(const uint32_t *)at
-                      : *(const uint64_t *)at;
 }
 
 #endif

@@ -14,11 +14,29 @@ typedef struct ls_radix_tile {
 
 LS_DEVICE ls_partition_state *ls_state(void) { return (ls_partition_state *)ls_shared(); }
 
+LS_DEVICE ls_long_segment ls_stretch_around(const ls_radix_params *params, uint32_t tile) {
+  return ls_stretch(params, ls_stretch_of_tile(params, tile));
+}
+
 LS_DEVICE ls_radix_tile ls_radix_tile_at(const ls_radix_params *params, uint32_t number) {
-  ls_radix_tile tile = {number, params->rows.count > 1 ? number / params->tiles_per_row : 0, 0, 0};
-  tile.first = (int64_t)(number - tile.row * params->tiles_per_row) * LS_TILE;
-  tile.count = (uint32_t)ls_min64(params->rows.length - tile.first, LS_TILE);
+  const ls_long_segment stretch = ls_stretch_around(params, number);
+  const int64_t done = (int64_t)(number - stretch.first_tile) * LS_TILE;
+  const ls_radix_tile tile = {number, stretch.row,
+                              (uint32_t)ls_min64(stretch.length - done, LS_TILE),
+                              stretch.start + done};
   return tile;
+}
+
+/* Whether the tile is the first of its stretch. */
+LS_DEVICE int ls_opens(const ls_radix_params *params, const ls_radix_tile *tile) {
+  return params->longs ? ls_stretch_around(params, tile->number).first_tile == tile->number
+                       : !tile->first;
+}
+
+/* The index of the tile's first item. */
+LS_DEVICE int64_t ls_first_index(const ls_radix_params *params, const ls_radix_tile *tile) {
+  return tile->first -
+         (params->relative_indices ? ls_stretch_around(params, tile->number).start : 0);
 }
 
 /* The position in the tile of this thread's first item. Its others follow 32 apart. */
@@ -29,14 +47,10 @@ LS_DEVICE uint32_t ls_first_origin(void) {
 
 /* The code at the position before that of item i > 0. */
 LS_DEVICE ls_word ls_previous_code(const ls_word *codes, int i) {
-  const uint32_t lane = ls_thread() % 32, source = ls_thread() % LS_WARP - lane + (lane + 31) % 32;
+  const uint32_t lane = ls_thread() % 32, source = (lane + 31) % 32;
   const ls_word offered = lane == 31 ? codes[i - 1] : codes[i];
-  const uint64_t high = LS_CODE_BITS == 64 ? ls_shuffle(ls_upper(offered), source) : 0;
-  return (ls_word)(high << 32 | ls_shuffle((uint32_t)offered, source));
-}
-
-LS_DEVICE uint32_t ls_ballot_of_32(int flag) {
-  return (uint32_t)(ls_ballot(flag) >> (ls_thread() % LS_WARP & 32));
+  if (LS_CODE_BITS == 64) return (ls_word)ls_shuffle64_in_32(offered, source);
+  return ls_shuffle_in_32((uint32_t)offered, source);
 }
 
 /* The number of the block's next tile is in its state after a barrier. */
@@ -93,12 +107,14 @@ LS_DEVICE void ls_copy_part(const ls_radix_params *params, const ls_step *step,
     ls_stage(ls_element(params, step->from, operand, tile->row, tile->first) + offset,
              params->places[step->from][operand].step, read, tile->count, staged);
   }
-  const int64_t first = reverses ? params->rows.length - 1 - tile->first : tile->first;
+  const ls_long_segment stretch = ls_stretch_around(params, tile->number);
+  const int64_t first =
+      reverses ? 2 * stretch.start + stretch.length - 1 - tile->first : tile->first;
+  const uint64_t index = (uint64_t)ls_first_index(params, tile);
   const int64_t stride = params->places[step->to][operand].step * (reverses ? -1 : 1);
   char *to = ls_element(params, step->to, operand, tile->row, first) + offset;
   LS_UNROLL_4 for (uint32_t item = ls_thread(); item < tile->count; item += LS_RADIX_THREADS) {
-    const uint64_t bits =
-        read ? ls_read_bits(staged + item * read, read) : (uint64_t)tile->first + item;
+    const uint64_t bits = read ? ls_read_bits(staged + item * read, read) : index + item;
     ls_write_bits(to + item * stride, bits, written);
   }
   ls_sync_block();
@@ -106,7 +122,8 @@ LS_DEVICE void ls_copy_part(const ls_radix_params *params, const ls_step *step,
 
 /* A step that copies or reverses. */
 LS_DEVICE void ls_copy_rows(const ls_radix_params *params, const ls_step *step) {
-  LS_ROLLED for (uint32_t number = ls_block(); number < params->tiles; number += ls_blocks()) {
+  LS_ROLLED for (uint32_t number = ls_block(); number < ls_radix_tiles(params);
+                 number += ls_blocks()) {
     const ls_radix_tile tile = ls_radix_tile_at(params, number);
     LS_ROLLED for (int operand = LS_KEYS; operand < LS_TRANSFERS; operand++) {
       const int width = params->places[step->to][operand].width;

@@ -8,8 +8,8 @@
 
 typedef struct ls_tile {
   int64_t first_row, first_position;
-  uint32_t rows, length; /* that this block has */
-  uint32_t team;
+  uint32_t rows, length; /* that this block has; of listed segments, this thread's */
+  uint32_t team, position_bits;
   int valid; /* items i < valid of this thread hold keys; the rest are padding */
 } ls_tile;
 
@@ -19,21 +19,6 @@ LS_DEVICE uint32_t ls_own_position(const ls_tile *tile) {
 }
 LS_DEVICE uint32_t ls_row_item(const ls_tile *tile) {
   return (ls_here(ls_thread()) & ~(tile->team - 1)) * LS_ITEMS;
-}
-
-LS_DEVICE ls_tile ls_locate_tile(const ls_tile_params *params) {
-  const ls_rows *rows = &params->problem.rows;
-  const int64_t block = params->first_block + ls_here(ls_block());
-  const int64_t number = block < params->row_groups ? 0 : block / params->row_groups;
-  const uint32_t thread = ls_here(ls_thread()), row = thread >> params->team_log;
-  ls_tile tile;
-  tile.first_row = (block - number * params->row_groups) << params->rows_log;
-  tile.first_position = number * params->tile_length;
-  tile.rows = (uint32_t)ls_min64(rows->count - tile.first_row, 1u << params->rows_log);
-  tile.length = (uint32_t)ls_min64(rows->length - tile.first_position, params->tile_length);
-  tile.team = 1u << params->team_log;
-  tile.valid = row < tile.rows ? (int)tile.length - (int)ls_own_position(&tile) : 0;
-  return tile;
 }
 
 /* Move this thread's items between registers and their slots. */

@@ -4,7 +4,26 @@
 #ifndef LS_KERNELS_WALK_H
 #define LS_KERNELS_WALK_H
 
-#include "tile.h"
+enum { LS_LISTED = 0 };
+#include "move.h"
+
+typedef uint32_t ls_tile_job; /* the block's number */
+
+LS_DEVICE ls_tile ls_locate_tile(const ls_tile_params *params, ls_tile_job job) {
+  const ls_rows *rows = &params->problem.rows;
+  const int64_t block = params->first_block + ls_here(job);
+  const int64_t number = block < params->row_groups ? 0 : block / params->row_groups;
+  const uint32_t thread = ls_here(ls_thread()), row = thread >> params->team_log;
+  ls_tile tile;
+  tile.first_row = (block - number * params->row_groups) << params->rows_log;
+  tile.first_position = number * params->tile_length;
+  tile.rows = (uint32_t)ls_min64(rows->count - tile.first_row, 1u << params->rows_log);
+  tile.length = (uint32_t)ls_min64(rows->length - tile.first_position, params->tile_length);
+  tile.team = 1u << params->team_log;
+  tile.position_bits = params->position_bits;
+  tile.valid = row < tile.rows ? (int)tile.length - (int)ls_own_position(&tile) : 0;
+  return tile;
+}
 
 typedef enum ls_gait {
   LS_STRIDED, /* within one row */
@@ -63,28 +82,6 @@ LS_DEVICE ls_walk ls_start_walk(const ls_tile_params *params, const ls_tile *til
   return walk;
 }
 
-/* What a step does. */
-typedef enum ls_action {
-  LS_LOAD,           /* the element into its slot */
-  LS_STORE,          /* the word in its slot */
-  LS_STORE_GATHERED, /* the word in the slot that it came from */
-  LS_STORE_POSITION, /* the position in the row that it came from */
-  LS_STORE_BOTH      /* the key, and its position as a contiguous int64, to save a walk */
-} ls_action;
-
-typedef struct ls_move {
-  ls_action action;
-  int in_parts; /* whether they are parts of values, which may take slots of 8 bytes */
-  ls_word *slots;
-  const uint32_t *origins;
-  uint64_t first_position; /* 0, or a multiple of a power of two above the tile's positions */
-} ls_move;
-
-typedef struct ls_stop {
-  char *at, *index_at;
-  uint32_t slot;
-} ls_stop;
-
 /* Takes step i; steps come in order. */
 LS_DEVICE ls_stop ls_step(const ls_move *move, ls_walk *walk, int i, int width, ls_gait gait) {
   const uint32_t gaps = gait == LS_SPAN ? walk->row / LS_ROW_UNIT * walk->gap : 0;
@@ -101,30 +98,6 @@ LS_DEVICE ls_stop ls_step(const ls_move *move, ls_walk *walk, int i, int width, 
     walk->row += walk->row_step;
   }
   return stop;
-}
-
-LS_DEVICE void ls_act(const ls_move *move, ls_stop stop, int width) {
-  uint64_t *wide_slots = (uint64_t *)move->slots;
-  if (width > LS_WORD_BYTES && move->action == LS_LOAD) {
-    ls_copy_async(&wide_slots[stop.slot], stop.at, width);
-  } else if (width > LS_WORD_BYTES && move->action == LS_STORE_GATHERED) {
-    ls_write_bits(stop.at, wide_slots[move->origins[stop.slot] / (LS_POSITIONS * LS_WORD_BYTES)],
-                  width);
-  } else if (move->action == LS_LOAD && width == LS_WORD_BYTES) {
-    ls_copy_async(&move->slots[stop.slot], stop.at, width);
-  } else if (move->action == LS_LOAD) {
-    move->slots[stop.slot] = ls_read_word(stop.at, width);
-  } else if (move->action == LS_STORE) {
-    ls_write_bits(stop.at, ls_right_align(move->slots[stop.slot], width), width);
-  } else {
-    const uint32_t origin = move->origins[stop.slot];
-    const uint64_t position = move->first_position | origin % LS_POSITIONS;
-    const uint64_t bits = move->action == LS_STORE_POSITION
-                              ? position
-                              : ls_right_align(ls_word_from(move->slots, origin), width);
-    ls_write_bits(stop.at, bits, width);
-    if (move->action == LS_STORE_BOTH) ls_write_bits(stop.index_at, position, 8);
-  }
 }
 
 LS_DEVICE void ls_take_steps(const ls_move *move, ls_walk *walk, int width, ls_gait gait) {

@@ -27,6 +27,24 @@ typedef uint64_t ls_word;
 enum { LS_WORD_BYTES = LS_CODE_BITS / 8 };
 #define LS_LAST_WORD (~(ls_word)0)
 
+/* The code by which a sort orders a key. `ignored` is the problem's. */
+LS_DEVICE ls_word ls_sort_code(const ls_codec *codec, uint64_t ignored, ls_word key) {
+  return ls_encode(codec, key) & ~(ls_word)(ignored >> (64 - LS_CODE_BITS));
+}
+
+/* x of lane number `lane` among the aligned 32 around this one. */
+LS_DEVICE uint32_t ls_shuffle_in_32(uint32_t x, uint32_t lane) {
+  return ls_shuffle(x, (ls_thread() % LS_WARP & 32) + lane);
+}
+
+LS_DEVICE uint64_t ls_shuffle64_in_32(uint64_t x, uint32_t lane) {
+  return (uint64_t)ls_shuffle_in_32(ls_upper(x), lane) << 32 | ls_shuffle_in_32((uint32_t)x, lane);
+}
+
+LS_DEVICE uint32_t ls_ballot_of_32(int flag) {
+  return (uint32_t)(ls_ballot(flag) >> (ls_thread() % LS_WARP & 32));
+}
+
 LS_DEVICE ls_word ls_shuffle_word_xor(ls_word x, uint32_t mask) {
   const uint64_t high = LS_CODE_BITS == 64 ? ls_shuffle_xor(ls_upper(x), mask) : 0;
   return (ls_word)(high << 32 | ls_shuffle_xor((uint32_t)x, mask));
@@ -38,15 +56,19 @@ LS_DEVICE int ls_comes_before(ls_word a, uint32_t a_position, ls_word b, uint32_
   return ((uint64_t)a << 32 | a_position) < ((uint64_t)b << 32 | b_position);
 }
 
-/* The highest bit set. */
+/* The highest bit set, and the lowest; x is not 0. */
 LS_DEVICE int ls_log(uint32_t x) { return 31 - ls_leading_zeros32(x); }
+LS_DEVICE int ls_lowest_bit(uint32_t x) { return ls_leading_zeros32(x & (0 - x)) ^ 31; }
+
+LS_DEVICE uint64_t ls_read_bits(const char *at, int width) {
+  return width == 1   ? *(const uint8_t *)at
+         : width == 2 ? *(const uint16_t *)at
+         : width == 4 ? *(const uint32_t *)at
+                      : *(const uint64_t *)at;
+}
 
 LS_DEVICE ls_word ls_read_word(const char *at, int width) {
-  const uint64_t bits = width == 1   ? *(const uint8_t *)at
-                        : width == 2 ? *(const uint16_t *)at
-                        : width == 4 ? *(const uint32_t *)at
-                                     : *(const uint64_t *)at;
-  return (ls_word)bits << (LS_CODE_BITS - 8 * width);
+  return (ls_word)ls_read_bits(at, width) << (LS_CODE_BITS - 8 * width);
 }
 
 LS_DEVICE void ls_write_bits(char *at, uint64_t bits, int width) {

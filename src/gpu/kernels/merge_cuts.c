@@ -1,0 +1,35 @@
+/* Cuts long runs into the shares of a merge's blocks, a thread a diagonal. Blocks that searched
+ * for themselves would wait, and read about as much as they merge. */
+#include "runs.h"
+
+/* Probes at multiples of the share come first, since every diagonal then reads the same few keys,
+ * which stay in the cache. */
+LS_DEVICE int64_t find_crossing(const ls_merge_params *params, const ls_runs *runs,
+                                int64_t diagonal) {
+  int64_t low = ls_lowest_crossing(runs, diagonal), high = ls_highest_crossing(runs, diagonal);
+  LS_ROLLED for (int64_t unit = params->share;; unit = 1) {
+    for (int64_t first = (low + unit - 1) / unit, end = (high + unit - 1) / unit; first < end;) {
+      const int64_t middle = (first + end) / 2;
+      if (ls_is_before_diagonal(params, runs, middle * unit, diagonal)) {
+        first = middle + 1;
+        low = middle * unit + 1;
+      } else {
+        end = middle;
+        high = middle * unit;
+      }
+    }
+    if (unit == 1) return low;
+  }
+}
+
+LS_KERNEL(LS_NAME, LS_THREADS, ls_merge_params) {
+  const ls_merge_params *params = LS_PARAMS;
+  ls_follow_previous_kernel();
+  const int64_t per_row = params->blocks_per_row + 1, threads = (int64_t)ls_blocks() * ls_threads();
+  int64_t number = (int64_t)ls_block() * ls_threads() + ls_thread();
+  for (; number < per_row * params->rows.count; number += threads) {
+    const ls_runs runs = ls_runs_at(params, number / per_row, 0);
+    const uint64_t diagonal = ls_min64(number % per_row * params->share, params->rows.length);
+    params->cuts[number] = find_crossing(params, &runs, (int64_t)diagonal);
+  }
+}
