@@ -108,6 +108,18 @@ static lanesort_status copy_rest(ls_segment_params *params, const ls_gpu *gpu) {
                 : LANESORT_OK;
 }
 
+static lanesort_status refuse_length(const ls_sort_problem *sort, const ls_gpu *gpu) {
+  if (sort->rows.length > UINT32_MAX)
+    return LS_FAIL(LANESORT_ERROR_ARGUMENT,
+                   "keys: the axis has %" PRId64
+                   " items, but on a GPU a ragged call with indices "
+                   "takes at most 2^32 of under 64 bits",
+                   sort->rows.length);
+  return LS_FAIL(LANESORT_ERROR_NO_GPU,
+                 "%s has blocks too small for the radix sort, which segments of over %u keys need",
+                 gpu->name, ls_longest_listed(sort, &gpu->limits));
+}
+
 /* The census is the first thing in the workspace. */
 static lanesort_status ragged_sort(const ls_ragged_problem *problem, const ls_gpu *gpu,
                                    void *workspace) {
@@ -115,11 +127,7 @@ static lanesort_status ragged_sort(const ls_ragged_problem *problem, const ls_gp
   plan made;
   make_plan(&made, problem, &gpu->limits, workspace);
   if (made.bin.long_room && !ls_radix_serves(&made.radix, &gpu->limits))
-    return LS_FAIL(LANESORT_ERROR_ARGUMENT,
-                   "keys: an axis of %" PRId64
-                   " is too long for this ragged call on %s; with "
-                   "indices, keys of under 64 bits can have 2^32",
-                   sort->rows.length, gpu->name);
+    return refuse_length(sort, gpu);
   LS_TRY(bin_segments(&made.bin, gpu));
   /* First, since it uses the output of indices as a buffer. */
   if (made.bin.long_room) LS_TRY(ls_radix_sort(&made.radix, made.buffers, made.tables, gpu));
