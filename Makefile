@@ -4,6 +4,7 @@ BUILD ?= build
 VENV ?= .venv
 JOBS ?= $(shell nproc)
 PYTHON ?= python3
+DIST ?= dist
 
 BIN = $(abspath $(VENV))/bin
 CONFIGURE = cmake -S . --log-level=NOTICE
@@ -17,7 +18,7 @@ NEED_TOOLKIT = $(if $(shell command -v nvcc),,%/cuda_driver.c %/backends/gpu.c %
 export PYTHONPATH = $(abspath $(BUILD))/python
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: demo test test-torch test-jax test-sanitizers lint format bench clean configure
+.PHONY: demo test test-torch test-jax test-sanitizers lint format bench wheel clean configure
 
 demo:
 	@scripts/need gcc cmake
@@ -62,6 +63,17 @@ format: $(VENV)/has-lint
 bench: configure $(VENV)/has-torch
 	$(call MAKE_IN,$(BUILD)) lanesort_python peers
 	LANESORT_PEERS=$(abspath $(BUILD))/bench/libpeers.so $(BIN)/python bench/run.py $(ARGS)
+
+# The wheel is built from the sdist, and then tagged with the oldest C library that it runs on.
+wheel: $(VENV)/has-release
+	@scripts/need gcc g++ python3-dev
+	rm -f $(DIST)/lanesort-*
+	LANESORT_ARCHITECTURES="$${LANESORT_ARCHITECTURES-all}" CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) \
+	  PYTHONPATH= $(BIN)/python -m build --outdir $(DIST)
+	PATH="$(BIN):$$PATH" auditwheel repair --wheel-dir $(DIST) $(DIST)/lanesort-*-linux_*.whl
+	rm $(DIST)/lanesort-*-linux_*.whl
+	@wc -c $(DIST)/lanesort-*.whl
+	@test $$(cat $(DIST)/lanesort-*.whl | wc -c) -lt 25000000 || { echo 'The wheel is over 25 MB'; false; }
 
 clean:
 	rm -rf $(BUILD) $(CPU_BUILD)

@@ -1,6 +1,6 @@
 # Compiles each instance of src/gpu/kernels/instances.def into a fatbin, and embeds them all in the
-# object library lanesort_driver. Sets LANESORT_NVCC where there is a GPU back end, and for each
-# name in LANESORT_INSTANCES sets <name>_SOURCE and <name>_DEFINITIONS.
+# object library lanesort_driver. For each name in LANESORT_INSTANCES, sets <name>_SOURCE and
+# <name>_DEFINITIONS.
 
 set(kernel_dir ${PROJECT_SOURCE_DIR}/src/gpu/kernels)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_dir}/instances.def)
@@ -15,35 +15,11 @@ foreach(line IN LISTS lines)
                           LS_ITEMS=${CMAKE_MATCH_3} LS_THREADS=${CMAKE_MATCH_4})
 endforeach()
 
-if(LANESORT_CUDA)
-  find_package(CUDAToolkit 12.3 QUIET)
-endif()
-if(NOT LANESORT_CUDA OR NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
-  message(NOTICE "lanesort: building for the CPU only (no nvcc 12.3 or later, or LANESORT_CUDA is off)")
+if(NOT LANESORT_NVCC)
   add_library(lanesort_driver OBJECT src/gpu/no_driver.c)
   target_link_libraries(lanesort_driver PRIVATE lanesort_internal)
   return()
 endif()
-set(LANESORT_NVCC ${CUDAToolkit_NVCC_EXECUTABLE})
-
-execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                OUTPUT_VARIABLE cards ERROR_QUIET)
-execute_process(COMMAND ${LANESORT_NVCC} --list-gpu-arch OUTPUT_VARIABLE known)
-set(architecture 90) # whose PTX also serves cards that are newer than nvcc
-if(cards MATCHES "^([0-9]+)\\.([0-9])")
-  set(card ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
-  if(card GREATER_EQUAL 75 AND known MATCHES "compute_${card}\n")
-    set(architecture ${card})
-  endif()
-endif()
-set(LANESORT_ARCHITECTURES ${architecture} CACHE STRING
-    "GPU architectures to compile for, in rising order; the last also gets PTX")
-set(LANESORT_GENCODE)
-foreach(architecture IN LISTS LANESORT_ARCHITECTURES)
-  list(APPEND LANESORT_GENCODE -gencode=arch=compute_${architecture},code=sm_${architecture})
-endforeach()
-list(GET LANESORT_ARCHITECTURES -1 newest)
-list(APPEND LANESORT_GENCODE -gencode=arch=compute_${newest},code=compute_${newest})
 
 set(image_dir ${PROJECT_BINARY_DIR}/kernels)
 file(MAKE_DIRECTORY ${image_dir})
@@ -52,7 +28,8 @@ foreach(name IN LISTS LANESORT_INSTANCES)
   set(image ${image_dir}/${name}.fatbin)
   list(TRANSFORM ${name}_DEFINITIONS PREPEND -D OUTPUT_VARIABLE definitions)
   add_custom_command(OUTPUT ${image} DEPENDS ${${name}_SOURCE} DEPFILE ${image}.d
-    COMMAND ${LANESORT_NVCC} -x cu -fatbin ${LANESORT_GENCODE} -Xfatbin=-compress-all
+    COMMAND ${CMAKE_CUDA_COMPILER_LAUNCHER} ${LANESORT_NVCC}
+            -x cu -fatbin ${LANESORT_GENCODE} -Xfatbin=-compress-all
             -Xptxas=--warn-on-spills,--warn-on-local-memory-usage -MD -MF ${image}.d ${definitions}
             -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src -o ${image} ${${name}_SOURCE}
     COMMENT "Compiling kernel ${name}" VERBATIM)
@@ -61,6 +38,6 @@ endforeach()
 
 add_library(lanesort_driver OBJECT src/gpu/cuda_driver.c ${images})
 target_link_libraries(lanesort_driver PRIVATE lanesort_internal)
-target_include_directories(lanesort_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_include_directories(lanesort_driver SYSTEM PRIVATE ${LANESORT_CUDA_INCLUDE})
 target_compile_definitions(lanesort_driver PRIVATE LS_IMAGE_DIR="${image_dir}")
 set_source_files_properties(src/gpu/cuda_driver.c PROPERTIES OBJECT_DEPENDS "${images}")

@@ -1,5 +1,5 @@
 # Builds the extension with the library linked in, and leaves a whole importable package in
-# <build>/python. The wheel takes only the extension from here.
+# <build>/python. The wheel takes the extension and the headers from here.
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/lanesort)
@@ -14,9 +14,11 @@ target_link_libraries(lanesort_python PRIVATE lanesort_static Python::Module)
 # Keeps this copy of the library apart from any liblanesort.so in the process.
 target_link_options(lanesort_python PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS lanesort_python DESTINATION lanesort COMPONENT python EXCLUDE_FROM_ALL)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION lanesort COMPONENT python EXCLUDE_FROM_ALL)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      lanesort/*.py lanesort/*.pyi lanesort/py.typed)
 foreach(source IN LISTS sources)
   configure_file(${source} ${source} COPYONLY)
 endforeach()
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${package}/include SYMBOLIC)
