@@ -19,7 +19,20 @@ typedef struct output {
   const char *from;
   char *to;
   int width;
+  int64_t origin; /* of indices */
 } output;
+
+/* The arrays after the words. */
+typedef struct scratch {
+  char *input, *output, *ranges;
+} scratch;
+
+static scratch scratch_of(const ls_batch *batch) {
+  const ls_cpu_plan *plan = batch->plan;
+  if (!batch->scratch) return (scratch){0};
+  char *input = batch->scratch + plan->word_bytes, *out = input + plan->input_bytes;
+  return (scratch){input, out, out + plan->output_bytes};
+}
 
 static void encode(const ls_sorter *s, ls_slice part, void *unused) {
   (void)unused;
@@ -39,8 +52,8 @@ static void gather(const ls_sorter *s, ls_slice part, void *argument) {
 
 static void unpack(const ls_sorter *s, ls_slice part, void *argument) {
   const output *out = argument;
-  s->kernels->unpack(part.words, part.count, s->position_bits, out->to + part.begin * out->width,
-                     out->width);
+  s->kernels->unpack(part.words, part.count, s->position_bits, out->origin,
+                     out->to + part.begin * out->width, out->width);
 }
 
 static char *first_element(const ls_batch *batch, const ls_operand *operand) {
@@ -60,9 +73,9 @@ static void sort_keys_alone(const ls_batch *batch, ls_sorter *s) {
   const int in_words = s->keys.width == plan->word_width;
   char *sorted = first_element(batch, &problem->keys_out);
   if (plan->words_in_output) s->words = sorted;
-  if (plan->staged.keys_out) sorted = in_words ? s->words : batch->output;
-  s->keys.data =
-      dense_input(batch, &problem->keys, plan->staged.keys, in_words ? s->words : batch->input);
+  if (plan->staged.keys_out) sorted = in_words ? s->words : scratch_of(batch).output;
+  s->keys.data = dense_input(batch, &problem->keys, plan->staged.keys,
+                             in_words ? s->words : scratch_of(batch).input);
   if (plan->counted) {
     ls_count_keys(s, batch->counts, sorted);
   } else {
@@ -89,9 +102,24 @@ static void sort_positions(const ls_batch *batch, ls_sorter *s) {
 
 static void write_output(const ls_batch *batch, const ls_sorter *s, ls_phase *writer,
                          const char *from, const ls_operand *to, int staged) {
-  output out = {from, staged ? batch->output : first_element(batch, to), to->width};
+  output out = {from, staged ? scratch_of(batch).output : first_element(batch, to), to->width,
+                batch->origin};
   ls_run_phase(s, writer, &out);
   if (staged) ls_stage_out(batch, out.to, to);
+}
+
+/* Makes positions count from their segments' starts. */
+static void rebase_positions(const ls_sorter *s) {
+  for (int64_t i = 0; i < s->segments.count; i++) {
+    const ls_short_segment segment = s->segments.each[i];
+    const int32_t start =
+        s->shape.rows > 1 ? segment.start % (int32_t)s->shape.length : segment.start;
+    if (s->kernels->width == 4) {
+      for (int j = 0; j < segment.length; j++) ((int32_t *)s->words)[segment.start + j] -= start;
+    } else {
+      for (int j = 0; j < segment.length; j++) ((int64_t *)s->words)[segment.start + j] -= start;
+    }
+  }
 }
 
 /* An input that is also an output is read from a copy. Indices come last, since they may overwrite
@@ -102,10 +130,12 @@ static void sort_with_positions(const ls_batch *batch, ls_sorter *s) {
   const ls_staging staged = plan->staged;
   const int keys_in_place = problem->keys_out.width && problem->keys_out.data == problem->keys.data;
   if (plan->words_in_output) s->words = first_element(batch, &problem->indices_out);
-  const char *keys = dense_input(batch, &problem->keys, staged.keys || keys_in_place, batch->input);
+  const char *keys =
+      dense_input(batch, &problem->keys, staged.keys || keys_in_place, scratch_of(batch).input);
   s->keys.data = keys;
   if (problem->ignored) {
-    s->keys = ls_extract_ranges(s, problem->ignored, batch->ranges, plan->compared_width);
+    s->keys =
+        ls_extract_ranges(s, problem->ignored, scratch_of(batch).ranges, plan->compared_width);
   }
   sort_positions(batch, s);
   if (problem->keys_out.width) {
@@ -113,10 +143,11 @@ static void sort_with_positions(const ls_batch *batch, ls_sorter *s) {
   }
   if (problem->values_out.width) {
     const int copied = staged.values || problem->values_out.data == problem->values.data;
-    const char *values = dense_input(batch, &problem->values, copied, batch->input);
+    const char *values = dense_input(batch, &problem->values, copied, scratch_of(batch).input);
     write_output(batch, s, gather, values, &problem->values_out, staged.values_out);
   }
-  if (problem->indices_out.width && !(plan->counted && plan->words_in_output)) {
+  if (problem->indices_out.width && !(plan->counted && plan->words_in_output && !batch->origin)) {
+    if (batch->relative && s->segments.each) rebase_positions(s);
     write_output(batch, s, unpack, NULL, &problem->indices_out, staged.indices_out);
   }
 }
@@ -126,8 +157,9 @@ void ls_sort_batch(const ls_batch *batch) {
   ls_sorter sorter = {.team = batch->team,
                       .kernels = ls_kernels_for(batch->plan->word_width),
                       .shape = {batch->rows, problem->rows.length},
+                      .segments = batch->segments,
                       .keys = {NULL, problem->keys.width, &problem->codec},
-                      .words = batch->words,
+                      .words = batch->scratch,
                       .position_bits = batch->plan->position_bits};
   if (ls_sorts_codes(problem)) {
     sort_keys_alone(batch, &sorter);

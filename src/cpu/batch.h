@@ -2,6 +2,7 @@
 #ifndef LS_CPU_BATCH_H
 #define LS_CPU_BATCH_H
 
+#include "cpu/path.h"
 #include "cpu/plan.h"
 #include "cpu/threads.h"
 
@@ -11,8 +12,12 @@ typedef struct ls_batch {
   ls_team team;
   int64_t first_row, rows;
 
-  char *words, *input, *output, *ranges; /* scratch memory, of the plan's sizes */
-  int64_t *counts;                       /* a table for each of the team's threads */
+  ls_segment_list segments; /* items outside them stay where they are */
+  int relative;             /* whether their indices count from their starts */
+  int64_t origin;           /* is added to every index */
+
+  char *scratch;   /* a worker's, as the plan lays it out */
+  int64_t *counts; /* a table for each of the team's threads */
 
   int *wide_batches; /* how many more this thread sorts before it tries narrow words again */
 } ls_batch;

@@ -11,6 +11,10 @@ lanesort_workspace_size ls_cpu_sort_size(const ls_sort_problem *problem,
                                          const lanesort_options *options);
 void ls_cpu_sort(const ls_sort_problem *problem, const lanesort_options *options, void *workspace);
 
+/* The same for a window of each row, if there are `windows` and the plan batches the rows. */
+void ls_cpu_sort_windows(const ls_sort_problem *problem, const ls_segments *windows,
+                         const lanesort_options *options, void *workspace);
+
 /* `problem` is an ls_ragged_problem, whose offsets are good. */
 lanesort_workspace_size ls_cpu_ragged_size(const void *problem, const lanesort_options *options);
 void ls_cpu_ragged_sort(const void *problem, const lanesort_options *options, void *workspace);

@@ -12,6 +12,17 @@ typedef struct ls_shape {
   int64_t rows, length;
 } ls_shape;
 
+/* Some of a batch's words. */
+typedef struct ls_short_segment {
+  int32_t start, length;
+} ls_short_segment;
+
+/* The segments to sort, in order. None is empty, or in two rows. With no array, each row is one. */
+typedef struct ls_segment_list {
+  const ls_short_segment *each;
+  int64_t count;
+} ls_segment_list;
+
 /* Dense keys, with what turns them into codes. */
 typedef struct ls_keys {
   const char *data;
@@ -52,14 +63,17 @@ typedef struct ls_kernels {
   ls_survey (*resurvey)(ls_keys keys, const void *words, int64_t count, int position_bits);
   void (*repack)(ls_keys keys, int64_t count, ls_packing packing, void *words);
   /* Finishes sorted words whose packing was not exact. Returns about how many it sorted again. */
-  int64_t (*repair)(ls_keys keys, ls_shape shape, int position_bits, void *words);
-  /* Writes the words' positions, maybe in place. */
-  void (*unpack)(const void *words, int64_t count, int position_bits, void *indices, int width);
+  int64_t (*repair)(ls_keys keys, ls_shape shape, ls_segment_list list, int position_bits,
+                    void *words);
+  /* Writes the words' positions plus `origin`, maybe in place. */
+  void (*unpack)(const void *words, int64_t count, int position_bits, int64_t origin, void *indices,
+                 int width);
   /* Copies the elements at the words' positions. */
   void (*gather)(const void *words, ls_shape shape, int position_bits, const char *from, char *to,
                  int width);
 
   void (*sort)(void *words, ls_shape shape);
+  void (*sort_segments)(void *words, ls_segment_list list);
   /* Moves the words up to `pivot` to the front, and counts them. Takes LS_LEAST_PARTITION or more.
    */
   int64_t (*partition)(void *words, int64_t count, int64_t pivot);

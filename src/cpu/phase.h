@@ -11,6 +11,7 @@ typedef struct ls_sorter {
   ls_team team;
   const ls_kernels *kernels;
   ls_shape shape;
+  ls_segment_list segments; /* never with a team */
   ls_keys keys;
   char *words;
   int position_bits;

@@ -6,8 +6,6 @@
 #include "cpu/bit_range.h"
 
 enum {
-  BATCH_KEYS = 2048, /* short rows are batched up to this, to stay in the L1 cache */
-
   /* Rows that interleave in memory are batched so as to use whole cache lines, within the L2. */
   INTERLEAVED_ROWS = 16,
   INTERLEAVED_KEYS = 1 << 17,
@@ -23,18 +21,12 @@ enum {
 
   /* Longer rows of keys of 1 and of 2 bytes are counted. */
   COMPARED_LENGTH_1 = 1024,
-  COMPARED_LENGTH_2 = 1 << 16,
-
-  LINE_BYTES = 64
+  COMPARED_LENGTH_2 = LS_LAST_CHANGE
 };
 
 static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 static int64_t greatest(int64_t a, int64_t b) { return a < b ? b : a; }
 static int64_t clamp(int64_t x, int64_t limit) { return greatest(1, least(x, limit)); }
-
-static size_t whole_lines(int64_t count, int64_t width) {
-  return ((size_t)count * (size_t)width + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
-}
 
 static int interleaves(const ls_operand *operand) {
   return operand->width && llabs(operand->strides[0]) < llabs(operand->step);
@@ -42,7 +34,7 @@ static int interleaves(const ls_operand *operand) {
 
 static int64_t choose_batch_rows(const ls_sort_problem *problem, int threads) {
   const int64_t length = problem->rows.length;
-  int64_t rows = BATCH_KEYS / length;
+  int64_t rows = LS_BATCH_KEYS / length;
   if (rows > INTERLEAVED_ROWS) {
     rows -= rows % INTERLEAVED_ROWS; /* also whole groups of vector lanes */
   } else if (interleaves(&problem->keys) || interleaves(&problem->keys_out) ||
@@ -72,8 +64,9 @@ int ls_team_size(int64_t length, int threads) {
   return (int)clamp(length / TEAM_KEYS, least(threads, LS_MAX_TEAM));
 }
 
+int ls_worth_waking(int64_t keys, int threads) { return (int)clamp(keys / WORKER_KEYS, threads); }
+
 static void share_rows(ls_cpu_plan *plan, const ls_rows *rows, int threads) {
-  const int64_t worth_waking = rows->count * rows->length / WORKER_KEYS;
   plan->team = ls_team_size(rows->length, threads);
 
   /* The rows left for a last round would idle some threads. A team does better if it is larger by
@@ -83,7 +76,7 @@ static void share_rows(ls_cpu_plan *plan, const ls_rows *rows, int threads) {
     plan->shared_rows = last_round;
   }
   const int64_t batches = (rows->count - plan->shared_rows) / plan->batch_rows;
-  plan->workers = (int)clamp(least(batches, worth_waking), threads);
+  plan->workers = (int)clamp(batches, ls_worth_waking(rows->count * rows->length, threads));
 }
 
 static int needs_staging(const ls_operand *operand, const ls_rows *rows, int64_t batch_rows) {
@@ -100,11 +93,13 @@ static int choose_word_width(const ls_sort_problem *problem, const ls_cpu_plan *
   return bits + plan->position_bits <= 32 ? 4 : 8;
 }
 
-static int may_narrow(const ls_sort_problem *problem, const ls_cpu_plan *plan) {
+/* Keys that are sorted among fewer can spare more bits for their positions. */
+static int may_narrow(const ls_sort_problem *problem, const ls_cpu_plan *plan, int64_t longest) {
   const ls_key_format format = problem->format;
   if (ls_sorts_codes(problem) || plan->counted || plan->word_width == 4) return 0;
-  if (!format.largest_number) return problem->rows.length <= NARROW_LENGTH_INTEGER;
-  return problem->rows.length <= (format.bits == 32 ? NARROW_LENGTH_F32 : NARROW_LENGTH_F64);
+  const int64_t floats = format.bits == 32 ? NARROW_LENGTH_F32 : NARROW_LENGTH_F64;
+  const int64_t row = format.largest_number ? floats : NARROW_LENGTH_INTEGER;
+  return longest <= row * row >> plan->position_bits;
 }
 
 /* Keys as wide as words are converted where they lie, and counted ones need no words. */
@@ -112,11 +107,11 @@ static void lay_out_keys_alone(ls_cpu_plan *plan, int64_t keys, int width) {
   if (width == plan->word_width) {
     plan->words_in_output = !plan->staged.keys_out;
   } else {
-    plan->input_bytes = whole_lines(keys, plan->staged.keys ? width : 0);
-    plan->output_bytes = whole_lines(keys, plan->staged.keys_out ? width : 0);
+    plan->input_bytes = ls_whole_lines(keys, plan->staged.keys ? width : 0);
+    plan->output_bytes = ls_whole_lines(keys, plan->staged.keys_out ? width : 0);
   }
   if (!plan->words_in_output && !plan->counted) {
-    plan->word_bytes = whole_lines(keys, plan->word_width);
+    plan->word_bytes = ls_whole_lines(keys, plan->word_width);
   }
 }
 
@@ -127,28 +122,28 @@ static void lay_out_with_positions(ls_cpu_plan *plan, int64_t keys,
   const ls_staging staged = plan->staged;
   plan->words_in_output =
       problem->indices_out.width == plan->word_width && !staged.indices_out && !plan->may_narrow;
-  if (!plan->words_in_output) plan->word_bytes = whole_lines(keys, plan->word_width);
+  if (!plan->words_in_output) plan->word_bytes = ls_whole_lines(keys, plan->word_width);
 
   const int key_width = staged.keys || problem->keys_out.width ? problem->keys.width : 0;
-  plan->input_bytes = whole_lines(keys, greatest(key_width, problem->values.width));
+  plan->input_bytes = ls_whole_lines(keys, greatest(key_width, problem->values.width));
 
   int64_t width = staged.keys_out ? problem->keys_out.width : 0;
   if (staged.values_out) width = greatest(width, problem->values_out.width);
   if (staged.indices_out) width = greatest(width, problem->indices_out.width);
-  plan->output_bytes = whole_lines(keys, width);
-  if (problem->ignored) plan->range_bytes = whole_lines(keys, plan->compared_width);
+  plan->output_bytes = ls_whole_lines(keys, width);
+  if (problem->ignored) plan->range_bytes = ls_whole_lines(keys, plan->compared_width);
 }
 
-ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads) {
+ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads, int64_t longest_segment) {
   const ls_rows *rows = &problem->rows;
   ls_cpu_plan plan = {.batch_rows = choose_batch_rows(problem, threads),
                       .compared_width = compared_width(problem),
-                      .counted = is_counted(problem),
+                      .counted = is_counted(problem) && !longest_segment,
                       .position_bits = ls_bit_length((uint64_t)rows->length - 1),
                       .count_bytes = count_bytes(problem)};
   share_rows(&plan, rows, threads);
   plan.word_width = choose_word_width(problem, &plan);
-  plan.may_narrow = may_narrow(problem, &plan);
+  plan.may_narrow = may_narrow(problem, &plan, longest_segment ? longest_segment : rows->length);
   plan.staged = (ls_staging){needs_staging(&problem->keys, rows, plan.batch_rows),
                              needs_staging(&problem->values, rows, plan.batch_rows),
                              needs_staging(&problem->keys_out, rows, plan.batch_rows),
@@ -162,24 +157,28 @@ ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads) {
   return plan;
 }
 
-/* Takes everything to be staged. Each factor only grows with the extents. */
-static size_t workspace_bound(const ls_sort_problem *problem, int threads) {
-  const int64_t length = problem->rows.length, keys = problem->rows.count * length;
-  const int64_t awake = clamp(keys / WORKER_KEYS, threads);
-  const int64_t interleaved =
-      least(least(length, INTERLEAVED_KEYS) * INTERLEAVED_ROWS, INTERLEAVED_KEYS);
-  const int64_t batch = greatest(greatest(length, BATCH_KEYS), interleaved);
-  const int64_t held = batch > keys / awake ? keys : awake * batch;
-
+int64_t ls_most_key_bytes(const ls_sort_problem *problem) {
   const int64_t input = greatest(problem->keys.width, problem->values.width);
-  int64_t width = 8 + input + greatest(input, problem->indices_out.width);
-  if (ls_sorts_codes(problem)) width = input < 4 ? 4 + 2 * input : input;
-  if (problem->ignored) width += compared_width(problem);
-  return (size_t)held * (size_t)width + (size_t)awake * (count_bytes(problem) + 4UL * LINE_BYTES);
+  if (ls_sorts_codes(problem)) return input < 4 ? 4 + 2 * input : input;
+  const int64_t range = problem->ignored ? compared_width(problem) : 0;
+  return 8 + input + greatest(input, problem->indices_out.width) + range;
 }
 
-lanesort_workspace_size ls_cpu_plan_size(const ls_sort_problem *problem, int threads) {
-  const ls_cpu_plan plan = ls_cpu_make_plan(problem, threads);
+/* Each factor only grows with the extents. */
+static size_t workspace_bound(const ls_sort_problem *problem, int threads) {
+  const int64_t length = problem->rows.length, keys = problem->rows.count * length;
+  const int64_t awake = ls_worth_waking(keys, threads);
+  const int64_t interleaved =
+      least(least(length, INTERLEAVED_KEYS) * INTERLEAVED_ROWS, INTERLEAVED_KEYS);
+  const int64_t batch = greatest(greatest(length, LS_BATCH_KEYS), interleaved);
+  const int64_t held = batch > keys / awake ? keys : awake * batch;
+  return (size_t)held * (size_t)ls_most_key_bytes(problem) +
+         (size_t)awake * (count_bytes(problem) + LS_ROUNDING_BYTES);
+}
+
+lanesort_workspace_size ls_cpu_plan_size(const ls_sort_problem *problem, int threads,
+                                         int64_t longest_segment) {
+  const ls_cpu_plan plan = ls_cpu_make_plan(problem, threads, longest_segment);
   const size_t tables = (size_t)greatest(plan.workers, plan.shared_rows ? plan.team : 1);
   return (lanesort_workspace_size){
       (size_t)plan.workers * ls_worker_bytes(&plan) + tables * plan.count_bytes,

@@ -5,8 +5,14 @@
 
 #include "problem.h"
 
-/* The most threads that share one row. */
-enum { LS_MAX_TEAM = 64 };
+enum {
+  LS_MAX_TEAM = 64,     /* the most threads that share one row */
+  LS_BATCH_KEYS = 2048, /* short rows are batched up to this, to stay in the L1 cache */
+  LS_LAST_CHANGE =
+      1 << 16, /* no longer row takes more scratch memory a key than a yet longer one */
+  LS_LINE_BYTES = 64,
+  LS_ROUNDING_BYTES = 4 * LS_LINE_BYTES /* the most that aligning a worker's arrays takes */
+};
 
 /* Which operands go through a dense copy. */
 typedef struct ls_staging {
@@ -39,12 +45,24 @@ static inline int ls_sorts_codes(const ls_sort_problem *problem) {
 /* How many of `threads` are worth sharing one row of `length` keys. */
 int ls_team_size(int64_t length, int threads);
 
-ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads);
+/* And how many are worth waking for `keys` in all. */
+int ls_worth_waking(int64_t keys, int threads);
+
+/* Where batches will list their segments, `longest_segment` bounds those; else it is zero. */
+ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads, int64_t longest_segment);
+
+static inline size_t ls_whole_lines(int64_t count, int64_t width) {
+  return ((size_t)count * (size_t)width + LS_LINE_BYTES - 1) / LS_LINE_BYTES * LS_LINE_BYTES;
+}
 
 static inline size_t ls_worker_bytes(const ls_cpu_plan *plan) {
   return plan->word_bytes + plan->input_bytes + plan->output_bytes + plan->range_bytes;
 }
 
-lanesort_workspace_size ls_cpu_plan_size(const ls_sort_problem *problem, int threads);
+/* The most scratch memory that a key takes, at any length and strides. */
+int64_t ls_most_key_bytes(const ls_sort_problem *problem);
+
+lanesort_workspace_size ls_cpu_plan_size(const ls_sort_problem *problem, int threads,
+                                         int64_t longest_segment);
 
 #endif

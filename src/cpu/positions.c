@@ -61,7 +61,7 @@ static int64_t search(const ls_sorter *s, int64_t prefix, int greater) {
 
 static void repair_span(const ls_sorter *s, span part) {
   if (part.begin >= part.end) return;
-  s->kernels->repair(s->keys, (ls_shape){1, part.end - part.begin}, s->position_bits,
+  s->kernels->repair(s->keys, (ls_shape){1, part.end - part.begin}, s->segments, s->position_bits,
                      s->words + part.begin * s->kernels->width);
 }
 
@@ -110,7 +110,7 @@ static int64_t sort_packed(const ls_sorter *s, ls_packing packing) {
   ls_sort_words(s);
   if (packing.exact) return 0;
   if (s->team.threads == 1)
-    return s->kernels->repair(s->keys, s->shape, s->position_bits, s->words);
+    return s->kernels->repair(s->keys, s->shape, s->segments, s->position_bits, s->words);
   repair_in_team(s);
   return 0;
 }

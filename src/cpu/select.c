@@ -7,13 +7,15 @@
 
 #include "cpu/cpu.h"
 #include "cpu/pick.h"
+#include "cpu/pieces.h"
 #include "cpu/select_plan.h"
 #include "cpu/stage.h"
 
 typedef struct call {
   const ls_select_problem *problem;
   const lanesort_options *options;
-  ls_cpu_select_plan plan;
+  const ls_cpu_select_plan *plan; /* of rows */
+  size_t worker_bytes;
   char *workspace;
 } call;
 
@@ -35,7 +37,7 @@ typedef struct row_keys {
 LS_INLINE row_keys keys_of(const batch *b, int64_t i) {
   const ls_select_problem *problem = b->problem;
   const int64_t row = b->first_row + i, width = problem->keys.width;
-  const ls_window window = ls_row_window(problem, row);
+  const ls_window window = ls_select_window(problem, row);
   ls_source source = {b->scratch, window.length,   problem->keys.step,
                       (int)width, &problem->codec, NULL};
   if (!window.length) return (row_keys){source, 0}; /* the keys may have no memory */
@@ -186,7 +188,7 @@ static void select_batch(batch b) {
 
 static void select_task(void *context, int64_t index, int worker) {
   const call *c = context;
-  const ls_cpu_select_plan *plan = &c->plan;
+  const ls_cpu_select_plan *plan = c->plan;
   const int64_t first = index * plan->batch_rows;
   const int64_t left = c->problem->rows.count - plan->shared_rows - first;
   select_batch((batch){c->problem,
@@ -194,17 +196,45 @@ static void select_task(void *context, int64_t index, int worker) {
                        {1, c->options},
                        first,
                        (int64_t)ls_min64(plan->batch_rows, left),
-                       c->workspace + worker * plan->scratch.bytes,
+                       c->workspace + worker * c->worker_bytes,
                        0});
 }
 
-void ls_cpu_select(const void *problem, const lanesort_options *options, void *workspace) {
-  call c = {problem, options, ls_cpu_plan_select(problem, ls_thread_limit(options)), workspace};
-  const ls_cpu_select_plan *plan = &c.plan;
+static void select_in_rows(call c) {
+  const ls_cpu_select_plan planned = ls_cpu_plan_select(c.problem, ls_thread_limit(c.options));
+  const ls_cpu_select_plan *plan = c.plan = &planned;
+  c.worker_bytes = plan->scratch.bytes;
   const int64_t count = c.problem->rows.count, unshared = count - plan->shared_rows;
   const int64_t batches = (unshared + plan->batch_rows - 1) / plan->batch_rows;
-  ls_run_tasks((ls_team){plan->workers, options}, batches, select_task, &c);
+  ls_run_tasks((ls_team){plan->workers, c.options}, batches, select_task, &c);
   for (int64_t row = unshared; row < count; row++) {
-    select_batch((batch){c.problem, plan, {plan->team, options}, row, 1, workspace, 0});
+    select_batch((batch){c.problem, plan, {plan->team, c.options}, row, 1, c.workspace, 0});
   }
+}
+
+static void select_piece(void *context, int64_t begin, int64_t end, int worker, int threads) {
+  const call *c = context;
+  char *scratch = c->workspace + worker * c->worker_bytes;
+  while (begin < end) {
+    const ls_cpu_select_plan plan = ls_cpu_plan_segment_batch(c->problem, begin, end, threads);
+    select_batch(
+        (batch){c->problem, &plan, {plan.team, c->options}, begin, plan.batch_rows, scratch, 0});
+    begin += plan.batch_rows;
+  }
+}
+
+static void select_in_segments(call c) {
+  const ls_select_problem *problem = c.problem;
+  const ls_segment_select_plan plan =
+      ls_cpu_plan_segment_select(problem, ls_thread_limit(c.options));
+  const ls_segments segments = {.count = problem->rows.count, .offsets = problem->starts};
+  const ls_segment_work work = {&problem->rows, &segments, plan.overhead, plan.workers,
+                                plan.longest};
+  c.worker_bytes = plan.worker_bytes;
+  ls_run_pieces((ls_team){plan.threads, c.options}, work, select_piece, &c);
+}
+
+void ls_cpu_select(const void *problem, const lanesort_options *options, void *workspace) {
+  const call c = {.problem = problem, .options = options, .workspace = workspace};
+  (c.problem->by_offsets ? select_in_segments : select_in_rows)(c);
 }

@@ -25,8 +25,6 @@ enum {
   ROW_WORK = 256,
   ITEM_WORK = 32,
   WORKER_WORK = 1 << 18, /* the least that is worth waking a thread for */
-
-  LINE_BYTES = 64
 };
 
 static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
@@ -52,15 +50,15 @@ typedef struct capacities {
 /* Enough for one thread to sort `rows` rows of what is kept, or for the team to sort one. */
 static size_t sort_bytes(int word_width, int64_t rows, int64_t kept, int team) {
   const ls_sort_problem batch = ls_sort_of_words(word_width, rows, kept, kept);
-  const size_t alone = ls_cpu_plan_size(&batch, 1).bound;
+  const size_t alone = ls_cpu_plan_size(&batch, 1, 0).bound;
   if (team == 1) return alone;
   const ls_sort_problem row = ls_sort_of_words(word_width, 1, kept, kept);
-  return ls_max64(alone, ls_cpu_plan_size(&row, team).bound);
+  return ls_max64(alone, ls_cpu_plan_size(&row, team, 0).bound);
 }
 
 static size_t reserve(size_t *bytes, int64_t count, int64_t width) {
   const size_t start = *bytes;
-  *bytes += ((size_t)count * (size_t)width + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES;
+  *bytes += ls_whole_lines(count, width);
   return start;
 }
 
@@ -79,16 +77,63 @@ static ls_select_scratch lay_out(capacities c, int key_width, int word_width) {
   return scratch;
 }
 
-static int64_t need_of(const ls_select_problem *problem) {
-  return least(problem->first + problem->count, problem->rows.length);
+static int word_width_of(const ls_select_problem *problem) {
+  return problem->keys.width == 8 ? 8 : 4;
+}
+
+static int64_t need_of(const ls_select_problem *problem, int64_t length) {
+  return least(problem->first + problem->count, length);
 }
 
 /* The longest row that is sorted whole. */
-static int64_t sorted_length(const ls_select_problem *problem) {
-  const int64_t need = need_of(problem);
+static int64_t sorted_length(const ls_select_problem *problem, int64_t length) {
+  const int64_t need = need_of(problem, length);
   const int64_t network = greatest(LANE_LENGTH, least(NETWORK_LENGTH, NETWORK_RATIO * need));
   return greatest(network, problem->sorted && !problem->first ? need + need / 4 : 0);
 }
+
+/* What to keep of rows of up to `length` keys. */
+static ls_cpu_select_plan choose_method(const ls_select_problem *problem, int64_t length) {
+  const int whole = length <= sorted_length(problem, length);
+  ls_cpu_select_plan plan = {.whole = whole,
+                             .need = need_of(problem, length),
+                             .last_alone = !whole && problem->first,
+                             .word_width = word_width_of(problem)};
+  plan.kept = plan.last_alone ? 1 : greatest(whole ? length : plan.need, 1);
+  plan.sorts = plan.kept > 1 && (whole || problem->sorted);
+  return plan;
+}
+
+static void make_room(ls_cpu_select_plan *plan, int key_width, int64_t length) {
+  capacities c = {.staged = plan->staged ? plan->batch_rows * length : 0,
+                  .kept = plan->batch_rows * plan->kept};
+  if (!plan->whole) c.room = ls_room_to_pick(length, plan->need);
+  if (!ls_has_candidates(length, plan->need)) c.room.candidates = 0;
+  if (plan->sorts) {
+    c.sorted = c.kept;
+    c.sort = sort_bytes(plan->word_width, plan->batch_rows, plan->kept, plan->team);
+  }
+  plan->scratch = lay_out(c, key_width, plan->word_width);
+}
+
+static int64_t most_kept(const ls_select_problem *problem, int64_t length) {
+  return clamp(greatest(sorted_length(problem, length), problem->count), length);
+}
+
+/* A worker's memory, with every array in use. Each factor only grows with the extents and with k.
+ */
+static size_t most_bytes(const ls_select_problem *problem, int64_t length, int threads) {
+  const int64_t rows = problem->rows.count, kept = most_kept(problem, length);
+  const int word_width = word_width_of(problem);
+  capacities c = {.staged = problem->by_offsets ? 0 : least(rows * length, INTERLEAVED_KEYS),
+                  .kept = greatest(kept, least(least(rows, BATCH_ITEMS) * kept, BATCH_ITEMS)),
+                  .room = ls_room_to_pick(length, need_of(problem, length))};
+  c.sorted = c.kept;
+  c.sort = sort_bytes(word_width, least(rows, BATCH_ITEMS), kept, ls_team_size(length, threads));
+  return lay_out(c, problem->keys.width, word_width).bytes;
+}
+
+/* ---- Rows ---- */
 
 static int workers_worth_waking(const ls_rows *rows, int64_t kept, int threads) {
   const int64_t row_work = ROW_WORK + rows->length + ITEM_WORK * kept;
@@ -120,45 +165,70 @@ static void cut_batches(ls_cpu_select_plan *plan, const ls_select_problem *probl
 }
 
 ls_cpu_select_plan ls_cpu_plan_select(const ls_select_problem *problem, int threads) {
-  const int64_t length = problem->rows.length;
-  const int whole = length <= sorted_length(problem);
-  ls_cpu_select_plan plan = {.whole = whole,
-                             .need = need_of(problem),
-                             .last_alone = !whole && problem->first,
-                             .word_width = problem->keys.width == 8 ? 8 : 4};
-  plan.kept = plan.last_alone ? 1 : greatest(whole ? length : plan.need, 1);
-  plan.sorts = plan.kept > 1 && (whole || problem->sorted);
+  ls_cpu_select_plan plan = choose_method(problem, problem->rows.length);
   cut_batches(&plan, problem, threads);
-
-  capacities c = {.staged = plan.staged ? plan.batch_rows * length : 0,
-                  .kept = plan.batch_rows * plan.kept};
-  if (!whole) c.room = ls_room_to_pick(length, plan.need);
-  if (!ls_has_candidates(length, plan.need)) c.room.candidates = 0;
-  if (plan.sorts) {
-    c.sorted = c.kept;
-    c.sort = sort_bytes(plan.word_width, plan.batch_rows, plan.kept, plan.team);
-  }
-  plan.scratch = lay_out(c, problem->keys.width, plan.word_width);
+  make_room(&plan, problem->keys.width, problem->rows.length);
   return plan;
 }
 
-/* Takes every array to be in use. Each factor only grows with the extents and with k. */
-static size_t workspace_bound(const ls_select_problem *problem, int word_width, int threads) {
+static lanesort_workspace_size size_for_rows(const ls_select_problem *problem, int threads) {
   const ls_rows *rows = &problem->rows;
-  const int64_t most = greatest(sorted_length(problem), problem->count);
-  const int64_t kept = clamp(most, rows->length), batch_rows = least(rows->count, BATCH_ITEMS);
-  capacities c = {.staged = least(rows->count * rows->length, INTERLEAVED_KEYS),
-                  .kept = greatest(kept, least(rows->count * kept, BATCH_ITEMS)),
-                  .room = ls_room_to_pick(rows->length, need_of(problem))};
-  c.sorted = c.kept;
-  c.sort = sort_bytes(word_width, batch_rows, kept, ls_team_size(rows->length, threads));
-  return workers_worth_waking(rows, kept, threads) *
-         lay_out(c, problem->keys.width, word_width).bytes;
+  const ls_cpu_select_plan plan = ls_cpu_plan_select(problem, threads);
+  const int most_workers = workers_worth_waking(rows, most_kept(problem, rows->length), threads);
+  return (lanesort_workspace_size){plan.workers * plan.scratch.bytes,
+                                   most_workers * most_bytes(problem, rows->length, threads)};
+}
+
+/* ---- Segments ---- */
+
+ls_cpu_select_plan ls_cpu_plan_segment_batch(const ls_select_problem *problem, int64_t begin,
+                                             int64_t end, int threads) {
+  int64_t rows = 0, longest = -1, kept = 0;
+  for (; begin + rows < end; rows++) {
+    const int64_t length = ls_select_window(problem, begin + rows).length;
+    const int64_t grown = length > longest ? most_kept(problem, length) : kept;
+    if (rows && (rows + 1) * grown > BATCH_ITEMS) break;
+    longest = greatest(longest, length);
+    kept = grown;
+  }
+  ls_cpu_select_plan plan = choose_method(problem, longest);
+  plan.batch_rows = rows;
+  plan.team = ls_team_size(longest, threads);
+  make_room(&plan, problem->keys.width, longest);
+  return plan;
+}
+
+static ls_segment_select_plan share_segments(const ls_select_problem *problem, int workers,
+                                             int threads) {
+  const int64_t keys = problem->rows.length;
+  const int64_t longest = least(keys, greatest(keys / workers, 2 * (int64_t)WORKER_WORK));
+  return (ls_segment_select_plan){workers, (int)greatest(workers, ls_team_size(keys, threads)),
+                                  ROW_WORK + least(problem->count, WORKER_WORK), longest,
+                                  most_bytes(problem, longest, 1)};
+}
+
+ls_segment_select_plan ls_cpu_plan_segment_select(const ls_select_problem *problem, int threads) {
+  const ls_rows *rows = &problem->rows;
+  const ls_rows apart = {.count = rows->count};
+  const int64_t worth = rows->length / WORKER_WORK +
+                        workers_worth_waking(&apart, least(problem->count, WORKER_WORK), threads);
+  return share_segments(problem, (int)clamp(least(worth, rows->count), threads), threads);
+}
+
+/* With fewer workers each has more memory, so the bound tries every number of them. */
+static lanesort_workspace_size size_for_segments(const ls_select_problem *problem, int threads) {
+  const ls_segment_select_plan plan = ls_cpu_plan_segment_select(problem, threads);
+  const size_t alone = most_bytes(problem, problem->rows.length, threads);
+  lanesort_workspace_size size = {ls_max64(alone, plan.workers * plan.worker_bytes), alone};
+  for (int workers = 2; workers <= plan.workers; workers++) {
+    size.bound =
+        ls_max64(size.bound, workers * share_segments(problem, workers, threads).worker_bytes);
+  }
+  return size;
 }
 
 lanesort_workspace_size ls_cpu_select_size(const void *problem, const lanesort_options *options) {
-  const int threads = ls_thread_limit(options);
-  const ls_cpu_select_plan plan = ls_cpu_plan_select(problem, threads);
-  return (lanesort_workspace_size){plan.workers * plan.scratch.bytes,
-                                   workspace_bound(problem, plan.word_width, threads)};
+  const ls_select_problem *selection = problem;
+  return (selection->by_offsets ? size_for_segments : size_for_rows)(selection,
+                                                                     ls_thread_limit(options));
 }

@@ -30,6 +30,28 @@ typedef struct ls_cpu_select_plan {
 
 ls_cpu_select_plan ls_cpu_plan_select(const ls_select_problem *problem, int threads);
 
+/* With offsets, the lengths are not known ahead. Each batch is planned for its own longest segment,
+ * within memory that was sized for any. */
+typedef struct ls_segment_select_plan {
+  int workers, threads; /* that take a piece each; and the most in use, a team's included */
+  int64_t overhead;     /* what a segment costs besides its keys, in keys */
+  int64_t longest;      /* that fits a worker's memory; a longer one has all the workspace */
+  size_t worker_bytes;
+} ls_segment_select_plan;
+
+ls_segment_select_plan ls_cpu_plan_segment_select(const ls_select_problem *problem, int threads);
+
+/* Plans one batch of the segments from `begin` to at most `end` - 1, for a team of `threads`. */
+ls_cpu_select_plan ls_cpu_plan_segment_batch(const ls_select_problem *problem, int64_t begin,
+                                             int64_t end, int threads);
+
+/* Offsets are known to be good. */
+LS_INLINE ls_window ls_select_window(const ls_select_problem *problem, int64_t row) {
+  if (!problem->by_offsets) return ls_row_window(problem, row);
+  const int64_t start = ls_offset(&problem->starts, row);
+  return (ls_window){start, ls_offset(&problem->starts, row + 1) - start};
+}
+
 /* The argsort of `rows` rows of words, `stride` items apart, with no data yet. */
 ls_sort_problem ls_sort_of_words(int word_width, int64_t rows, int64_t length, int64_t stride);
 

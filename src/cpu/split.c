@@ -192,6 +192,8 @@ static void sort_in_team(ls_team team, const ls_kernels *kernels, char *words, i
 void ls_sort_words(const ls_sorter *sorter) {
   if (sorter->team.threads > 1) {
     sort_in_team(sorter->team, sorter->kernels, sorter->words, sorter->shape.length);
+  } else if (sorter->segments.each) {
+    sorter->kernels->sort_segments(sorter->words, sorter->segments);
   } else {
     sorter->kernels->sort(sorter->words, sorter->shape);
   }

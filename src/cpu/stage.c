@@ -53,6 +53,11 @@ static void copy_grid(grid to, grid from, int64_t rows, int64_t length, int widt
   }
 }
 
+void ls_copy_row(char *to, int64_t to_step, const char *from, int64_t from_step, int64_t length,
+                 int width) {
+  copy_grid((grid){to, 0, to_step}, (grid){(char *)from, 0, from_step}, 1, length, width);
+}
+
 /* Rows are evenly spaced only until the fastest of the other axes wraps. */
 static void copy_slice(void *context, int64_t slice, int worker) {
   (void)worker;

@@ -4,12 +4,15 @@
 
 #include "cpu/kernels/convert.h"
 
-static void unpack(const void *words, int64_t count, int position_bits, void *indices, int width) {
+static void unpack(const void *words, int64_t count, int position_bits, int64_t origin,
+                   void *indices, int width) {
   const uword *from = words, mask = position_mask(position_bits);
   if (width == 4) {
-    INDEPENDENT for (int64_t i = 0; i < count; i++)((uint32_t *)indices)[i] = from[i] & mask;
+    INDEPENDENT for (int64_t i = 0; i < count; i++)((uint32_t *)indices)[i] =
+        (uint32_t)(from[i] & mask) + (uint32_t)origin;
   } else {
-    INDEPENDENT for (int64_t i = 0; i < count; i++)((uint64_t *)indices)[i] = from[i] & mask;
+    INDEPENDENT for (int64_t i = 0; i < count; i++)((uint64_t *)indices)[i] =
+        (from[i] & mask) + (uint64_t)origin;
   }
 }
 

@@ -18,7 +18,8 @@ enum {
   MANY_TIES = 12 /* from this many in a scan, equal keys are weeded out without branches */
 };
 
-static int64_t repair(ls_keys keys, ls_shape shape, int position_bits, void *sorted);
+static int64_t repair(ls_keys keys, ls_shape shape, ls_segment_list list, int position_bits,
+                      void *sorted);
 
 /* Copies the keys of a run's next words, and returns how many. */
 static int64_t gather_some(ls_keys keys, const word *run, int64_t count, int position_bits,
@@ -90,7 +91,7 @@ static word *sort_run(ls_keys keys, const word *first, word *pair, const word *l
   const ls_packing packing = ls_choose_packing(found, WORD_BITS, position_bits);
   repack(keys, count, packing, run);
   sort_words(run, count);
-  if (!packing.exact) repair(keys, (ls_shape){1, count}, position_bits, run);
+  if (!packing.exact) repair(keys, (ls_shape){1, count}, (ls_segment_list){0}, position_bits, run);
   return end;
 }
 
@@ -143,10 +144,22 @@ LS_INLINE uint64_t find_changes_in_rows(row_cursor row, const word *scan, const 
   return changes;
 }
 
-LS_INLINE int64_t repair_rows(ls_keys keys, int width, ls_shape shape, int position_bits,
-                              word *scan) {
+typedef struct bounds {
+  const word *first, *end;
+} bounds;
+
+/* Drops the segments that end before `w`, but for the last, and gives the next. */
+LS_INLINE bounds segment_from(ls_segment_list *list, const word *words, const word *w) {
+  for (; list->count > 1 && words + list->each->start + list->each->length <= w; list->count--) {
+    list->each++;
+  }
+  return (bounds){words + list->each->start, words + list->each->start + list->each->length};
+}
+
+LS_INLINE int64_t repair_rows(ls_keys keys, int width, ls_shape shape, ls_segment_list list,
+                              int position_bits, word *scan) {
   const word mask = (word)position_mask(position_bits), *done = scan;
-  word *const end = scan + shape.rows * shape.length;
+  word *const words = scan, *const end = scan + shape.rows * shape.length;
   row_cursor row = {keys.data, scan + shape.length};
   int64_t redone = 0;
   while (scan < end) {
@@ -159,12 +172,14 @@ LS_INLINE int64_t repair_rows(ls_keys keys, int width, ls_shape shape, int posit
     for (; ties; ties &= ties - 1) {
       word *pair = scan + __builtin_ctzll(ties);
       move_to(&row, pair, shape.length, width);
-      if (pair < done || pair + 1 == row.end) continue;
+      const bounds segment =
+          list.each ? segment_from(&list, words, pair) : (bounds){row.end - shape.length, row.end};
+      if (pair < done || pair < segment.first || pair + 1 >= segment.end) continue;
       const uint64_t code = ls_encode64(keys.codec, key_of(row.keys, width, pair[0], mask));
       if (code <= ls_encode64(keys.codec, key_of(row.keys, width, pair[1], mask))) continue;
-      const word *first = done > row.end - shape.length ? done : row.end - shape.length;
+      const word *first = done > segment.first ? done : segment.first;
       word *run_end =
-          sort_run((ls_keys){row.keys, width, keys.codec}, first, pair, row.end, position_bits);
+          sort_run((ls_keys){row.keys, width, keys.codec}, first, pair, segment.end, position_bits);
       redone += run_end - pair;
       done = run_end;
       if (run_end > next) next = run_end;
@@ -175,9 +190,10 @@ LS_INLINE int64_t repair_rows(ls_keys keys, int width, ls_shape shape, int posit
 }
 
 /* Keys of one or two bytes never come here: they fit whole, or are counted. */
-static int64_t repair(ls_keys keys, ls_shape shape, int position_bits, void *sorted) {
-  if (keys.width == 8) return repair_rows(keys, 8, shape, position_bits, sorted);
-  return repair_rows(keys, 4, shape, position_bits, sorted);
+static int64_t repair(ls_keys keys, ls_shape shape, ls_segment_list list, int position_bits,
+                      void *sorted) {
+  if (keys.width == 8) return repair_rows(keys, 8, shape, list, position_bits, sorted);
+  return repair_rows(keys, 4, shape, list, position_bits, sorted);
 }
 
 /* NOLINTEND(misc-no-recursion) */

@@ -5,6 +5,7 @@
 #include "cpu/kernels/lanes.h"
 #include "cpu/kernels/quicksort.h"
 #include "cpu/kernels/repair.h"
+#include "cpu/kernels/segments.h"
 #include "cpu/kernels/sieve.h"
 
 static void sort_rows(void *words, ls_shape shape) {
@@ -34,6 +35,7 @@ const ls_kernels KERNELS = {
     .unpack = unpack,
     .gather = gather,
     .sort = sort_rows,
+    .sort_segments = sort_segments,
     .partition = partition_any,
     .sieve = &sieve_kernels,
 };
