@@ -4,7 +4,8 @@ find_library(CMOCKA cmocka REQUIRED)
 add_subdirectory(emulator)
 add_subdirectory(primitives)
 
-file(GLOB suite_sources CONFIGURE_DEPENDS main.c harness/*.c sort/*.c select/*.c)
+file(GLOB suite_sources CONFIGURE_DEPENDS main.c harness/*.c sort/*.c select/*.c merge/*.c
+     search/*.c)
 add_library(suite OBJECT ${suite_sources})
 target_include_directories(suite PUBLIC .)
 target_link_libraries(suite PUBLIC lanesort_internal ${CMOCKA} Threads::Threads m)

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "merge/suite.h"
+#include "search/suite.h"
 #include "select/suite.h"
 #include "sort/suite.h"
 
@@ -39,7 +41,9 @@ int main(int argc, char **argv) {
                                sort_workspaces,      sort_refusals,
                                select_known_answers, select_paths,
                                select_layouts,       select_workspaces,
-                               select_refusals,      library,
+                               select_refusals,      merge_results,
+                               merge_refusals,       search_results,
+                               search_refusals,      library,
                                backend.last,         NULL};
   return run_suite(backend.name, lists, backend_missing(), argv);
 }

@@ -67,10 +67,14 @@ lanesort_status ls_check_index_type(const ls_view *view) {
                  view->type->name);
 }
 
+lanesort_status ls_check_ordered(const ls_view *keys) {
+  if (keys->type->format.bits) return LANESORT_OK;
+  return LS_FAIL(LANESORT_ERROR_TYPE, "%s: type %s has no order", keys->name, keys->type->name);
+}
+
 lanesort_status ls_check_types(const ls_view *keys, int32_t axis, const ls_view *keys_out,
                                const ls_view *indices_out) {
-  if (!keys->type->format.bits)
-    return LS_FAIL(LANESORT_ERROR_TYPE, "%s: type %s has no order", keys->name, keys->type->name);
+  LS_TRY(ls_check_ordered(keys));
   LS_TRY(ls_check_same_type(keys_out, keys));
   LS_TRY(ls_check_index_type(indices_out));
   if (indices_out->tensor && indices_out->type->width == 4 && keys->shape[axis] - 1 > INT32_MAX)
@@ -131,7 +135,7 @@ static lanesort_status check_reachable(const ls_call *call, const ls_gpu *gpu, s
 static size_t padded(size_t bytes) { return bytes ? bytes + LS_WORKSPACE_ALIGNMENT - 1 : 0; }
 
 static lanesort_workspace_size workspace_size(const ls_call *call, const ls_gpu *gpu) {
-  if (!call->problem) return (lanesort_workspace_size){0, 0};
+  if (!call->problem || !(gpu || call->operation->cpu_size)) return (lanesort_workspace_size){0, 0};
   const lanesort_workspace_size size =
       gpu ? call->operation->gpu_size(call->problem, call->options, &gpu->limits)
           : call->operation->cpu_size(call->problem, call->options);

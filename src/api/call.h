@@ -6,7 +6,8 @@
 #include "api/view.h"
 #include "gpu/driver.h"
 
-/* One operation on both back ends. `problem` is that operation's struct. */
+/* One operation on both back ends. `problem` is that operation's struct. `cpu_size` is NULL if
+ * the CPU needs no workspace. */
 typedef struct ls_operation {
   lanesort_workspace_size (*cpu_size)(const void *problem, const lanesort_options *options);
   void (*cpu_run)(const void *problem, const lanesort_options *options, void *workspace);
@@ -36,6 +37,7 @@ lanesort_status ls_check_options(const lanesort_options **options, const char *o
 /* Checks that `keys` has an order, and that the outputs given suit it and `axis`. */
 lanesort_status ls_check_types(const ls_view *keys, int32_t axis, const ls_view *keys_out,
                                const ls_view *indices_out);
+lanesort_status ls_check_ordered(const ls_view *keys);
 lanesort_status ls_check_index_type(const ls_view *view);
 lanesort_status ls_check_same_type(const ls_view *output, const ls_view *input);
 

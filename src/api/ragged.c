@@ -38,13 +38,8 @@ lanesort_status ls_view_status(ls_view *view, lanesort_tensor *tensor,
   return ls_view_tensor(view, "options.status", options->status ? tensor : NULL);
 }
 
-ls_operand ls_offsets_operand(const ls_view *offsets) {
-  if (!offsets->tensor) return (ls_operand){0};
-  return (ls_operand){offsets->tensor->data, offsets->type->width, offsets->strides[0], {0}};
-}
-
 lanesort_status ls_check_offsets(const ls_view *offsets, int64_t length) {
-  const ls_operand operand = ls_offsets_operand(offsets);
+  const ls_operand operand = ls_only_row(offsets);
   for (int64_t i = 0, before = 0; i < offsets->count; i++) {
     const int64_t offset = ls_offset(&operand, i);
     if (offset < 0 || offset > length)
@@ -66,7 +61,7 @@ lanesort_status ls_run_for_status(ls_call call) {
   const ls_ragged_problem problem = {
       .sort.rows = {.count = 1, .length = call.views->count, .rank = 1, .shape = {1}},
       .segments = {.count = call.offsets->count - 1,
-                   .offsets = ls_offsets_operand(call.offsets),
+                   .offsets = ls_only_row(call.offsets),
                    .status = status}};
   call.operation = &ls_ragged_sort_operation;
   call.problem = &problem;

@@ -14,9 +14,6 @@ lanesort_status ls_view_ragged(ls_view *views, const lanesort_options *options, 
 lanesort_status ls_view_status(ls_view *view, lanesort_tensor *tensor,
                                const lanesort_options *options, const ls_view *keys);
 
-/* The offsets as one row. */
-ls_operand ls_offsets_operand(const ls_view *offsets);
-
 /* Reads offsets on the CPU, and refuses the first that falls or leaves [0, length]. */
 lanesort_status ls_check_offsets(const ls_view *offsets, int64_t length);
 

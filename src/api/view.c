@@ -181,3 +181,28 @@ void ls_views_to_rows(const ls_view *views, int count, int32_t axis, ls_rows *ro
   }
   if (!rows->rank) rows->rank = 1;
 }
+
+void ls_views_to_long_rows(const ls_view *views, int count, ls_rows *rows,
+                           ls_operand *const *operands) {
+  int32_t order[LANESORT_MAX_RANK];
+  ls_views_to_rows(views, count, order_axes(views, -1, order) ? order[0] : 0, rows, operands);
+  for (int i = 0; i < count; i++)
+    if (operands[i]->strides[0] != operands[i]->step * rows->length) return;
+
+  /* The fastest of the other axes continues the rows. */
+  rows->length *= rows->shape[0];
+  rows->count /= rows->shape[0];
+  for (int32_t axis = 0; axis < rows->rank; axis++) {
+    const int last = axis + 1 == rows->rank;
+    rows->shape[axis] = last ? 1 : rows->shape[axis + 1];
+    for (int i = 0; i < count; i++)
+      operands[i]->strides[axis] = last ? 0 : operands[i]->strides[axis + 1];
+  }
+  if (rows->rank > 1) rows->rank--;
+}
+
+ls_operand ls_only_row(const ls_view *view) {
+  if (!view->tensor) return (ls_operand){0};
+  const int32_t width = view->type->width;
+  return (ls_operand){view->tensor->data, width, view->count > 1 ? view->strides[0] : width, {0}};
+}

@@ -41,4 +41,11 @@ lanesort_status ls_check_per_row(ls_view *view, const ls_view *model, int32_t ax
 void ls_views_to_rows(const ls_view *views, int count, int32_t axis, ls_rows *rows,
                       ls_operand *const *operands);
 
+/* Likewise for views of one shape whose items are independent: the rows are as long as can be. */
+void ls_views_to_long_rows(const ls_view *views, int count, ls_rows *rows,
+                           ls_operand *const *operands);
+
+/* A view of rank 1, or an absent one, as an operand whose rows are all that one. */
+ls_operand ls_only_row(const ls_view *view);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "harness/runner.h"
 #include "harness/types.h"
@@ -68,6 +69,35 @@ void oracle_sort(ordering rule, const uint64_t *keys, int64_t length, int64_t *p
   qsort(row, (size_t)length, sizeof *row, compare);
   for (int64_t i = 0; i < length; i++) positions[i] = row[i].position;
   free(row);
+}
+
+/* Sorts both together. Whichever is laid first wins the ties. */
+void oracle_search(ordering rule, const uint64_t *table, int64_t length, const uint64_t *queries,
+                   int64_t count, int right, int64_t *places) {
+  uint64_t *both = host_allocate((size_t)(length + count), sizeof *both);
+  int64_t *order = host_allocate((size_t)(length + count), sizeof *order);
+  const int64_t first_query = right ? length : 0;
+  memcpy(both + (right ? 0 : count), table, (size_t)length * sizeof *both);
+  memcpy(both + first_query, queries, (size_t)count * sizeof *both);
+  oracle_sort(rule, both, length + count, order);
+  for (int64_t i = 0, before = 0; i < length + count; i++) {
+    const int64_t query = order[i] - first_query;
+    if (query >= 0 && query < count) {
+      places[query] = before;
+    } else {
+      before++;
+    }
+  }
+  free(order);
+  free(both);
+}
+
+void oracle_arrange(ordering rule, uint64_t *keys, int64_t length) {
+  int64_t *order = host_allocate((size_t)length, sizeof *order);
+  oracle_sort(rule, keys, length, order);
+  for (int64_t i = 0; i < length; i++) order[i] = (int64_t)keys[order[i]];
+  memcpy(keys, order, (size_t)length * sizeof *keys);
+  free(order);
 }
 
 void oracle_sort_bits(ordering rule, lanesort_bit_range range, const uint64_t *keys, int64_t length,

@@ -32,12 +32,12 @@ enum { MOST_BANDS = 8 };
 
 typedef struct ragged_case {
   raggedness kind;
+  offsets_fault fault;
   band bands[MOST_BANDS]; /* with none, windows have any length, and often one near `favourite` */
   int64_t favourite;
-  int in_order;       /* band after band, and not shuffled */
   int64_t head, tail; /* the items before and after all segments, or the longest window */
-  offsets_fault fault;
   int status, relative_indices;
+  int in_order; /* band after band, and not shuffled */
   uint64_t seed;
 } ragged_case;
 

@@ -191,6 +191,12 @@ int64_t shape_rows(tensor_shape shape, int32_t axis) {
   return rows;
 }
 
+tensor_shape shape_with(tensor_shape shape, int32_t axis, int64_t length) {
+  if (!shape.rank) shape.rank = 1;
+  shape.extents[from_first(shape, axis)] = length;
+  return shape;
+}
+
 tensor_shape shape_without(tensor_shape shape, int32_t axis) {
   if (!shape.rank) return shape;
   for (int32_t i = axis < 0 ? axis + shape.rank : axis; i + 1 < shape.rank; i++) {

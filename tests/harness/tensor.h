@@ -66,6 +66,7 @@ int tensor_check(const test_tensor *tensor, int32_t axis);
 
 int64_t shape_length(tensor_shape shape, int32_t axis);
 int64_t shape_rows(tensor_shape shape, int32_t axis);
+tensor_shape shape_with(tensor_shape shape, int32_t axis, int64_t length); /* of rank 1 or more */
 tensor_shape shape_without(tensor_shape shape, int32_t axis);
 
 typedef struct image_row {

@@ -1,0 +1,112 @@
+/* Binary search without branches, for a group of queries in step, so that their loads overlap.
+ *
+ * The first steps read pivots: evenly spaced keys of the table, encoded once for a span of queries.
+ * A small table is all pivots. The number of steps depends on lengths alone, so a table that is not
+ * sorted cannot lead a search astray. */
+#include "cpu/search.h"
+
+#include "cpu/spans.h"
+
+enum {
+  GROUP = 64,
+  MOST_PIVOTS = 4096,
+  WORKER_QUERIES = 1 << 12 /* the least work that is worth waking a thread for */
+};
+
+static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
+
+typedef struct table {
+  ls_codec codec;
+  ls_line keys, sorter;
+  int64_t length;
+  int sorter_width;
+} table;
+
+LS_INLINE uint64_t table_code(const table *t, int64_t place, int width, int is_float) {
+  if (t->sorter_width)
+    place = ls_clamped_count(ls_line_at(t->sorter, place), t->sorter_width, t->length - 1);
+  return ls_code_at(&t->codec, ls_line_at(t->keys, place), width, is_float);
+}
+
+/* Each query counts the codes under its bound. */
+typedef struct group {
+  int64_t count;
+  uint64_t bounds[GROUP];
+  int64_t places[GROUP];
+} group;
+
+/* Of `length` candidates, a step looks at number `half` and leaves `length - half`. */
+static int64_t half_of(int64_t length) { return length > 1 ? length / 2 : 1; }
+
+static void search_pivots(const uint64_t *pivots, int64_t length, group *restrict g) {
+  for (int64_t q = 0; q < g->count; q++) g->places[q] = 0;
+  for (; length; length -= half_of(length)) {
+    const int64_t half = half_of(length);
+    for (int64_t q = 0; q < g->count; q++)
+      g->places[q] += half & -(int64_t)(pivots[g->places[q] + half - 1] < g->bounds[q]);
+  }
+}
+
+LS_INLINE void search_keys_as(int width, int is_float, table t, int64_t length, group *restrict g) {
+  for (; length; length -= half_of(length)) {
+    const int64_t half = half_of(length);
+    for (int64_t q = 0; q < g->count; q++) {
+      const uint64_t code = table_code(&t, g->places[q] + half - 1, width, is_float);
+      g->places[q] += half & -(int64_t)(code < g->bounds[q]);
+    }
+  }
+}
+
+/* Goes on among the `length` keys from each query's place. */
+static void search_keys(ls_key_format format, const table *t, int64_t length, group *g) {
+  const int is_float = format.largest_number != 0;
+  switch (format.bits) {
+    case 8: search_keys_as(1, is_float, *t, length, g); break;
+    case 16: search_keys_as(2, is_float, *t, length, g); break;
+    case 32: search_keys_as(4, is_float, *t, length, g); break;
+    default: search_keys_as(8, is_float, *t, length, g);
+  }
+}
+
+static void search_span(const void *search, int64_t row, int64_t begin, int64_t end) {
+  const ls_search_problem *problem = search;
+  const ls_rows *rows = &problem->rows;
+  const table t = {problem->codec, ls_line_of(rows, &problem->table, row),
+                   ls_line_of(rows, &problem->sorter, row), problem->table_length,
+                   problem->sorter.width};
+  const ls_line queries = ls_line_of(rows, &problem->queries, row);
+  const ls_line out = ls_line_of(rows, &problem->indices_out, row);
+  const uint64_t right = problem->right != 0;
+  const int index_width = problem->indices_out.width;
+
+  /* A pivot is the last key of its stretch. More pivots than queries would not repay their cost. */
+  uint64_t pivots[MOST_PIVOTS];
+  const int64_t stretch = t.length ? (t.length - 1) / least(MOST_PIVOTS, end - begin) + 1 : 1;
+  const int64_t pivot_count = t.length / stretch;
+  for (int64_t i = 0; i < pivot_count; i++)
+    pivots[i] = table_code(&t, (i + 1) * stretch - 1, problem->table.width, 1);
+
+  for (; begin < end; begin += GROUP) {
+    group g;
+    uint64_t codes[GROUP];
+    g.count = least(GROUP, end - begin);
+    ls_encode_line(problem->format, t.codec, queries, begin, g.count, codes);
+    for (int64_t q = 0; q < g.count; q++) g.bounds[q] = codes[q] + right;
+    search_pivots(pivots, pivot_count, &g);
+    /* The last stretch may be short, and then starts early. */
+    for (int64_t q = 0; q < g.count; q++)
+      g.places[q] = least(g.places[q] * stretch, t.length - (stretch - 1));
+    search_keys(problem->format, &t, stretch - 1, &g);
+    for (int64_t q = 0; q < g.count; q++) {
+      const int past_every_code = g.bounds[q] < codes[q];
+      ls_put_index(ls_line_at(out, begin + q), index_width,
+                   past_every_code ? t.length : g.places[q]);
+    }
+  }
+}
+
+void ls_cpu_search(const void *problem, const lanesort_options *options, void *workspace) {
+  (void)workspace;
+  const ls_rows *rows = &((const ls_search_problem *)problem)->rows;
+  ls_run_spans(rows, WORKER_QUERIES, options, search_span, problem);
+}
