@@ -27,7 +27,8 @@ if(NOT LANESORT_NVCC)
 endif()
 
 # Static, and with cmocka beside it, so that the two files can be copied to a machine with a GPU.
-add_executable(test_gpu backends/gpu.c backends/gpu_radix.c backends/gpu_select.c)
+add_executable(test_gpu backends/gpu.c backends/gpu_radix.c backends/gpu_ragged.c
+               backends/gpu_select.c)
 target_link_libraries(test_gpu PRIVATE suite lanesort_static CUDA::cudart_static)
 set_target_properties(test_gpu PROPERTIES BUILD_RPATH $ORIGIN)
 configure_file(${CMOCKA} libcmocka.so.0 COPYONLY)

@@ -127,6 +127,7 @@ static void write_indices(const ls_merge_problem *problem, tile t) {
   const int64_t split = t.from.count[0];
   const int64_t origins[] = {t.from.first[0], problem->a_length + t.from.first[1] - split};
   for (int64_t i = 0; i < t.count; i++)
+    /* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that the chains fill the order */
     ls_put_index(ls_line_at(out, t.begin + i), width, origins[t.order[i] >= split] + t.order[i]);
 }
 

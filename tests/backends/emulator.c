@@ -23,6 +23,7 @@ void backend_configure(test_card card, uint64_t seed) {
   static const char *const schedules[] = {"forwards", "backwards", "shuffled"};
   random_bits random = {seed};
   if (card == ANY_CARD) card = (test_card)(1 + random_below(&random, CARDS - 1));
+  if (card == ANY_RADIX_CARD) card = (test_card)(1 + random_below(&random, TINY_CARD - 1));
   if (quick_mode()) card = H100_CARD;
   emulator.limits = limits_of(card);
   emulator.warp_width = random_below(&random, 3) ? 32 : 64;
@@ -117,6 +118,17 @@ static void sort_writes_nothing_if_a_later_kernel_cannot_load(void) {
   sort_release(&run);
 }
 
+static void ragged_sort_writes_nothing_if_the_card_cannot_sort_long_segments(void) {
+  const ragged_case ragged = {OFFSETS, .bands = {{500, 9, 9}}, .status = 1};
+  sort_case c = segments_case(LANESORT_F32, KEYS_IN_PLACE, ragged);
+  c.card = TINY_CARD;
+  sort_run run;
+  sort_prepare(&run, c);
+  expect_error(sort_call(&run), LANESORT_ERROR_NO_GPU, "too small|radix");
+  sort_matches_images(&run);
+  sort_release(&run);
+}
+
 /* Holds only after all the others, in the full suite and in quick mode. */
 static void every_instance_was_launched(void) {
   for (int kernel = 0; kernel < LS_KERNEL_COUNT; kernel++) {
@@ -130,6 +142,7 @@ static const test last[] = {
     TEST(driver_sees_every_kernel_preloaded),
     TEST(driver_is_asked_about_every_pointer),
     TEST(sort_writes_nothing_if_a_later_kernel_cannot_load),
+    TEST(ragged_sort_writes_nothing_if_the_card_cannot_sort_long_segments),
     TEST(radix_takes_the_steps_that_the_keys_call_for),
     QUICK_TEST(every_instance_was_launched),
     {0}};

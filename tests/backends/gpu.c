@@ -4,14 +4,11 @@
 #include <stdatomic.h>
 #include <time.h>
 
+#include "backends/gpu_graph.h"
 #include "backends/gpu_radix.h"
+#include "backends/gpu_ragged.h"
 #include "backends/gpu_select.h"
 #include "sort/suite.h"
-
-/* After a kernel's fault every later call fails, so no error is survivable. */
-static void must(cudaError_t error) {
-  if (error != cudaSuccess) abandon_test(cudaGetErrorString(error));
-}
 
 /* Thousands of cases allocate, so the default pool keeps what they free. */
 const char *backend_missing(void) {
@@ -41,13 +38,6 @@ void backend_copy(void *to, const void *from, size_t bytes) {
 
 /* ---- Streams and graphs ---- */
 
-/* It does not wait for the default stream, nor that for it. */
-static cudaStream_t side_stream(void) {
-  cudaStream_t stream;
-  must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  return stream;
-}
-
 static sort_case merged_case(int own_workspace) {
   sort_case c = any_order(rows_case(LANESORT_F32, 2, 20000, KEYS_IN_PLACE | INDICES_64));
   c.own_workspace = own_workspace;
@@ -58,24 +48,15 @@ static sort_case merged_case(int own_workspace) {
 static void check_graph(sort_case c) {
   sort_run run;
   sort_prepare(&run, c);
-  cudaStream_t stream = run.options.stream = side_stream();
-  cudaGraph_t graph;
-  cudaGraphExec_t replay;
-  must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  expect_ok(sort_call(&run));
-  must(cudaStreamEndCapture(stream, &graph));
-  must(cudaGraphInstantiate(&replay, graph, 0));
+  test_graph graph = graph_begin(&run.options);
+  graph_end(&graph, sort_call(&run));
   sort_matches_images(&run);
   for (int i = 0; i < (quick_mode() ? 1 : 3); i++) {
     sort_refill(&run);
-    backend_finish();
-    must(cudaGraphLaunch(replay, stream));
-    must(cudaStreamSynchronize(stream));
+    graph_replay(&graph);
     sort_verify(&run);
   }
-  must(cudaGraphExecDestroy(replay));
-  must(cudaGraphDestroy(graph));
-  must(cudaStreamDestroy(stream));
+  graph_release(&graph);
   sort_release(&run);
 }
 
@@ -117,8 +98,10 @@ static void CUDART_CB wait_at(void *argument) {
 
 static void gpu_never_waits_for_its_stream(void) {
   expect_ok(lanesort_preload(backend.device));
+  const ragged_case ragged = {OFFSETS, .bands = {{600, 0, 99}, {1, 20000, 20000}}, .status = 1};
   const sort_case cases[] = {rows_case(LANESORT_F32, 40, 300, KEYS_OUT | INDICES_64),
-                             merged_case(0), merged_case(1)};
+                             merged_case(0), merged_case(1),
+                             segments_case(LANESORT_F32, KEYS_OUT, ragged)};
   for (int i = 0; i < COUNT_OF(cases); i++) {
     sort_run run;
     sort_prepare(&run, cases[i]);
@@ -184,6 +167,11 @@ static const test last[] = {TEST(gpu_replays_graphs_on_new_data),
                             TEST(radix_argsorts_an_axis_past_two_to_the_31),
                             TEST(radix_repeats_itself_beside_a_busy_stream),
                             TEST(select_replays_graphs_on_new_data_and_lengths),
+                            TEST(ragged_replays_a_graph_on_new_data_and_segments),
+                            TEST(ragged_selection_replays_a_graph_on_new_data_and_offsets),
+                            TEST(ragged_sorts_a_huge_segment_among_small_ones),
+                            TEST(merge_replays_graphs_on_new_data),
+                            TEST(search_replays_graphs_on_new_data),
                             TEST(select_finds_a_key_past_two_to_the_31),
                             {0}};
 

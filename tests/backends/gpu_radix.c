@@ -1,17 +1,13 @@
 /* Rows too long for the oracle repeat a short pattern, so any part of the answer is known. */
 #include "backends/gpu_radix.h"
 
-#include <cuda_runtime_api.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "backends/gpu_graph.h"
 #include "sort/suite.h"
 
 enum { PERIOD = 65521, STRIDE = 40503, SPACING = 65537, WINDOW = 1 << 17, WINDOWS = 200 };
-
-static void must(cudaError_t error) {
-  if (error != cudaSuccess) abandon_test(cudaGetErrorString(error));
-}
 
 /* The pattern is a permutation of the ranks below PERIOD, each made into a key. */
 static int64_t rank_at(int64_t position) { return position % PERIOD * STRIDE % PERIOD; }
@@ -87,6 +83,51 @@ void radix_sorts_an_axis_past_two_to_the_32(void) {
 
 void radix_argsorts_an_axis_past_two_to_the_31(void) { check_long_row(LANESORT_U32, 34000, 1); }
 
+/* Checks one period of the outputs, which `offsets` cut into `count` segments. */
+static void check_period(const char *keys, const char *indices, const int64_t *offsets, int count) {
+  uint32_t *found = host_allocate(2 * PERIOD, sizeof *found), *order = found + PERIOD;
+  backend_copy(found, keys + offsets[0] * sizeof *found, PERIOD * sizeof *found);
+  backend_copy(order, indices + offsets[0] * sizeof *order, PERIOD * sizeof *order);
+  int64_t wrong = 0; /* the keys are distinct, so keys that rise strictly are all of a segment's */
+  for (int s = 0; s < count; s++) {
+    const int64_t start = offsets[s] - offsets[0], length = offsets[s + 1] - offsets[s];
+    for (int64_t i = start; i < start + length; i++) {
+      wrong += order[i] >= length || found[i] != key_of(rank_at(start + order[i])) ||
+               (i > start && found[i] <= found[i - 1]);
+    }
+  }
+  expect(!wrong, "%lld items of the small segments are wrong", (long long)wrong);
+  free(found);
+}
+
+void ragged_sorts_a_huge_segment_among_small_ones(void) {
+  enum { REPEATS = 4600, SMALL = 250, COUNT = 2 * SMALL + 2 };
+  const int64_t length = (REPEATS + 2L) * PERIOD, count = COUNT;
+  const size_t width = sizeof(uint32_t);
+  describe("u32[%lld] in %d segments", (long long)length, COUNT - 1);
+  int64_t offsets[COUNT], *after = offsets + SMALL + 1;
+  for (int64_t i = 0; i <= SMALL; i++) {
+    offsets[i] = PERIOD * i * i * i / ((int64_t)SMALL * SMALL * SMALL);
+    after[i] = length - PERIOD + offsets[i];
+  }
+  char *data = backend_allocate(length * width), *indices = backend_allocate(length * width);
+  const lanesort_tensor keys = {data, LANESORT_U32, 1, &length, NULL, backend.device};
+  const lanesort_tensor order = {indices, LANESORT_I32, 1, &length, NULL, backend.device};
+  const lanesort_tensor cuts = {
+      backend_allocate(sizeof offsets), LANESORT_I64, 1, &count, NULL, backend.device};
+  backend_copy(cuts.data, offsets, sizeof offsets);
+  fill_with_pattern(data, length, width);
+  const lanesort_options options = {.offsets = &cuts, .relative_indices = 1};
+  expect_ok(lanesort_sort(&keys, 0, &keys, &order, &options));
+  check_period(data, indices, offsets, SMALL);
+  check_windows(data + PERIOD * width, REPEATS, width, 0);
+  check_windows(indices + PERIOD * width, REPEATS, width, 1);
+  check_period(data, indices, after, SMALL);
+  backend_free(cuts.data);
+  backend_free(indices);
+  backend_free(data);
+}
+
 /* The other stream's blocks take multiprocessors from under this one's, at no fixed moment. */
 void radix_repeats_itself_beside_a_busy_stream(void) {
   sort_run busy, runs[2];
@@ -100,9 +141,7 @@ void radix_repeats_itself_beside_a_busy_stream(void) {
     sort_prepare(&runs[i], c);
     sort_call_and_verify(&runs[i]);
   }
-  cudaStream_t stream;
-  must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  busy.options.stream = stream;
+  cudaStream_t stream = busy.options.stream = side_stream();
   for (int repeat = 0, same = 1; repeat < 1000 * COUNT_OF(runs) && same; repeat++) {
     const sort_run *run = &runs[repeat % COUNT_OF(runs)];
     const test_tensor *output = run->c.outputs == KEYS_OUT ? &run->keys_out : &run->indices_out;

@@ -1,37 +1,22 @@
 /* The tests of top-k and kth that need a real GPU: graphs, and a row too long for 32 bits. */
 #include "backends/gpu_select.h"
 
-#include <cuda_runtime_api.h>
-
+#include "backends/gpu_graph.h"
 #include "select/suite.h"
-
-static void must(cudaError_t error) {
-  if (error != cudaSuccess) abandon_test(cudaGetErrorString(error));
-}
 
 static void check_graph(select_case c) {
   select_run run;
   select_prepare(&run, c);
-  cudaStream_t stream;
-  cudaGraph_t graph;
-  cudaGraphExec_t replay;
-  must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  run.options.stream = stream;
-  must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  expect_ok(select_call(&run));
-  must(cudaStreamEndCapture(stream, &graph));
-  must(cudaGraphInstantiate(&replay, graph, 0));
+  test_graph graph = graph_begin(&run.options);
+  graph_end(&graph, select_call(&run));
   select_matches_images(&run);
   for (int i = 0; i < 3; i++) {
+    run.ragged.c.fault = c.ragged.kind == OFFSETS && i == 1 ? ONE_WILD : GOOD_OFFSETS;
     select_refill(&run);
-    backend_finish();
-    must(cudaGraphLaunch(replay, stream));
-    must(cudaStreamSynchronize(stream));
+    graph_replay(&graph);
     select_verify(&run);
   }
-  must(cudaGraphExecDestroy(replay));
-  must(cudaGraphDestroy(graph));
-  must(cudaStreamDestroy(stream));
+  graph_release(&graph);
   select_release(&run);
 }
 
@@ -47,6 +32,17 @@ void select_replays_graphs_on_new_data_and_lengths(void) {
       c.own_workspace = own;
       check_graph(c);
     }
+  }
+}
+
+void ragged_selection_replays_a_graph_on_new_data_and_offsets(void) {
+  const ragged_case ragged = {OFFSETS, .bands = {{400, 0, 32}, {99, 33, 2000}, {2, 9000, 40000}},
+                              .status = 1};
+  for (int i = 0; i < 3; i++) {
+    select_case c = top_k_segments_case(i ? LANESORT_F32 : LANESORT_F64, 10 + 200 * i, ragged);
+    c.kth = i == 1;
+    c.own_workspace = i == 2;
+    check_graph(c);
   }
 }
 

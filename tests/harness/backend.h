@@ -14,7 +14,8 @@ typedef enum test_card {
   ONE_MULTIPROCESSOR_CARD, /* an H100's blocks, where a few rows are already many */
   SMALL_MEMORY_CARD,       /* 64 KB a block */
   TINY_CARD,               /* the least limits allowed: short rows merge, and launches split */
-  CARDS
+  CARDS,
+  ANY_RADIX_CARD /* any but the tiny one, whose blocks are too small for the radix sort */
 } test_card;
 
 typedef struct test_backend {

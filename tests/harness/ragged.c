@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "harness/backend.h"
 #include "harness/types.h"
 
 /* Entry `i` of a tensor, counted in row-major order. */

@@ -2,6 +2,7 @@
 #ifndef RAGGED_H
 #define RAGGED_H
 
+#include "harness/backend.h"
 #include "harness/tensor.h"
 
 typedef enum raggedness {
@@ -69,6 +70,11 @@ void ragged_refill(ragged_run *run);
 
 /* Uploads what the images hold, and dirties the status word. */
 void ragged_upload(ragged_run *run);
+
+/* The tiny card refuses a row in which a segment could be longer than its tiles. */
+static inline test_card ragged_card(const ragged_run *run, test_card asked) {
+  return asked == ANY_CARD && run->c.kind && run->length > 1024 ? ANY_RADIX_CARD : asked;
+}
 
 lanesort_options ragged_options(const ragged_run *run, lanesort_options options);
 

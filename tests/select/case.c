@@ -81,6 +81,7 @@ void select_prepare(select_run *run, select_case c) {
                                     .unsorted = c.unsorted};
   describe_case(&c);
   ragged_prepare(&run->ragged, c.ragged, c.shape, c.axis, c.input_layout);
+  if (c.ragged.kind == OFFSETS) c.card = ragged_card(&run->ragged, c.card);
   backend_configure(c.card, random_word(&run->random));
   make_operands(run);
   if (!c.own_workspace) {

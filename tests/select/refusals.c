@@ -8,6 +8,8 @@ static select_run good, bad; /* the second borrows the memory of the first */
 
 static void begin(int kth, raggedness kind) {
   select_case c = top_k_case(LANESORT_F32, ROWS, LENGTH, K);
+  if (kind == OFFSETS)
+    c = top_k_segments_case(c.type, K, (ragged_case){kind, .bands = {{ROWS, LENGTH, LENGTH}}});
   c.kth = kth;
   c.ragged.kind = kind;
   c.own_workspace = 1;
@@ -56,6 +58,8 @@ static void select_refuses_bad_options(void) {
              LANESORT_ERROR_ARGUMENT, "mode|2");
   bad.options.descending = 1;
   refused(LANESORT_ERROR_ARGUMENT, "descending|mode");
+  bad.options.bits = &(lanesort_bit_range){0, 8};
+  refused(LANESORT_ERROR_ARGUMENT, "bits|top-k");
   bad.options.nan = 3;
   refused(LANESORT_ERROR_ARGUMENT, "nan|3");
   bad.ragged.lengths = (test_tensor){0};
@@ -136,10 +140,26 @@ static void select_refuses_overlaps(void) {
   end();
 }
 
+static void ragged_selection_refuses_outputs_that_are_not_by_segment(void) {
+  begin(0, OFFSETS);
+  bad.keys_out.view.rank = 1;
+  refused(LANESORT_ERROR_ARGUMENT, "keys_out|rank 1|rank 2");
+  bad.indices_out.view.shape = (int64_t[]){ROWS + 1, K};
+  refused(LANESORT_ERROR_ARGUMENT, "indices_out|shape[0] is 4|3");
+  bad.c.k = K + 1;
+  refused(LANESORT_ERROR_ARGUMENT, "keys_out|shape[1] is 5|6");
+  end();
+  begin(1, OFFSETS);
+  bad.keys_out.view.rank = 0;
+  refused(LANESORT_ERROR_ARGUMENT, "keys_out|rank 0|rank 1");
+  end();
+}
+
 const test select_refusals[] = {TEST(select_refuses_a_bad_k_or_axis),
                                 TEST(select_refuses_bad_options),
                                 TEST(select_refuses_bad_types),
                                 TEST(select_refuses_bad_shapes),
                                 TEST(select_refuses_bad_pointers_and_devices),
                                 TEST(select_refuses_overlaps),
+                                TEST(ragged_selection_refuses_outputs_that_are_not_by_segment),
                                 {0}};

@@ -83,7 +83,7 @@ void sort_prepare(sort_run *run, sort_case c) {
   if (c.has_bits) run->options.bits = &run->c.bits;
   describe_case(&c);
   ragged_prepare(&run->ragged, c.ragged, c.shape, c.axis, c.input_layout);
-  backend_configure(c.card, random_word(&run->random));
+  backend_configure(ragged_card(&run->ragged, c.card), random_word(&run->random));
   make_operands(run);
   if (!c.own_workspace) {
     run->options.workspace_bytes = sort_query(run).bytes;

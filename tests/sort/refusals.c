@@ -13,6 +13,14 @@ static void begin(void) {
   bad = good;
 }
 
+static void begin_ragged(raggedness kind) {
+  const ragged_case ragged = {kind, .bands = {{ROWS, LENGTH, LENGTH}}, .status = kind == OFFSETS};
+  sort_case c = segments_case(LANESORT_I32, KEYS_OUT | INDICES_64, ragged);
+  c.own_workspace = 1;
+  sort_prepare(&good, c);
+  bad = good;
+}
+
 static void refused_as(lanesort_status status, lanesort_status expected, const char *words) {
   expect_error(status, expected, words);
   sort_matches_images(&good);
@@ -178,6 +186,67 @@ static void sort_refuses_overlaps(void) {
   end();
 }
 
+static void bits_refuses_floats_and_bad_ranges(void) {
+  begin();
+  bad.options.bits = &(lanesort_bit_range){0, 8};
+  refused(LANESORT_ERROR_TYPE, "bits|integer|f32");
+  end();
+  begin_ragged(WHOLE_ROWS);
+  bad.options.bits = &(lanesort_bit_range){-1, 8};
+  refused(LANESORT_ERROR_ARGUMENT, "bits|[-1, 8)");
+  bad.options.bits = &(lanesort_bit_range){9, 8};
+  refused(LANESORT_ERROR_ARGUMENT, "bits|[9, 8)");
+  bad.options.bits = &(lanesort_bit_range){33, 33};
+  refused(LANESORT_ERROR_ARGUMENT, "bits|[33, 33)|32 bits|i32");
+  bad.options.unsorted = 1;
+  refused(LANESORT_ERROR_ARGUMENT, "unsorted|a sort");
+  end();
+}
+
+static void ragged_refuses_bad_descriptors_of_offsets(void) {
+  begin_ragged(OFFSETS);
+  lanesort_tensor *offsets = &bad.ragged.offsets.view;
+  offsets->type = LANESORT_U32;
+  refused(LANESORT_ERROR_TYPE, "offsets|u32");
+  offsets->rank = 0;
+  refused(LANESORT_ERROR_ARGUMENT, "offsets|rank 0|rank 1");
+  offsets->shape = (int64_t[]){0};
+  refused(LANESORT_ERROR_ARGUMENT, "offsets|empty|n + 1");
+  offsets->data = NULL;
+  refused(LANESORT_ERROR_ARGUMENT, "offsets|data|NULL");
+  offsets->device = backend.device.kind == LANESORT_CPU ? lanesort_cuda(0) : lanesort_cpu();
+  refused(LANESORT_ERROR_ARGUMENT, "offsets|cuda:0|cpu");
+  offsets->data = good.indices_out.view.data;
+  refused(LANESORT_ERROR_OVERLAP, "indices_out|overlap offsets at");
+  bad.ragged.lengths = good.ragged.offsets;
+  refused(LANESORT_ERROR_ARGUMENT, "offsets|lengths|both");
+  bad.ragged.offsets = (test_tensor){0};
+  refused(LANESORT_ERROR_ARGUMENT, "status|offsets|NULL");
+  bad.ragged.status.view.data = (char *)good.ragged.status.view.data + 2;
+  refused(LANESORT_ERROR_ARGUMENT, "status|aligned");
+  bad.ragged.status.view.data = good.ragged.offsets.view.data;
+  refused(LANESORT_ERROR_OVERLAP, "status|overlap offsets at");
+  bad.options.workspace = good.ragged.status.view.data;
+  bad.options.workspace_bytes = 4;
+  refused(LANESORT_ERROR_OVERLAP, "workspace|status");
+  end();
+}
+
+static void ragged_refuses_bad_descriptors_of_windows(void) {
+  begin_ragged(STARTS_AND_LENGTHS);
+  bad.ragged.starts.view.type = LANESORT_F32;
+  refused(LANESORT_ERROR_TYPE, "starts|f32");
+  bad.ragged.lengths.view.shape = (int64_t[]){ROWS + 1};
+  refused(LANESORT_ERROR_ARGUMENT, "lengths|shape[0] is 4|3");
+  bad.ragged.lengths.view.data = good.keys_out.view.data;
+  refused(LANESORT_ERROR_OVERLAP, "keys_out|overlap lengths at");
+  bad.ragged.lengths = (test_tensor){0};
+  refused(LANESORT_ERROR_ARGUMENT, "starts|lengths|NULL");
+  bad.ragged = (ragged_run){.offsets = good.ragged.lengths};
+  refused(LANESORT_ERROR_ARGUMENT, "offsets|rank 1|rank 2");
+  end();
+}
+
 const test sort_refusals[] = {TEST(sort_refuses_a_bad_axis),
                               TEST(sort_refuses_bad_types),
                               TEST(sort_refuses_bad_shapes),
@@ -186,4 +255,7 @@ const test sort_refusals[] = {TEST(sort_refuses_a_bad_axis),
                               TEST(sort_refuses_bad_devices),
                               TEST(sort_refuses_bad_options),
                               TEST(sort_refuses_overlaps),
+                              TEST(bits_refuses_floats_and_bad_ranges),
+                              TEST(ragged_refuses_bad_descriptors_of_offsets),
+                              TEST(ragged_refuses_bad_descriptors_of_windows),
                               {0}};

@@ -12,6 +12,10 @@ static lanesort_workspace_size size_at(const sort_run *model, const tensor_shape
     view->shape = shape->extents;
     view->strides = strides;
   }
+  const tensor_shape counts = shape_without(*shape, run.c.axis);
+  run.ragged.starts.view.rank = run.ragged.lengths.view.rank = counts.rank;
+  run.ragged.starts.view.shape = run.ragged.lengths.view.shape = counts.extents;
+  run.ragged.starts.view.strides = run.ragged.lengths.view.strides = NULL;
   return sort_query(&run);
 }
 
@@ -55,6 +59,48 @@ static void check_bound(const void *c) {
 static void sort_workspace_bound_covers_smaller_shapes_and_other_strides(void) {
   for (int i = 0; i < 400; i++) {
     const sort_case c = random_case(4);
+    queue_case(check_bound, &c, sizeof c);
+  }
+}
+
+static void check_offsets_bound(const void *c) {
+  sort_run run;
+  sort_prepare(&run, *(const sort_case *)c);
+  random_bits *random = &run.random;
+  const int64_t length = random_size(random, 1 << 28), offsets = random_size(random, 1 << 24);
+  describe_more(", asked about %lld with %lld offsets", (long long)length, (long long)offsets);
+  int64_t count = offsets;
+  run.ragged.offsets.view.shape = &count;
+  const lanesort_workspace_size size = size_at(&run, &(tensor_shape){1, {length}}, NULL);
+  EXPECT(size.bytes <= size.bound);
+  for (int trial = 0; trial < 40; trial++) {
+    const tensor_shape shape = {1, {trial ? smaller(length, random) : 0}};
+    count = smaller(offsets, random);
+    const size_t bytes = size_at(&run, &shape, trial % 2 ? &(int64_t){-3} : NULL).bytes;
+    if (!expect(bytes <= size.bound, "%lld with %lld offsets needs %zu; the bound is %zu",
+                (long long)shape.extents[0], (long long)count, bytes, size.bound)) {
+      break;
+    }
+  }
+  sort_release(&run);
+}
+
+static void ragged_workspace_bound_covers_smaller_shapes_and_other_strides(void) {
+  for (int i = 0; i < 400; i++) {
+    sort_case c = random_case(4);
+    c.ragged = (ragged_case){i % 2 ? OFFSETS : STARTS_AND_LENGTHS, .status = i % 4 == 1};
+    if (i % 2) c.shape.rank = 1, c.axis = 0;
+    queue_case(i % 2 ? check_offsets_bound : check_bound, &c, sizeof c);
+  }
+}
+
+static void bits_workspace_bound_covers_smaller_shapes_and_other_strides(void) {
+  static const lanesort_type kinds[] = {LANESORT_U8, LANESORT_I16, LANESORT_U32, LANESORT_I64};
+  for (int i = 0; i < 100; i++) {
+    sort_case c = random_case(4);
+    c.type = kinds[i % 4];
+    c.has_bits = 1;
+    c.bits.end = (int32_t)(c.seed / 3 % (uint64_t)(8 * types[c.type].width));
     queue_case(check_bound, &c, sizeof c);
   }
 }
@@ -111,8 +157,11 @@ static void sort_reports_a_failed_allocation(void) {
   check_sort(afterwards);
 }
 
-const test sort_workspaces[] = {TEST(sort_workspace_bound_covers_smaller_shapes_and_other_strides),
-                                TEST(sort_workspace_query_writes_nothing_and_ignores_pointers),
-                                TEST(sort_refuses_a_short_workspace),
-                                TEST(sort_reports_a_failed_allocation),
-                                {0}};
+const test sort_workspaces[] = {
+    TEST(sort_workspace_bound_covers_smaller_shapes_and_other_strides),
+    TEST(ragged_workspace_bound_covers_smaller_shapes_and_other_strides),
+    TEST(bits_workspace_bound_covers_smaller_shapes_and_other_strides),
+    TEST(sort_workspace_query_writes_nothing_and_ignores_pointers),
+    TEST(sort_refuses_a_short_workspace),
+    TEST(sort_reports_a_failed_allocation),
+    {0}};

@@ -1,0 +1,124 @@
+/* Top-k and kth of the segments between offsets. */
+#include "select/suite.h"
+
+static const lanesort_type widths[] = {LANESORT_F32, LANESORT_I64, LANESORT_F16, LANESORT_U8};
+
+static select_case offsets_case(lanesort_type type, int64_t k, ragged_case ragged) {
+  random_bits random = {next_seed()};
+  ragged.kind = OFFSETS;
+  ragged.status |= (int)random_below(&random, 2);
+  ragged.relative_indices = (int)random_below(&random, 2);
+  select_case c = any_outputs(top_k_segments_case(type, k, ragged));
+  c.kth = !random_below(&random, 4);
+  c.threads = (int32_t)random_below(&random, 5);
+  c.own_workspace = !random_below(&random, 4);
+  return c;
+}
+
+static void ragged_selects_from_short_middle_and_long_segments(void) {
+  static const int64_t ks[] = {5, 300, 1, 33, 3000};
+  for (int i = 0; i < (quick_mode() ? 2 : 10 * backend.effort); i++) {
+    const ragged_case ragged = {
+        .bands = {{30, 0, 32}, {6, 33, 1000}, {1, 1001, 9000}, {i % 3 != 2, 17000, 20000}},
+        .head = i % 2 * 9L,
+        .tail = i % 3 * 50L};
+    select_case c = offsets_case(widths[i % 4], ks[i % COUNT_OF(ks)], ragged);
+    if (i < 2) c.kth = 0;
+    c.arrangement = (arrangement)(i % ARRANGEMENTS);
+    check_select(c);
+  }
+}
+
+static void ragged_pads_short_segments_with_the_far_end_of_each_type(void) {
+  for (int i = 0; i < 2 * KEY_TYPES; i++) {
+    select_case c = offsets_case(key_types[i / 2], 1 + i, (ragged_case){.bands = {{20, 0, 40}}});
+    c.descending = i % 2;
+    c.keys = SPECIALS; /* some of them tie with the padding, or come after it */
+    check_select(c);
+  }
+  select_case c = offsets_case(LANESORT_F32, INT64_MAX, (ragged_case){.bands = {{5, 0, 40}}});
+  c.kth = 1;
+  check_select(c);
+}
+
+static void ragged_selects_at_any_strides(void) {
+  for (int i = 0; i < 4 * LAYOUTS; i++) {
+    const ragged_case ragged = {.bands = {{i % 5 ? 25 : 0, 0, 12}, {1, 40, 800}}, .head = 3};
+    select_case c = offsets_case(widths[i / LAYOUTS], i % 3 ? 7 : 1, ragged);
+    c.input_layout = (layout)(i % LAYOUTS);
+    c.output_layout = (layout)(i % BROADCAST);
+    check_select(c);
+  }
+}
+
+static void ragged_selects_from_empty_segments_and_none(void) {
+  static const ragged_case cases[] = {{.tail = 0},
+                                      {.tail = 50},
+                                      {.bands = {{4, 0, 0}}},
+                                      {.bands = {{3000, 0, 0}, {3, 1, 50}}, .head = 7}};
+  for (int i = 0; i < 3 * COUNT_OF(cases); i++)
+    check_select(offsets_case(LANESORT_F32, i % 3, cases[i / 3]));
+}
+
+/* On a GPU every item is then padding. */
+static void ragged_selection_meets_every_fault_of_offsets(void) {
+  static const ragged_case cases[] = {{.bands = {{30, 0, 32}, {3, 33, 500}}},
+                                      {.bands = {{3000, 0, 2}}, .head = 2},
+                                      {.bands = {{3, 0, 0}}, .status = 1},
+                                      {.bands = {{9, 0, 9}}, .status = 1},
+                                      {.bands = {{9, 0, 9}}, .status = 1}};
+  for (int fault = GOOD_OFFSETS; fault < OFFSETS_FAULTS; fault++) {
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+      select_case c = offsets_case(widths[fault % 2], i == 3 ? 0 : 4, cases[i]);
+      if (i == 4) c.outputs = 0;
+      c.ragged.fault = (offsets_fault)fault;
+      check_select(c);
+    }
+  }
+}
+
+/* Asks about a shape without making it. */
+static lanesort_workspace_size size_at(select_run run, int64_t length, int64_t segments,
+                                       int64_t k) {
+  const int64_t offsets = segments + 1, outputs[] = {segments, k};
+  run.c.k = k;
+  run.keys.view.shape = &length;
+  run.ragged.offsets.view.shape = &offsets;
+  run.keys_out.view.shape = run.indices_out.view.shape = outputs;
+  return select_query(&run);
+}
+
+static void check_bound(const void *c) {
+  select_run run;
+  select_prepare(&run, *(const select_case *)c);
+  random_bits *random = &run.random;
+  const int64_t most[] = {random_size(random, 1 << 26), random_size(random, 1 << 22),
+                          random_size(random, 1 << 12)};
+  const size_t bound = size_at(run, most[0], most[1], most[2]).bound;
+  for (int trial = 0; trial < 24; trial++) {
+    int64_t n[3];
+    for (int i = 0; i < 3; i++)
+      n[i] = trial >> i & 1 ? random_size(random, most[i] + 1) - 1 : most[i];
+    const size_t bytes = size_at(run, n[0], n[1], n[2]).bytes;
+    if (!expect(bytes <= bound, "k=%lld of %lld keys in %lld segments needs %zu, over %zu",
+                (long long)n[2], (long long)n[0], (long long)n[1], bytes, bound))
+      break;
+  }
+  select_release(&run);
+}
+
+static void ragged_selection_has_a_workspace_bound_that_covers_smaller_shapes(void) {
+  for (int i = 0; i < 100; i++) {
+    const select_case c = offsets_case(widths[i % 4], 1, (ragged_case){.bands = {{1, 1, 1}}});
+    queue_case(check_bound, &c, sizeof c);
+  }
+}
+
+const test select_offsets[] = {
+    QUICK_TEST(ragged_selects_from_short_middle_and_long_segments),
+    TEST(ragged_pads_short_segments_with_the_far_end_of_each_type),
+    TEST(ragged_selects_at_any_strides),
+    QUICK_TEST(ragged_selects_from_empty_segments_and_none),
+    QUICK_TEST(ragged_selection_meets_every_fault_of_offsets),
+    TEST(ragged_selection_has_a_workspace_bound_that_covers_smaller_shapes),
+    {0}};
