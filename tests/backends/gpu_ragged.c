@@ -15,6 +15,14 @@ static const ragged_case mixes[] = {
     {.bands = {{490, 0, 200}, {11, 16385, 20000}}},
     {.bands = {{501, 0, 0}}}};
 
+/* Every other replay has bad offsets. */
+static void change_offsets(ragged_case *c, int replay) {
+  const ragged_case *mix = &mixes[replay % COUNT_OF(mixes)];
+  memcpy(c->bands, mix->bands, sizeof mix->bands);
+  c->head = mix->head;
+  c->fault = (offsets_fault)(replay % 2 ? 1 + replay / 2 : GOOD_OFFSETS);
+}
+
 static void check_sort_graph(sort_case c, int replays) {
   sort_run run;
   sort_prepare(&run, c);
@@ -24,10 +32,7 @@ static void check_sort_graph(sort_case c, int replays) {
   graph_end(&graph, sort_call(&run));
   sort_matches_images(&run);
   for (int i = 0; i < replays; i++) {
-    const ragged_case *mix = &mixes[i % COUNT_OF(mixes)];
-    memcpy(run.ragged.c.bands, mix->bands, sizeof mix->bands);
-    run.ragged.c.head = mix->head;
-    run.ragged.c.fault = c.ragged.kind == OFFSETS && i % 2 ? 1 + i / 2 : GOOD_OFFSETS;
+    if (c.ragged.kind == OFFSETS) change_offsets(&run.ragged.c, i);
     describe_more(" %d", i);
     sort_refill(&run);
     graph_replay(&graph);
@@ -48,10 +53,11 @@ void ragged_replays_a_graph_on_new_data_and_segments(void) {
     c.own_workspace = i == 2;
     check_sort_graph(c, 2 * OFFSETS_FAULTS - 1);
   }
-  sort_case c = rows_case(LANESORT_F32, 501, 17000, KEYS_IN_PLACE | INDICES_32);
-  c.ragged = (ragged_case){STARTS_AND_LENGTHS, .seed = c.seed};
-  memcpy(c.ragged.bands, mixes[1].bands, sizeof c.ragged.bands);
-  check_sort_graph(c, 4);
+  for (int i = 0; i < 2; i++) {
+    sort_case c = rows_case(LANESORT_F32, i ? 6 : 501, i ? 50000 : 600, KEYS_IN_PLACE | INDICES_32);
+    c.ragged = (ragged_case){WILD_WINDOWS, .seed = c.seed};
+    check_sort_graph(c, 4);
+  }
 }
 
 void merge_replays_graphs_on_new_data(void) {
