@@ -34,14 +34,16 @@ static inline ls_keys ls_keys_from(ls_keys keys, int64_t first) {
   return (ls_keys){keys.data + first * keys.width, keys.width, keys.codec};
 }
 
-/* What is known of some left-aligned codes: their bounds, and the bits set in any and in all. */
+/* What is known of some left-aligned codes, as signed words: their bounds, and the bits set in any
+ * and in all. */
 typedef struct ls_survey {
-  uint64_t least, greatest, any, all;
+  int64_t least, greatest;
+  uint64_t any, all;
 } ls_survey;
 
 /* How a code shares a word with a position: its prefix is the top of (code - least) << shift. */
 typedef struct ls_packing {
-  uint64_t least;
+  int64_t least;
   int shift, position_bits;
   int exact; /* whether equal prefixes mean equal codes */
 } ls_packing;
@@ -94,10 +96,13 @@ void ls_fill_split_table(uint8_t *table, int lanes, int units);
 /* The bits needed to write `x`. */
 static inline int ls_bit_length(uint64_t x) { return x ? 64 - __builtin_clzll(x) : 0; }
 
-static inline ls_survey ls_empty_survey(void) { return (ls_survey){UINT64_MAX, 0, 0, UINT64_MAX}; }
+static inline ls_survey ls_empty_survey(void) {
+  return (ls_survey){INT64_MAX, INT64_MIN, 0, UINT64_MAX};
+}
 
 static inline ls_survey ls_join_surveys(ls_survey a, ls_survey b) {
-  return (ls_survey){ls_min64(a.least, b.least), ls_max64(a.greatest, b.greatest), a.any | b.any,
+  return (ls_survey){a.least < b.least ? a.least : b.least,
+                     a.greatest > b.greatest ? a.greatest : b.greatest, a.any | b.any,
                      a.all & b.all};
 }
 
@@ -105,7 +110,7 @@ static inline ls_survey ls_join_surveys(ls_survey a, ls_survey b) {
 static inline ls_packing ls_choose_packing(ls_survey survey, int word_bits, int position_bits) {
   const uint64_t varying = survey.any ^ survey.all;
   if (!varying) return (ls_packing){survey.least, 0, position_bits, 1};
-  const int top = ls_bit_length(survey.greatest - survey.least);
+  const int top = ls_bit_length((uint64_t)survey.greatest - (uint64_t)survey.least);
   const int exact = top - __builtin_ctzll(varying) + position_bits <= word_bits;
   return (ls_packing){survey.least, 64 - top, position_bits, exact};
 }

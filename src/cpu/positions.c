@@ -119,7 +119,7 @@ static int64_t sort_packed(const ls_sorter *s, ls_packing packing) {
 
 int64_t ls_sort_positions(const ls_sorter *s) {
   const int word_bits = 8 * s->kernels->width;
-  ls_packing packing = {0, 0, s->position_bits, 1};
+  ls_packing packing = {INT64_MIN, 0, s->position_bits, 1};
   if (8 * s->keys.width + s->position_bits > word_bits) {
     packing = ls_choose_packing(survey_with(s, survey), word_bits, s->position_bits);
   }

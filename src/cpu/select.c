@@ -11,6 +11,8 @@
 #include "cpu/select_plan.h"
 #include "cpu/stage.h"
 
+enum { PEELED_ROWS = 256 }; /* at a time */
+
 typedef struct call {
   const ls_select_problem *problem;
   const lanesort_options *options;
@@ -113,6 +115,42 @@ static int64_t pick_rows(const batch *b) {
   return most;
 }
 
+/* Encodes as many rows from `first` on as are peeled together, and lists them. Keys that follow
+ * each other in memory are encoded as one. */
+static int64_t encode_to_peel(const batch *b, int64_t first, ls_short_segment *rows) {
+  const ls_sieve_kernels *kernels = ls_kernels_for(b->plan->word_width)->sieve;
+  char *words = b->scratch + b->plan->scratch.encoded;
+  ls_source run = {0};
+  int64_t count = 0, used = 0;
+  for (; count < PEELED_ROWS && first + count < b->rows; count++) {
+    const ls_source row = keys_of(b, first + count).source;
+    if (used + row.length > LS_CHUNK_KEYS) break;
+    rows[count] = (ls_short_segment){(int32_t)used, (int32_t)row.length};
+    used += row.length;
+    if (!row.length || (run.length && row.data == run.data + run.length * run.step)) {
+      run.length += row.length;
+      continue;
+    }
+    kernels->fold(&run, (ls_span){0, run.length}, 0, words);
+    words += run.length * b->plan->word_width;
+    run = row;
+  }
+  kernels->fold(&run, (ls_span){0, run.length}, 0, words);
+  return count;
+}
+
+static void peel_rows(const batch *b) {
+  const ls_cpu_select_plan *plan = b->plan;
+  ls_short_segment each[PEELED_ROWS];
+  for (int64_t i = 0; i < b->rows;) {
+    const ls_segment_list rows = {each, encode_to_peel(b, i, each)};
+    ls_kernels_for(plan->word_width)
+        ->sieve->peel(b->scratch + plan->scratch.encoded, rows, plan->need,
+                      kept_of(b, i).positions);
+    i += rows.count;
+  }
+}
+
 static void order_rows(const batch *b, int64_t length) {
   const ls_cpu_select_plan *plan = b->plan;
   ls_sort_problem sort = ls_sort_of_words(plan->word_width, b->rows, length, plan->kept);
@@ -131,6 +169,7 @@ LS_INLINE void write_row(const batch *b, int64_t i, int64_t begin, int64_t end, 
   const ls_operand *keys_out = &problem->keys_out, *indices_out = &problem->indices_out;
   const row_keys row = keys_of(b, i);
   const int64_t *positions = b->plan->whole ? NULL : kept_of(b, i).positions, *order = NULL;
+  if (b->plan->peeled) positions += problem->first;
   if (b->sorted) {
     order = (int64_t *)(b->scratch + b->plan->scratch.order) + i * b->plan->kept + problem->first;
   }
@@ -179,7 +218,8 @@ static void write_slice(void *context, int64_t slice, int worker) {
 
 static void select_batch(batch b) {
   if (b.plan->staged) stage_keys(&b);
-  const int64_t most = b.plan->whole ? encode_rows(&b) : pick_rows(&b);
+  if (b.plan->peeled) peel_rows(&b);
+  const int64_t most = b.plan->peeled ? 0 : b.plan->whole ? encode_rows(&b) : pick_rows(&b);
   b.sorted = b.plan->sorts && most > 1;
   if (b.sorted) order_rows(&b, most);
   b.team.threads = ls_team_size(b.problem->count, b.team.threads);

@@ -8,8 +8,12 @@
 #include "cpu/select.h"
 
 enum {
-  /* Rows that are sorted whole: the shortest; those that fit a network, unless few of their items
-   * are wanted; and those that are mostly wanted, in order. */
+  /* Rows that fit a chunk are peeled for this many items, or tiny ones for half as many. */
+  PEELED_ITEMS = 4,
+  TINY_LENGTH = 16,
+
+  /* Other rows that are sorted whole: the shortest; those that fit a network, unless few of their
+   * items are wanted; and those that are mostly wanted, in order. */
   LANE_LENGTH = 32,
   NETWORK_LENGTH = 128,
   NETWORK_RATIO = 12,
@@ -94,20 +98,26 @@ static int64_t sorted_length(const ls_select_problem *problem, int64_t length) {
 
 /* What to keep of rows of up to `length` keys. */
 static ls_cpu_select_plan choose_method(const ls_select_problem *problem, int64_t length) {
-  const int whole = length <= sorted_length(problem, length);
+  const int64_t need = need_of(problem, length);
+  const int peeled = length <= LS_CHUNK_KEYS && need <= PEELED_ITEMS >> (length <= TINY_LENGTH);
+  const int whole = !peeled && length <= sorted_length(problem, length);
   ls_cpu_select_plan plan = {.whole = whole,
-                             .need = need_of(problem, length),
-                             .last_alone = !whole && problem->first,
+                             .peeled = peeled,
+                             .need = need,
+                             .last_alone = !whole && !peeled && problem->first,
                              .word_width = word_width_of(problem)};
   plan.kept = plan.last_alone ? 1 : greatest(whole ? length : plan.need, 1);
-  plan.sorts = plan.kept > 1 && (whole || problem->sorted);
+  plan.sorts = plan.kept > 1 && !peeled && (whole || problem->sorted);
   return plan;
 }
+
+static int64_t room_to_peel(int64_t keys) { return least(keys, LS_CHUNK_KEYS) + LS_PEEL_OVERRUN; }
 
 static void make_room(ls_cpu_select_plan *plan, int key_width, int64_t length) {
   capacities c = {.staged = plan->staged ? plan->batch_rows * length : 0,
                   .kept = plan->batch_rows * plan->kept};
-  if (!plan->whole) c.room = ls_room_to_pick(length, plan->need);
+  if (plan->peeled) c.room.encoded = room_to_peel(plan->batch_rows * length);
+  if (!plan->whole && !plan->peeled) c.room = ls_room_to_pick(length, plan->need);
   if (!ls_has_candidates(length, plan->need)) c.room.candidates = 0;
   if (plan->sorts) {
     c.sorted = c.kept;
@@ -128,6 +138,8 @@ static size_t most_bytes(const ls_select_problem *problem, int64_t length, int t
   capacities c = {.staged = problem->by_offsets ? 0 : least(rows * length, INTERLEAVED_KEYS),
                   .kept = greatest(kept, least(least(rows, BATCH_ITEMS) * kept, BATCH_ITEMS)),
                   .room = ls_room_to_pick(length, need_of(problem, length))};
+  c.room.encoded = greatest(c.room.encoded,
+                            room_to_peel(least(rows, BATCH_ITEMS) * least(length, LS_CHUNK_KEYS)));
   c.sorted = c.kept;
   c.sort = sort_bytes(word_width, least(rows, BATCH_ITEMS), kept, ls_team_size(length, threads));
   return lay_out(c, problem->keys.width, word_width).bytes;
@@ -186,7 +198,8 @@ ls_cpu_select_plan ls_cpu_plan_segment_batch(const ls_select_problem *problem, i
   int64_t rows = 0, longest = -1, kept = 0;
   for (; begin + rows < end; rows++) {
     const int64_t length = ls_select_window(problem, begin + rows).length;
-    const int64_t grown = length > longest ? most_kept(problem, length) : kept;
+    const int64_t grown =
+        length > longest ? greatest(choose_method(problem, length).kept, kept) : kept;
     if (rows && (rows + 1) * grown > BATCH_ITEMS) break;
     longest = greatest(longest, length);
     kept = grown;

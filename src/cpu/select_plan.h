@@ -13,6 +13,7 @@ typedef struct ls_select_scratch {
 
 typedef struct ls_cpu_select_plan {
   int whole;      /* whether every item of a row is kept, and none picked */
+  int peeled;     /* whether the items are found one at a time, and so in order */
   int64_t need;   /* the items of a row's sort up to the last one wanted */
   int last_alone; /* whether only the last of them is kept */
   int64_t kept;   /* of each row, at most */

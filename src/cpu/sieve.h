@@ -8,6 +8,7 @@
 enum {
   LS_MAX_LANES = 16,     /* arrays of words need room for this many more, which are read */
   LS_MAX_GROUP_BITS = 6, /* a group has up to 2^6 keys */
+  LS_PEEL_OVERRUN = 64,  /* words that peeling may read past a row */
   LS_CHUNK_KEYS = LS_MAX_LANES << LS_MAX_GROUP_BITS /* encoded at a time */
 };
 
@@ -62,6 +63,10 @@ typedef struct ls_sieve_kernels {
   /* Writes the items that pass, in order of position; or only counts them, if `out` has no arrays.
    */
   ls_tally (*sift)(const ls_source *source, ls_span span, const ls_sieve *sieve, ls_items out);
+
+  /* Writes the positions of the first `need` items of each row's sort, `need` apart; that is under
+   * 64. The rows may be empty. Spoils the words. */
+  void (*peel)(void *words, ls_segment_list rows, int64_t need, int64_t *positions);
 } ls_sieve_kernels;
 
 #endif

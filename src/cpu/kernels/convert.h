@@ -24,10 +24,30 @@ LS_INLINE uint32_t narrow_key(const char *keys, int width, int64_t i) {
 
 LS_INLINE uint64_t wide_key(const char *keys, int64_t i) { return ((const uint64_t *)keys)[i]; }
 
-/* The code of a key that fits a word. */
-LS_INLINE uword word_code(const ls_codec *codec, const char *keys, int width, int64_t i) {
-  if (WORD_BITS == 32) return ls_encode32(codec, narrow_key(keys, width, i));
-  return (uword)ls_encode64(codec, wide_key(keys, i));
+/* ls_encode32 and ls_encode64 with the sign bit flipped, in the operations that vectors are quick
+ * at: no multiply, and no unsigned comparison. */
+LS_INLINE int32_t signed_code32(const ls_codec *codec, uint32_t key) {
+  const uint32_t sign = (uint32_t)INT32_MIN, gap = ls_sign32(key) & ls_upper(codec->zero_gap);
+  const int32_t least = (int32_t)(ls_upper(codec->least) ^ sign),
+                greatest = (int32_t)(ls_upper(codec->greatest) ^ sign);
+  const int32_t code = (int32_t)(ls_encode_bits32(codec, key) + sign - gap),
+                raised = code < least ? least : code;
+  return raised < greatest ? raised : greatest;
+}
+
+LS_INLINE int64_t signed_code64(const ls_codec *codec, uint64_t key) {
+  const uint64_t sign = (uint64_t)INT64_MIN, gap = ls_sign64(key) & codec->zero_gap;
+  const int64_t least = (int64_t)(codec->least ^ sign),
+                greatest = (int64_t)(codec->greatest ^ sign);
+  const int64_t code = (int64_t)(ls_encode_bits64(codec, key) + sign - gap),
+                raised = code < least ? least : code;
+  return raised < greatest ? raised : greatest;
+}
+
+/* The word of a key that fits one. */
+LS_INLINE word word_of(const ls_codec *codec, const char *keys, int width, int64_t i) {
+  if (WORD_BITS == 32) return signed_code32(codec, narrow_key(keys, width, i));
+  return (word)signed_code64(codec, wide_key(keys, i));
 }
 
 LS_INLINE uword position_mask(int bits) { return ((uword)1 << bits) - 1; }
@@ -36,11 +56,11 @@ LS_INLINE uword position_mask(int bits) { return ((uword)1 << bits) - 1; }
 LS_INLINE uword prefix_of(const ls_codec *codec, ls_packing packing, const char *keys, int width,
                           int64_t i) {
   if (width == 8) {
-    const uint64_t code = ls_encode64(codec, wide_key(keys, i));
-    return (uword)((code - packing.least) << packing.shift >> (64 - WORD_BITS));
+    const uint64_t code = (uint64_t)signed_code64(codec, wide_key(keys, i));
+    return (uword)((code - (uint64_t)packing.least) << packing.shift >> (64 - WORD_BITS));
   }
-  const uint32_t code = ls_encode32(codec, narrow_key(keys, width, i));
-  return (uword)((code - ls_upper(packing.least)) << packing.shift) << (WORD_BITS - 32);
+  const uint32_t code = (uint32_t)signed_code32(codec, narrow_key(keys, width, i));
+  return (uword)((code - ls_upper((uint64_t)packing.least)) << packing.shift) << (WORD_BITS - 32);
 }
 
 typedef enum job { ENCODE, DECODE, SURVEY, PACK } job;
@@ -56,7 +76,7 @@ typedef struct conversion {
 
 LS_INLINE void encode_loop(conversion c, const ls_codec *codec, int width) {
   INDEPENDENT for (int64_t i = 0; i < c.count; i++) {
-    ((uword *)c.to)[i] = word_code(codec, c.from, width, i) ^ WORD_SIGN;
+    ((word *)c.to)[i] = word_of(codec, c.from, width, i);
   }
 }
 
@@ -72,17 +92,17 @@ LS_INLINE void decode_loop(conversion c, const ls_codec *codec, int width) {
 }
 
 LS_INLINE ls_survey survey_loop(conversion c, const ls_codec *codec, int width) {
-  uword least = (uword)-1, greatest = 0, any = 0, all = (uword)-1;
+  word least = WORD_MAX, greatest = WORD_MIN, any = 0, all = -1;
   for (int64_t i = 0; i < c.count; i++) {
-    const uword code = word_code(codec, c.from, width, i);
+    const word code = word_of(codec, c.from, width, i);
     least = code < least ? code : least;
     greatest = code > greatest ? code : greatest;
     any |= code;
     all &= code;
   }
   const int up = 64 - WORD_BITS;
-  return (ls_survey){(uint64_t)least << up, (uint64_t)greatest << up, (uint64_t)any << up,
-                     (uint64_t)all << up};
+  return (ls_survey){(int64_t)((uint64_t)least << up), (int64_t)((uint64_t)greatest << up),
+                     (uint64_t)any << up, (uint64_t)all << up};
 }
 
 LS_INLINE void pack_loop(conversion c, const ls_codec *codec, int width) {

@@ -110,18 +110,6 @@ LS_INLINE uint64_t find_ties(const word *words, int64_t count, word mask) {
   return ties;
 }
 
-/* One bit for each of up to SCAN_WORDS words of a row whose key differs from the next one's. */
-LS_INLINE uint64_t find_changes(const char *keys, int width, const word *words, int64_t count,
-                                word mask) {
-  uint64_t changes = 0, next = key_of(keys, width, words[count], mask);
-  for (int64_t i = count - 1; i >= 0; i--) {
-    const uint64_t key = key_of(keys, width, words[i], mask);
-    changes = 2 * changes + (key != next);
-    next = key;
-  }
-  return changes;
-}
-
 /* A row's keys, and where its words end. */
 typedef struct row_cursor {
   const char *keys;
@@ -132,16 +120,33 @@ LS_INLINE void move_to(row_cursor *row, const word *w, int64_t length, int width
   for (; w >= row->end; row->end += length) row->keys += length * width;
 }
 
-/* The same for the words from `scan` to `end`, over any number of rows. */
-LS_INLINE uint64_t find_changes_in_rows(row_cursor row, const word *scan, const word *end,
-                                        int64_t length, int width, word mask) {
-  uint64_t changes = 0;
-  for (const word *w = scan; w < end; w = row.end) {
-    move_to(&row, w, length, width);
-    const int64_t count = (row.end <= end ? row.end - 1 : end) - w;
-    changes |= find_changes(row.keys, width, w, count, mask) << (w - scan);
+/* Whether key `i` differs from the next. */
+LS_INLINE uword key_change(const char *keys, int width, int i) {
+  if (width == 4) return narrow_key(keys, 4, i) != narrow_key(keys, 4, i + 1);
+  return wide_key(keys, i) != wide_key(keys, i + 1);
+}
+
+/* Drops the ties between equal keys from those of `pairs` words. Usually that leaves none, which
+ * vectors can tell once the keys are gathered. */
+LS_INLINE uint64_t weed_ties(uint64_t ties, row_cursor row, const word *scan, int pairs,
+                             int64_t length, int width, word mask) {
+  uint64_t gathered[SCAN_WORDS + 1];
+  char *const keys = (char *)gathered;
+  for (int64_t done = 0, step; done < pairs; done += step) {
+    move_to(&row, scan + done, length, width);
+    step = (int64_t)ls_min64(row.end - (scan + done), pairs - done);
+    gather_loop((const uword *)scan + done, (ls_shape){1, step}, (uword)mask, row.keys,
+                keys + done * width, (size_t)width);
   }
-  return changes;
+  move_to(&row, scan + pairs, length, width);
+  memcpy(keys + pairs * width, row.keys + (int64_t)(scan[pairs] & mask) * width, (size_t)width);
+  uword any = 0;
+  for (int i = 0; i < pairs; i++)
+    any |= key_change(keys, width, i) & ((scan[i] | mask) == (scan[i + 1] | mask));
+  if (!any) return 0;
+  uint64_t changes = 0;
+  for (int i = 0; i < pairs; i++) changes |= (uint64_t)key_change(keys, width, i) << i;
+  return ties & changes;
 }
 
 typedef struct bounds {
@@ -167,7 +172,8 @@ LS_INLINE int64_t repair_rows(ls_keys keys, int width, ls_shape shape, ls_segmen
     uint64_t ties = find_ties(scan, end - scan, mask);
     if (__builtin_popcountll(ties) >= MANY_TIES) {
       move_to(&row, scan, shape.length, width);
-      ties &= find_changes_in_rows(row, scan, next, shape.length, width, mask);
+      ties =
+          weed_ties(ties, row, scan, (int)(next - scan) - (next == end), shape.length, width, mask);
     }
     for (; ties; ties &= ties - 1) {
       word *pair = scan + __builtin_ctzll(ties);

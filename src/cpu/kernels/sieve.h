@@ -4,6 +4,7 @@
 #define LS_CPU_KERNELS_SIEVE_H
 
 #include "cpu/kernels/convert.h"
+#include "cpu/kernels/peel.h"
 #include "cpu/kernels/quicksort.h"
 #include "cpu/sieve.h"
 
@@ -179,6 +180,6 @@ static ls_tally sift(const ls_source *source, ls_span span, const ls_sieve *siev
   return s.passed;
 }
 
-static const ls_sieve_kernels sieve_kernels = {LANES, fold, find_rank, sift};
+static const ls_sieve_kernels sieve_kernels = {LANES, fold, find_rank, sift, peel};
 
 #endif
