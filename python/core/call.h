@@ -53,6 +53,10 @@ typedef struct ls_py_call {
 
 /* ---- operands.c ---- */
 
+int ls_py_check_rank(Py_ssize_t rank);
+
+PyObject *ls_py_tuple_of(const int64_t *integers, int count);
+
 /* Leaves the call with no operands. */
 void ls_py_clear_operands(ls_py_call *call);
 
@@ -75,7 +79,18 @@ int ls_py_raise_if_failed(lanesort_status status);
 /* Checks the call, and finds the bytes of workspace that it needs. */
 int ls_py_query(const ls_py_call *call, size_t *bytes);
 
-/* Runs the call, with the GIL released. */
-int ls_py_run(const ls_py_call *call, void *stream, void *workspace, size_t bytes);
+/* Runs the call, with the GIL released. On a GPU, `resources` lends the stream and workspace. */
+int ls_py_run(const ls_py_call *call, PyObject *resources);
+
+/* ---- dlpack.c ---- */
+
+/* Reads an array by its type's C exchange API. If that is incomplete, no exception is set. */
+int ls_py_read_exchanged(PyObject *array, ls_py_operand *operand);
+
+PyObject *ls_py_read_capsule(PyObject *module, PyObject *capsule);
+
+/* ---- shortcut.c ---- */
+
+PyObject *ls_py_run_new(PyObject *module, PyObject *arguments);
 
 #endif

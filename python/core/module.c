@@ -1,27 +1,6 @@
 /* lanesort._core: the C API as Python functions, which _core.pyi describes. */
 #include "call.h"
 
-/* Asks the framework for a GPU call's stream and workspace. */
-static int run_with(const ls_py_call *call, PyObject *resources) {
-  const ls_py_operand *keys = &call->operands[LS_PY_KEYS];
-  size_t bytes = 0;
-  if (resources == Py_None || !keys->array) return ls_py_query(call, &bytes);
-  if (keys->tensor.device.kind == LANESORT_CPU) return ls_py_run(call, NULL, NULL, 0);
-  if (ls_py_query(call, &bytes)) return -1;
-
-  PyObject *lent = PyObject_CallFunction(resources, "Oin", keys->array, keys->tensor.device.index,
-                                         (Py_ssize_t)bytes);
-  if (!lent) return -1;
-  PyObject *owner = NULL;
-  unsigned long long stream = 0, workspace = 0;
-  const int failed =
-      !PyArg_ParseTuple(lent, "KKO", &stream, &workspace, &owner) ||
-      /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-      ls_py_run(call, (void *)(uintptr_t)stream, (void *)(uintptr_t)workspace, bytes);
-  Py_DECREF(lent);
-  return -failed;
-}
-
 static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments) {
   PyObject *operation = NULL, *operands = NULL, *options = NULL, *resources = NULL;
   ls_py_call call;
@@ -30,7 +9,10 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments) {
       ls_py_read_options(operation, options, &call)) {
     return NULL;
   }
-  const int failed = ls_py_read_operands(operands, &call) || run_with(&call, resources);
+  size_t bytes = 0;
+  const int failed =
+      ls_py_read_operands(operands, &call) ||
+      (resources == Py_None ? ls_py_query(&call, &bytes) : ls_py_run(&call, resources));
   ls_py_release_operands(&call);
   return failed ? NULL : Py_NewRef(Py_None);
 }
@@ -53,6 +35,8 @@ static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothin
 
 static PyMethodDef functions[] = {
     {"run", run, METH_VARARGS, NULL},
+    {"run_new", ls_py_run_new, METH_VARARGS, NULL},
+    {"read_capsule", ls_py_read_capsule, METH_O, NULL},
     {"device_name", device_name, METH_VARARGS, NULL},
     {"version", version, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL},

@@ -37,7 +37,7 @@ int ls_py_find_place(PyObject *name, ls_py_place *place) {
   return -1;
 }
 
-static int check_rank(Py_ssize_t rank) {
+int ls_py_check_rank(Py_ssize_t rank) {
   if (rank <= LANESORT_MAX_RANK) return 0;
   PyErr_Format(PyExc_ValueError, "an array has %zd axes, and the most is %d", rank,
                LANESORT_MAX_RANK);
@@ -47,7 +47,7 @@ static int check_rank(Py_ssize_t rank) {
 /* The format is not asked for: NumPy has none for bf16 and fp8, and the adapter knows the type. */
 static int read_buffer(ls_py_operand *operand) {
   Py_buffer *buffer = &operand->buffer;
-  if (PyObject_GetBuffer(operand->array, buffer, PyBUF_STRIDES) || check_rank(buffer->ndim))
+  if (PyObject_GetBuffer(operand->array, buffer, PyBUF_STRIDES) || ls_py_check_rank(buffer->ndim))
     return -1;
   for (int axis = 0; axis < buffer->ndim; axis++) {
     operand->shape[axis] = buffer->shape[axis];
@@ -69,6 +69,15 @@ static int read_integers(PyObject *tuple, Py_ssize_t count, int64_t *integers) {
   return 0;
 }
 
+PyObject *ls_py_tuple_of(const int64_t *integers, int count) {
+  PyObject *tuple = PyTuple_New(count);
+  for (int i = 0; tuple && i < count; i++) {
+    PyObject *item = PyLong_FromLongLong(integers[i]);
+    if (!item || PyTuple_SetItem(tuple, i, item)) Py_CLEAR(tuple);
+  }
+  return tuple;
+}
+
 static int read_operand(PyObject *object, ls_py_operand *operand) {
   PyObject *shape = NULL, *strides = NULL;
   unsigned long long address = 0;
@@ -83,7 +92,7 @@ static int read_operand(PyObject *object, ls_py_operand *operand) {
   if (!strides) return read_buffer(operand);
 
   const Py_ssize_t rank = PyTuple_Size(shape);
-  if (rank < 0 || check_rank(rank) || read_integers(shape, rank, operand->shape)) return -1;
+  if (rank < 0 || ls_py_check_rank(rank) || read_integers(shape, rank, operand->shape)) return -1;
   operand->tensor.data = (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
   operand->tensor.rank = (int32_t)rank;
   operand->tensor.device = device < 0 ? lanesort_cpu() : lanesort_cuda(device);

@@ -31,7 +31,14 @@ static lanesort_status operate(const ls_py_call *call, lanesort_options *options
       return lanesort_sort_by_key(keys, at[LS_PY_VALUES], call->axis, keys_out,
                                   at[LS_PY_VALUES_OUT], indices_out, options);
     case LS_PY_KTH: return lanesort_kth(keys, call->axis, call->k, keys_out, indices_out, options);
-    default: break;
+    case LS_PY_MERGE:
+      return lanesort_merge_by_key(keys, at[LS_PY_VALUES], at[LS_PY_OTHER_KEYS],
+                                   at[LS_PY_OTHER_VALUES], call->axis, keys_out,
+                                   at[LS_PY_VALUES_OUT], indices_out, options);
+    case LS_PY_SEARCH:
+      return lanesort_searchsorted(keys, at[LS_PY_SORTER], at[LS_PY_OTHER_KEYS], call->side,
+                                   indices_out, options);
+    case LS_PY_TOP_K: break;
   }
   const lanesort_mode mode = options->descending ? LANESORT_LARGEST : LANESORT_SMALLEST;
   options->descending = 0;
@@ -58,8 +65,7 @@ int ls_py_query(const ls_py_call *call, size_t *bytes) {
   return ls_py_raise_if_failed(status);
 }
 
-int ls_py_run(const ls_py_call *call, void *stream, void *workspace, size_t bytes) {
-  if (check_status_device(call)) return -1;
+static int run_on(const ls_py_call *call, void *stream, void *workspace, size_t bytes) {
   lanesort_options options = call->options;
   options.stream = stream;
   options.workspace = workspace;
@@ -68,4 +74,23 @@ int ls_py_run(const ls_py_call *call, void *stream, void *workspace, size_t byte
   const lanesort_status status = operate(call, &options);
   PyEval_RestoreThread(thread);
   return ls_py_raise_if_failed(status);
+}
+
+int ls_py_run(const ls_py_call *call, PyObject *resources) {
+  const ls_py_operand *keys = &call->operands[LS_PY_KEYS];
+  if (keys->array && check_status_device(call)) return -1;
+  if (!keys->array || keys->tensor.device.kind == LANESORT_CPU) return run_on(call, NULL, NULL, 0);
+  size_t bytes = 0;
+  if (ls_py_query(call, &bytes)) return -1;
+
+  PyObject *lent = PyObject_CallFunction(resources, "Oin", keys->array, keys->tensor.device.index,
+                                         (Py_ssize_t)bytes);
+  if (!lent) return -1;
+  PyObject *owner = NULL;
+  unsigned long long stream = 0, workspace = 0;
+  const int failed = !PyArg_ParseTuple(lent, "KKO", &stream, &workspace, &owner) ||
+                     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+                     run_on(call, (void *)(uintptr_t)stream, (void *)(uintptr_t)workspace, bytes);
+  Py_DECREF(lent);
+  return -failed;
 }

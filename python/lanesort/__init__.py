@@ -1,13 +1,17 @@
-"""Exact, stable sorting and top-k of NumPy arrays and PyTorch tensors, on CPUs and NVIDIA GPUs.
+"""Exact, stable sorting and top-k of NumPy, PyTorch, JAX and CuPy arrays, on CPUs and NVIDIA GPUs.
 
 A call gives the same bytes on every device, and its result has the input's framework and device.
 Importing this package imports no framework.
 """
 
+import importlib as _importlib
+from typing import Any as _Any
+
 from . import _core
 from ._devices import device_name, preload
 from ._install import get_include
 from ._selections import kth, top_k
+from ._sorted_inputs import merge, merge_by_key, searchsorted
 from ._sorts import argsort, sort, sort_by_key, sort_with_indices
 from ._types import KeysValues, ValuesIndices
 
@@ -18,10 +22,20 @@ __all__ = [
     "device_name",
     "get_include",
     "kth",
+    "merge",
+    "merge_by_key",
     "preload",
+    "searchsorted",
     "sort",
     "sort_by_key",
     "sort_with_indices",
     "top_k",
 ]
 __version__ = _core.version()
+
+
+def __getattr__(name: str) -> _Any:
+    """Imports a submodule that needs PyTorch when it is first used."""
+    if name in ("torch", "distributed"):
+        return _importlib.import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

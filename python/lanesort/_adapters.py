@@ -15,7 +15,12 @@ if TYPE_CHECKING:
 
 
 class Adapter(Protocol):
-    """Arrays are the framework's own. Shared code reads only their `shape` and `dtype`."""
+    """Arrays are the framework's own. Shared code reads only their `shape` and `dtype`.
+
+    Two more methods are optional. `shortcut` gets the first four arguments of `_perform.perform`,
+    unchecked, and returns a tuple of new outputs, or None to decline. `constant(data, like)` makes
+    an array with the dtype of `like` from Python numbers.
+    """
 
     def accept(self, x: Any, name: str, /) -> Any:
         """The argument `name` as a dense array, or an error that says why it is none."""
@@ -60,14 +65,21 @@ def _find(x: object) -> Adapter:
     if isinstance(x, _classes("jax", "Array") + _classes("jax.core", "Tracer")):
         adapter: Adapter = importlib.import_module("._jax", __package__).adapter
         return adapter
+    if isinstance(x, _classes("cupy", "ndarray")):
+        from . import _cupy
+
+        return _cupy.adapter
     if isinstance(x, _classes("numpy.ma", "MaskedArray")):
         raise TypeError("a masked array would lose its mask: pass its filled() or compressed()")
-    if isinstance(x, (*_classes("numpy", "ndarray", "generic"), list, tuple, range, int, float)):
-        from . import _numpy
+    is_numpy = isinstance(x, _classes("numpy", "ndarray", "generic"))
+    if not is_numpy and hasattr(x, "__dlpack__") and hasattr(x, "__array_namespace__"):
+        from . import _dlpack
 
-        return _numpy.adapter
-    kind = type(x)
-    raise TypeError(f"expected an array or a list, not {kind.__module__}.{kind.__qualname__}")
+        return _dlpack.adapter_of(x.__array_namespace__())
+    from . import _numpy
+
+    _numpy.check_readable(x)
+    return _numpy.adapter
 
 
 def _classes(module: str, *names: str) -> tuple[Any, ...]:

@@ -83,3 +83,9 @@ class Call(NamedTuple):
 
     def with_operands(self, inputs: dict[str, Any], outputs: tuple[str, ...]) -> Call:
         return Call(self.operation, inputs, outputs, self.options)
+
+    def check_shape(self, output: str, x: Any) -> None:
+        """For an array that gets a copy of an output, and so is not seen by the library."""
+        if list(x.shape) != self.shape(output):
+            wanted = tuple(self.shape(output))
+            raise ValueError(f"{output} has shape {tuple(x.shape)}, and must have {wanted}")

@@ -19,5 +19,22 @@ def run(
     resources: Resources | None,  # None only checks the call, and reads no address
     /,
 ) -> None: ...
+def run_new(
+    operation: str,
+    arrays: dict[str, Any],  # inputs of a type that has DLPack's C exchange API, or None
+    options: dict[str, Any],
+    outputs: tuple[str, ...],
+    empty: Callable[[Any, tuple[int, ...] | None, str | None], Any],  # as `DirectAdapter.empty`
+    resources: Resources,
+    /,
+) -> tuple[Any, ...] | None:
+    """Makes the outputs and runs the call. Returns None if anything is unusual or fails."""
+
+def read_capsule(
+    capsule: object, /
+) -> tuple[int, int, int, tuple[int, ...], tuple[int, ...], int, bool]:
+    """(type, its width, address, shape, strides, CUDA ordinal or -1, whether it may be written) of
+    a DLPack capsule. It is not consumed, and owns the memory."""
+
 def device_name(kind: int, index: int, preloads: bool, /) -> str: ...
 def version() -> str: ...

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Protocol
 
-from ._call import Call, Options
+from ._call import Call
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -40,7 +40,7 @@ def run_and_gather(
 
     positions = made["indices_out"]
     if options.relative_indices and ("starts" in call.inputs or "offsets" in call.inputs):
-        absolute: Options = options._replace(relative_indices=False)
+        absolute = options._replace(relative_indices=False)
         positions = run(Call(call.operation, call.inputs, ("indices_out",), absolute))[
             "indices_out"
         ]

@@ -19,6 +19,8 @@ _KEY_TYPES = {
 }
 _COMPLEX64, _COMPLEX128 = 16, 17
 
+NAMES = {number: name for name, number in _KEY_TYPES.items()}
+NAMES |= {_COMPLEX64: "complex64", _COMPLEX128: "complex128"}
 INDEX_TYPES = ("int64", "int32")
 
 # Values travel by width, as the type of that width that asks least of their alignment.
@@ -29,7 +31,6 @@ _VALUE_TYPES = {
     8: _COMPLEX64,
     16: _COMPLEX128,
 }
-_HALF_ALIGNED = {_COMPLEX64: 4, _COMPLEX128: 8}
 
 
 def element_type(operand: str, dtype: str, width: int) -> int:
@@ -42,8 +43,3 @@ def element_type(operand: str, dtype: str, width: int) -> int:
     if width not in _VALUE_TYPES:
         raise TypeError(f"values must be 1, 2, 4, 8 or 16 bytes wide, and {dtype} takes {width}")
     return _VALUE_TYPES[width]
-
-
-def alignment(element: int, width: int) -> int:
-    """What the address of an element must be a multiple of."""
-    return _HALF_ALIGNED.get(element, width)

@@ -1,4 +1,5 @@
-"""The adapter for NumPy arrays and Python data."""
+"""The adapter for NumPy arrays, and for all else that NumPy can view: Python data, buffers, and
+CPU arrays of libraries that do not follow the array API standard."""
 
 from __future__ import annotations
 
@@ -8,12 +9,45 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _elements
-from ._call import VALUES
-from ._direct import DirectAdapter
+from ._call import KEYS, VALUES
+from ._staging import StagingAdapter
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ._call import Call
     from ._core import Operand
+
+_DLPACK_CPU = (1, 3)  # ordinary and pinned memory
+
+
+def _view(x: Any) -> NDArray[Any] | None:
+    """The object's own memory, if it offers that."""
+    if isinstance(x, np.ndarray):
+        return np.asarray(x)
+    if hasattr(x, "__array_interface__"):
+        return np.asarray(x)
+    if hasattr(x, "__dlpack__"):
+        if x.__dlpack_device__()[0] not in _DLPACK_CPU:
+            raise TypeError(
+                f"a {type(x).__name__} on a GPU has no __array_namespace__ to make its outputs: "
+                "pass torch.from_dlpack or cupy.from_dlpack of it"
+            )
+        if not hasattr(x, "__array__"):
+            return np.from_dlpack(x)
+    try:
+        return np.asarray(memoryview(x))
+    except TypeError:
+        return None
+
+
+def check_readable(x: object) -> None:
+    """Refuses what NumPy would only wrap, as one Python object."""
+    if isinstance(x, list | tuple | range | int | float) or hasattr(x, "__array__"):
+        return
+    if _view(x) is None:
+        name = f"{type(x).__module__}.{type(x).__qualname__}"
+        raise TypeError(f"expected an array, a buffer or a list, not {name}")
 
 
 def _native(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -25,18 +59,11 @@ def _dtype_name(dtype: Any) -> str:
     return str(_native(np.dtype(dtype)))
 
 
-def _is_aligned(x: NDArray[Any], element: int) -> bool:
-    width = x.itemsize
-    if x.dtype.alignment == width:
-        return x.flags.aligned
-    # NumPy asks less of complex numbers, strings and records than the library does.
-    whole_strides = not any(stride % width for stride in x.strides)
-    return whole_strides and x.ctypes.data % _elements.alignment(element, width) == 0
-
-
-class NumPyAdapter(DirectAdapter):
+class NumPyAdapter(StagingAdapter):
     def accept(self, x: Any, name: str) -> NDArray[Any]:
-        array = np.asarray(x)
+        array = _view(x)
+        if array is None:
+            array = np.asarray(x)
         if name in VALUES and array.dtype.hasobject:
             raise TypeError(
                 f"{name} of dtype {array.dtype} hold references, which cannot move as bytes"
@@ -44,22 +71,44 @@ class NumPyAdapter(DirectAdapter):
         return array
 
     def accept_output(self, out: Any, name: str) -> NDArray[Any]:
-        if not isinstance(out, np.ndarray):
-            raise TypeError(f"{name} must be a NumPy array, not {type(out).__name__}")
-        if not out.flags.writeable:
+        array = None if isinstance(out, np.generic) else _view(out)
+        if array is None:
+            raise TypeError(f"{name} must be a NumPy array or a buffer, not {type(out).__name__}")
+        if not array.flags.writeable:
             raise ValueError(f"{name} is read-only")
-        return np.asarray(out)
+        return array
+
+    def constant(self, data: Any, like: NDArray[Any]) -> NDArray[Any]:
+        """Floats round to a float dtype. Numbers that another dtype cannot hold keep their own."""
+        given = np.asarray(data)
+        if given.dtype.kind not in "biuf":
+            return given
+        with np.errstate(invalid="ignore", over="ignore"):
+            cast = given.astype(_native(like.dtype))
+        rounds = "float" in like.dtype.name
+        return cast if rounds or cast.tolist() == given.tolist() else given
 
     def dtype_name(self, dtype: Any) -> str:
         return _dtype_name(dtype)
 
-    def describe(self, x: NDArray[Any], element: int) -> Operand | None:
-        return (x, element) if x.dtype.isnative and _is_aligned(x, element) else None
+    def is_plain(self, x: NDArray[Any]) -> bool:
+        width = x.itemsize
+        if x.dtype.alignment == width or not width:
+            return x.dtype.isnative and x.flags.aligned
+        # NumPy asks less of complex numbers, strings and records than the library does.
+        whole_strides = not any(stride % width for stride in x.strides)
+        return x.dtype.isnative and whole_strides and x.ctypes.data % min(width, 8) == 0
 
-    def empty(self, like: NDArray[Any], shape: list[int] | None, dtype: str | None) -> Any:
+    def describe(self, x: NDArray[Any], element: int) -> Operand:
+        return x, element
+
+    def empty(self, like: NDArray[Any], shape: Sequence[int] | None, dtype: str | None) -> Any:
         if shape is None:
             return np.empty_like(like, dtype or _native(like.dtype))
         return np.empty(shape, dtype or _native(like.dtype))
+
+    def resources(self, keys: Any, device: int, size: int) -> tuple[int, int, object]:
+        raise AssertionError("a NumPy array is never on a GPU")
 
     def copy(self, source: NDArray[Any], target: NDArray[Any]) -> None:
         np.copyto(target, source)
@@ -69,6 +118,31 @@ class NumPyAdapter(DirectAdapter):
 
     def shares_memory(self, a: NDArray[Any], b: NDArray[Any]) -> bool:
         return bool(np.shares_memory(a, b))
+
+    def run(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
+        if call.first_input().dtype.kind in "mM":
+            return self._run_on_times(call, targets)
+        return super().run(call, targets)
+
+    def _run_on_times(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
+        """NaT is the least int64. One less than each key, wrapping round, makes it the greatest."""
+        dtype, options = _native(call.first_input().dtype), call.options
+        if options.bits is not None:
+            raise TypeError(f"bits needs integer keys, and these have dtype {dtype}")
+        self.check_targets(call, targets)
+        shift = 0 if options.descending and options.nan == "last" else 1
+        inputs = dict(call.inputs)
+        for name in inputs.keys() & KEYS:
+            inputs[name] = inputs[name].astype(np.int64)
+            inputs[name] -= shift
+        others = {name: x for name, x in targets.items() if name != "keys_out"}
+        made = super().run(call.with_operands(inputs, call.outputs), others)
+        if "keys_out" in made:
+            made["keys_out"] += shift
+            made["keys_out"] = made["keys_out"].view(dtype)
+        if "keys_out" in targets:
+            self.copy(made["keys_out"], targets["keys_out"])
+        return made | targets
 
 
 adapter = NumPyAdapter()

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from typing import Any
 
 from ._adapters import Adapter, adapter_for
 from ._call import POSITIONS, Call, Options
 from ._elements import INDEX_TYPES
+
+_PYTHON_DATA = (bool, int, float, list, tuple, range)
+_KEEP_THEIR_SHAPE = ("starts", "lengths", "offsets", "queries")
 
 
 def perform(
@@ -22,8 +26,12 @@ def perform(
 
     The arguments are as the user gave them. Those of `arrays` that are `POSITIONS` may be None.
     """
-    first = next(iter(arrays.values()))
-    adapter = adapter_for(first)
+    adapter = adapter_for(next(iter(arrays.values())))
+    if out is None and status is None and hasattr(adapter, "shortcut"):
+        results = adapter.shortcut(operation, arrays, options, outputs)
+        if results is not None:
+            return results[0] if len(results) == 1 else results
+
     inputs = _accept_inputs(adapter, arrays)
     _check_shapes(inputs)
     is_scalar = _give_rows(adapter, operation, inputs, options)
@@ -37,7 +45,7 @@ def perform(
     call = Call(operation, inputs, outputs + wanted if out is None else wanted, Options(**options))
     for name, target in targets.items():
         _check_target_dtype(adapter, call, name, given[name][0], target)
-        if name == "status" or (is_scalar and not target.shape and call.shape(name) == [1]):
+        if name == "status" or (is_scalar and len(target.shape) == 0 and call.shape(name) == [1]):
             targets[name] = adapter.reshape(target, [1])
 
     made = adapter.run(call, targets)
@@ -55,8 +63,10 @@ def _check_framework(adapter: Adapter, x: Any, name: str) -> None:
 
 
 def _accept_inputs(adapter: Adapter, arrays: dict[str, Any]) -> dict[str, Any]:
-    inputs = {}
+    inputs: dict[str, Any] = {}
     for name, x in arrays.items():
+        if name == "queries" and type(x) in _PYTHON_DATA and hasattr(adapter, "constant"):
+            x = adapter.constant(x, inputs["table"])
         if x is not None or name not in POSITIONS:
             _check_framework(adapter, x, name)
             inputs[name] = adapter.accept(x, name)
@@ -94,12 +104,12 @@ def _give_rows(
     flattens = options.get("axis", -1) is None
     if flattens:
         options["axis"] = -1
-    is_scalar = not flattens and "keys" in inputs and not inputs["keys"].shape
+    is_scalar = not flattens and "keys" in inputs and len(inputs["keys"].shape) == 0
     if is_scalar and "offsets" in inputs:
         raise ValueError("offsets need keys of rank 1, but keys has rank 0")
     for name, x in inputs.items():
-        if name not in ("starts", "lengths", "offsets", "queries") and (flattens or not x.shape):
-            inputs[name] = adapter.reshape(x, [-1])
+        if name not in _KEEP_THEIR_SHAPE and (flattens or len(x.shape) == 0):
+            inputs[name] = adapter.reshape(x, [math.prod(x.shape)])
     ranks = {name: len(x.shape) for name, x in inputs.items()}
     if operation == "merge" and ranks["a"] != ranks["b"]:
         raise ValueError(f"b has rank {ranks['b']}, and a has rank {ranks['a']}")

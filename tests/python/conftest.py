@@ -37,6 +37,8 @@ def pytest_runtest_setup(item):
         pytest.skip("PyTorch is not installed")
     if item.get_closest_marker("cuda") and not has_gpu():
         pytest.skip("there is no GPU")
+    if item.get_closest_marker("cupy") and not importlib.util.find_spec("cupy"):
+        pytest.skip("CuPy is not installed")
     if item.get_closest_marker("download") and os.environ.get("HF_HUB_OFFLINE") == "1":
         pytest.skip("HF_HUB_OFFLINE is set")
 

@@ -1,5 +1,6 @@
 """What is special to CUDA tensors: the stream, graph capture, and PyTorch's allocator."""
 
+import functools
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -25,34 +26,80 @@ def assert_sorts(torch, result, keys):
     assert torch.equal(result.indices, expected.indices)
 
 
+def sort_into_out(torch, x):
+    return lanesort.sort_with_indices(x, out=(torch.empty_like(x), torch.empty_like(x).long()))
+
+
+def sort_overridden(torch, x):
+    with lanesort.torch.override():
+        return torch.sort(x)
+
+
+ROUTES = {
+    "plain": lambda torch, x: lanesort.sort_with_indices(x),
+    "out": sort_into_out,
+    "operator": lambda torch, x: torch.vmap(lanesort.sort_with_indices)(x),
+    "override": sort_overridden,
+}
+
+
+@pytest.fixture(params=ROUTES)
+def sort(request, torch):
+    """Each way from a tensor to the library."""
+    return functools.partial(ROUTES[request.param], torch)
+
+
 @SHAPES
-def test_runs_on_the_current_stream_without_waiting(torch, shape):
+def test_runs_on_the_current_stream_without_waiting(torch, shape, sort):
     keys = random_keys(torch, shape, 0)
     x = torch.zeros_like(keys)
     side = torch.cuda.Stream()
     torch.cuda.synchronize()
     with torch.cuda.stream(side):
-        lanesort.sort_with_indices(x)  # loads the kernels and fills the allocator, which may wait
+        sort(x)  # loads the kernels and fills the allocator, which may wait
         torch.cuda.synchronize()
         # The keys arrive late, so a sort on any other stream would see zeros.
         torch.cuda._sleep(SPIN_CYCLES)
         x.copy_(keys)
-        result = lanesort.sort_with_indices(x)
+        result = sort(x)
         assert not side.query()
     torch.cuda.synchronize()
     assert_sorts(torch, result, keys)
 
 
 @SHAPES
-def test_a_captured_graph_replays_on_new_data(torch, shape):
+def test_a_captured_graph_replays_on_new_data(torch, shape, sort):
     x = torch.zeros(shape, device="cuda")
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
-        result = lanesort.sort_with_indices(x)
+        result = sort(x)
     for seed in range(3):
         x.copy_(random_keys(torch, shape, seed))
         graph.replay()
         assert_sorts(torch, result, x)
+
+
+def test_a_captured_graph_replays_on_new_offsets(torch):
+    x = torch.zeros(200_000, device="cuda")
+    offsets = torch.zeros(502, dtype=torch.int32, device="cuda")
+    status = torch.zeros(1, dtype=torch.int32, device="cuda")
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        result = lanesort.argsort(x, offsets=offsets, status=status)
+    for seed, (reach, is_good) in enumerate([(200_000, True), (400_000, False), (3000, True)]):
+        x.copy_(random_keys(torch, x.shape, seed))
+        offsets.copy_(offsets.random_(reach).sort().values)
+        graph.replay()
+        assert (status.item() == 0) == is_good
+        expected = lanesort.argsort(x.cpu(), offsets=offsets.cpu() * is_good)
+        assert torch.equal(result.cpu(), expected)
+
+
+def test_compiled_into_cuda_graphs(torch):
+    compiled = torch.compile(lanesort.sort_with_indices, mode="reduce-overhead", fullgraph=True)
+    for seed in range(4):
+        x = random_keys(torch, (2, 300_000), seed)
+        assert_sorts(torch, compiled(x), x)
 
 
 @pytest.mark.parametrize(
@@ -104,3 +151,5 @@ def test_devices_do_not_mix(torch):
         lanesort.sort_by_key(torch.zeros(4), x)
     with pytest.raises(ValueError, match="lengths is on device cpu"):
         lanesort.top_k(x, 1, lengths=torch.tensor(2))
+    with pytest.raises(ValueError, match="status is not on the device"):
+        lanesort.sort(x, offsets=x.int(), status=torch.zeros(1, dtype=torch.int32))

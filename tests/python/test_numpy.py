@@ -83,6 +83,45 @@ def test_values_travel_by_width(dtype):
         assert result.tolist() == values[[1, 2, 0]].tolist()
 
 
+@pytest.mark.parametrize("dtype", ["M8[ns]", "m8[D]", ">M8[s]"])
+@pytest.mark.parametrize("nan", ["largest", "last", "total"])
+@pytest.mark.parametrize("descending", [False, True])
+def test_nat_goes_where_nan_would(dtype, nan, descending):
+    ticks = np.int64([5, -(2**63), 2**63 - 1, -3, 1 - 2**63, -(2**63), 5])
+    times, floats = ticks.astype(dtype), np.where(ticks == -(2**63), np.nan, ticks)
+    options = {"nan": nan, "descending": descending}
+    order = lanesort.argsort(floats, **options)
+    expected = times[order].astype(times.dtype.newbyteorder("="))
+
+    values, indices = lanesort.sort_with_indices(times, **options)
+    assert_same(values, expected)
+    assert_same(indices, order)
+    assert_same(lanesort.kth(times[None], 2, **options).values, expected[2:3])
+    assert_same(lanesort.merge(expected[::2], expected[1::2], **options), expected)
+    places = lanesort.searchsorted(floats[order], floats, **options)
+    assert_same(lanesort.searchsorted(expected, times, **options), places)
+    assert lanesort.sort(times, out=times, **options) is times
+    np.testing.assert_array_equal(times, expected)
+
+
+def test_what_times_refuse():
+    days = np.int64([2, 1]).astype("M8[D]")
+    with pytest.raises(TypeError, match=r"datetime64\[s\]"):
+        lanesort.merge(days, days.astype("M8[s]"))
+    with pytest.raises(TypeError, match="bits needs integer keys"):
+        lanesort.sort(days, bits=(0, 8))
+    with pytest.raises(ValueError, match="shape"):
+        lanesort.sort(days, out=np.stack([days, days]))
+
+
+def test_python_queries_take_the_tables_dtype():
+    assert lanesort.searchsorted(np.float32([0.1, 0.2]), 0.2, side="right") == 2
+    assert lanesort.searchsorted(np.uint8([1, 5]), [0, 5.0, 255]).tolist() == [0, 1, 2]
+    for queries in (2.5, [256], -1, np.float64(1)):
+        with pytest.raises(TypeError, match="queries has dtype"):
+            lanesort.searchsorted(np.uint8([1, 5]), queries)
+
+
 def test_python_data():
     assert_same(lanesort.sort([[3, 1], [2, 4]], axis=0), np.array([[2, 1], [3, 4]]))
     assert_same(lanesort.argsort((0.5, -1.0)), np.array([1, 0]))

@@ -66,6 +66,21 @@ def test_other_threads_run_during_a_sort():
     assert saw_it_half_done
 
 
+def test_the_sparse_matrix_example():
+    assert "match SciPy's sort_indices exactly" in python(ROOT / "examples/sparse_rows.py")
+
+
+@pytest.mark.torch
+def test_the_sampling_example():
+    output = python(ROOT / "examples/sampling.py", "--vocabulary=2000", "--batches", "1", "3")
+    assert len(re.findall(r"\d ms", output)) == 4 and "the same tokens" in output
+
+
+@pytest.mark.torch
+def test_the_call_cost_example():
+    assert len(re.findall(r"\d us", python(ROOT / "examples/call_cost.py", "--rounds=1"))) == 7
+
+
 @pytest.mark.torch
 def test_the_digits_example():
     output = python(ROOT / "examples/digits.py")

@@ -55,6 +55,15 @@ def test_segments(framework, drawn, descending, relative, k):
         )
     assert_same(framework.get(lanesort.argsort(x, descending=descending, **options)), expected)
 
+    rows = np.broadcast_to(keys, (len(offsets) - 1, len(keys)))
+    window = offsets[:-1], np.diff(offsets), relative
+    expected = oracle.select(rows, range(k + 1), -1, descending, "largest", *window)
+    top = lanesort.top_k(x, k, mode="largest" if descending else "smallest", **options)
+    last = lanesort.kth(x, k, descending=descending, **options)
+    for of_top, of_last, right in zip(top, last, expected, strict=True):
+        assert_same(framework.get(of_top), right[:, :k])
+        assert_same(framework.get(of_last), right[:, k])
+
 
 @pytest.mark.parametrize("shape", [(), (1,)])
 def test_segments_in_place_with_a_status(framework, shape):
@@ -118,3 +127,4 @@ def test_keys_that_do_not_suit(framework):
     rows, offsets = framework.put(KEYS[None]), framework.put(OFFSETS)
     with pytest.raises(ValueError, match="offsets need keys of rank 1"):
         lanesort.top_k(rows, 1, offsets=offsets)
+    assert lanesort.kth(rows, 0, offsets=offsets, axis=None).indices.tolist() == [2, -1, 5]

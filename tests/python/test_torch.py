@@ -1,5 +1,8 @@
 """What is special to PyTorch: autograd, lazy negation, and tensors that are not plain memory."""
 
+import subprocess
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -72,6 +75,44 @@ def test_a_differentiated_sort_breaks_ties_by_position(torch, device):
         assert lanesort.sort(zeros).signbit().tolist() == [True, False]
 
 
+@pytest.mark.parametrize("relative_indices", [False, True])
+def test_gradients_of_ragged_calls(torch, x, weights, relative_indices):
+    def gradient(result):
+        return torch.autograd.grad(
+            result, x, weights.flatten()[: result.numel()].view_as(result) + 1
+        )[0].tolist()
+
+    x.requires_grad_()
+    counts = torch.tensor([[1, 0], [3, 2]], device=x.device)
+    window = {"starts": counts[0], "lengths": counts[1], "relative_indices": relative_indices}
+    values, indices = lanesort.sort_with_indices(x, **window)
+    assert torch.equal(indices, lanesort.argsort(x, **window))
+    assert gradient(values) == [[1, 2, 4, 3], [5, 6, 7, 8]]
+
+    offsets = torch.tensor([1, 4, 4, 5], device=x.device)
+    segments = {"axis": None, "offsets": offsets, "relative_indices": relative_indices}
+    assert gradient(lanesort.sort_with_indices(x, **segments).values) == [
+        [1, 2, 4, 3],
+        [5, 6, 7, 8],
+    ]
+    assert gradient(lanesort.top_k(x, 2, **segments).values) == [[0, 2, 1, 0], [5, 0, 0, 0]]
+    assert gradient(lanesort.kth(x, 0, **segments).values) == [[0, 1, 0, 0], [3, 0, 0, 0]]
+
+
+def test_gradients_of_a_merge(torch, device):
+    a, b = (torch.tensor(each, device=device, requires_grad=True) for each in ([1.0, 3], [1.0, 2]))
+    weights = torch.arange(4.0, device=device)
+    gradients = torch.autograd.grad(lanesort.merge(a, b), (a, b), weights)
+    assert [each.tolist() for each in gradients] == [[0, 3], [1, 2]]
+    values = lanesort.merge_by_key(a.int(), a.detach(), b.int(), b).values
+    assert torch.autograd.grad(values, b, weights)[0].tolist() == [1, 2]
+
+
+def test_second_derivatives(torch, device):
+    x = torch.tensor([3.0, 1, 2, 0], dtype=torch.float64, device=device, requires_grad=True)
+    assert torch.autograd.gradgradcheck(lambda x: lanesort.top_k(x, 3).values ** 3, x)
+
+
 def test_out_never_drops_a_gradient(torch, x):
     tracked = x.clone().requires_grad_()
     with pytest.raises(ValueError, match="input requires grad"):
@@ -124,30 +165,33 @@ def test_tensors_that_are_not_plain_memory(torch):
         lanesort.sort(keys.to_sparse())
     with pytest.raises(TypeError, match="MaskedTensor"):
         lanesort.sort(torch.masked.masked_tensor(keys, keys > 1))
-    with pytest.raises(ValueError, match="device meta"):
-        lanesort.sort(keys.to("meta"))
+    with pytest.raises(TypeError, match="nested"):
+        lanesort.sort(torch.nested.nested_tensor([keys, keys[:1]]))
 
 
-@pytest.mark.filterwarnings("ignore:.*torch.jit.trace")
-def test_a_tracer_that_would_miss_the_sort_is_refused(torch):
-    from torch.fx.experimental.proxy_tensor import make_fx
-
-    def sort(keys):
-        return lanesort.sort(keys)
-
-    tracers = [torch.vmap(sort), make_fx(sort)]
-    if hasattr(torch.jit, "trace"):  # PyTorch 2.16 has none
-        tracers.append(lambda keys: torch.jit.trace(sort, keys))
-    for traced in tracers:
-        with pytest.raises(NotImplementedError, match="cannot run under"):
-            traced(torch.zeros(2, 3))
+def test_meta_tensors_give_shapes_and_errors(torch):
+    keys = torch.empty(2, 5, device="meta")
+    values, indices = lanesort.top_k(keys, 3, index_dtype=torch.int32)
+    assert values.is_meta and values.shape == (2, 3) and indices.dtype == torch.int32
+    with pytest.raises(ValueError, match="k is 6"):
+        lanesort.top_k(keys, 6)
 
 
-@pytest.mark.filterwarnings("ignore:.*Dynamo")
-def test_torch_compile_breaks_its_graph_around_the_sort(torch):
-    compiled = torch.compile(lambda keys: lanesort.sort(2 * keys) + 1, backend="aot_eager")
-    assert compiled(torch.tensor([3.0, 1, 2])).tolist() == [3, 5, 7]
-    assert compiled(torch.tensor([0.0, 9, 4])).tolist() == [1, 9, 19]
+def test_plain_calls_go_straight_to_c(torch, x, monkeypatch):
+    monkeypatch.delattr(lanesort._core, "run")
+    counts = torch.tensor([1, 3], device=x.device)
+    with torch.no_grad(), torch.device(x.device):
+        row = lanesort.sort(x.requires_grad_())[1]
+        assert lanesort.top_k(x, 1, lengths=counts).indices.tolist() == [[0], [1]]
+        assert lanesort.kth(x[0], 1, offsets=counts).indices.tolist() == [2]
+        assert lanesort.merge_by_key(row, row, row[:1], row[3:]).values.tolist() == [-1, 5, 0, 4, 5]
+        assert lanesort.searchsorted(row, x).tolist() == [[2, 2, 2, 2], [1, 3, 0, 2]]
+
+
+def test_the_dlpack_structs_match_the_real_header(torch):
+    include = Path(torch.__file__).parent / "include"
+    source = Path(__file__).with_name("dlpack_layout.h")
+    subprocess.run(["cc", "-fsyntax-only", "-xc", f"-I{include}", source], check=True)
 
 
 def test_frameworks_do_not_mix(x):

@@ -1,0 +1,103 @@
+/* A whole call on plain arrays, from the user's arguments to new outputs, in far less time than
+ * `_perform.py` takes. It declines whatever is unusual or wrong, and that path then does the call
+ * or words the error. So a function here may fail with no exception set. */
+#include <string.h>
+
+#include "call.h"
+
+static int read_inputs(PyObject *arrays, ls_py_call *call) {
+  PyObject *name = NULL, *array = NULL;
+  for (Py_ssize_t at = 0; PyDict_Next(arrays, &at, &name, &array);) {
+    ls_py_place place = LS_PY_KEYS;
+    if (ls_py_find_place(name, &place)) return -1;
+    if (array == Py_None && place >= LS_PY_STARTS) continue;
+    ls_py_operand *operand = &call->operands[place];
+    /* DLPack does not tell of a conjugation that is still to be done. */
+    if (ls_py_read_exchanged(array, operand) || operand->tensor.type >= LANESORT_C64) return -1;
+  }
+  return call->operands[LS_PY_KEYS].array ? 0 : -1;
+}
+
+/* As `Call.shape`. Returns the rank, or -1. */
+static int find_output_shape(const ls_py_call *call, int64_t *shape) {
+  const ls_py_operand *other = &call->operands[LS_PY_OTHER_KEYS],
+                      *offsets = &call->operands[LS_PY_OFFSETS];
+  const ls_py_operand *model =
+      call->operation == LS_PY_SEARCH ? other : &call->operands[LS_PY_KEYS];
+  if (!model->array) return -1;
+  int rank = model->tensor.rank, axis = call->axis < 0 ? call->axis + rank : call->axis;
+  if (axis < 0 || axis >= rank) return -1;
+  memcpy(shape, model->shape, (size_t)rank * sizeof *shape);
+  if (call->operation == LS_PY_SORT || call->operation == LS_PY_SEARCH) return rank;
+  if (call->operation == LS_PY_MERGE) {
+    if (!other->array || other->tensor.rank != rank) return -1;
+    return __builtin_add_overflow(shape[axis], other->shape[axis], &shape[axis]) ? -1 : rank;
+  }
+
+  const int is_ragged = offsets->array || call->operands[LS_PY_LENGTHS].array;
+  if (call->k < 0 || (!is_ragged && call->k > shape[axis])) return -1;
+  if (offsets->array) {
+    if (rank != 1 || offsets->tensor.rank != 1) return -1;
+    shape[0] = offsets->shape[0] - 1;
+    axis = rank++;
+  }
+  shape[axis] = call->k;
+  if (call->operation == LS_PY_TOP_K) return rank;
+  memmove(&shape[axis], &shape[axis + 1], (size_t)(rank - 1 - axis) * sizeof *shape);
+  return rank - 1;
+}
+
+/* Returns the array, which is now the call's operand of that name. */
+static PyObject *make_output(ls_py_call *call, PyObject *name, PyObject *shape, PyObject *empty) {
+  static PyObject *index_dtypes[2];
+  ls_py_place place = LS_PY_KEYS_OUT;
+  if (ls_py_find_place(name, &place) || place < LS_PY_KEYS_OUT || place == LS_PY_STATUS)
+    return NULL;
+  PyObject *like = call->operands[place == LS_PY_VALUES_OUT ? LS_PY_VALUES : LS_PY_KEYS].array;
+  PyObject *dtype = Py_None;
+  if (place == LS_PY_INDICES_OUT) {
+    const int is_narrow = call->index_type == LANESORT_I32;
+    if (!index_dtypes[is_narrow])
+      index_dtypes[is_narrow] = PyUnicode_InternFromString(is_narrow ? "int32" : "int64");
+    dtype = index_dtypes[is_narrow];
+  }
+  PyObject *array =
+      like && dtype ? PyObject_CallFunctionObjArgs(empty, like, shape, dtype, NULL) : NULL;
+  if (array && ls_py_read_exchanged(array, &call->operands[place])) Py_CLEAR(array);
+  return array;
+}
+
+static PyObject *make_outputs(ls_py_call *call, PyObject *names, PyObject *empty) {
+  int64_t extents[LANESORT_MAX_RANK];
+  const int rank = find_output_shape(call, extents);
+  if (rank < 0) return NULL;
+  PyObject *shape =
+      call->operation == LS_PY_SORT ? Py_NewRef(Py_None) : ls_py_tuple_of(extents, rank);
+  const Py_ssize_t count = PyTuple_Size(names);
+  PyObject *made = shape ? PyTuple_New(count) : NULL;
+  for (Py_ssize_t i = 0; made && i < count; i++) {
+    PyObject *array = make_output(call, PyTuple_GetItem(names, i), shape, empty);
+    if (!array || PyTuple_SetItem(made, i, array)) Py_CLEAR(made);
+  }
+  Py_XDECREF(shape);
+  return made;
+}
+
+PyObject *ls_py_run_new(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  PyObject *operation = NULL, *arrays = NULL, *options = NULL, *outputs = NULL;
+  PyObject *empty = NULL, *resources = NULL, *made = NULL;
+  if (!PyArg_ParseTuple(arguments, "OO!O!O!OO", &operation, &PyDict_Type, &arrays, &PyDict_Type,
+                        &options, &PyTuple_Type, &outputs, &empty, &resources)) {
+    return NULL;
+  }
+  ls_py_call call;
+  ls_py_clear_operands(&call);
+  if (!ls_py_read_options(operation, options, &call) && !read_inputs(arrays, &call)) {
+    made = make_outputs(&call, outputs, empty);
+  }
+  if (made && !ls_py_run(&call, resources)) return made;
+  Py_XDECREF(made);
+  if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) return NULL;
+  PyErr_Clear();
+  return Py_NewRef(Py_None);
+}

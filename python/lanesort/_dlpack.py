@@ -1,0 +1,119 @@
+"""The adapter for any other library that has DLPack and the array API standard's namespace.
+
+The library's own `empty` makes outputs and workspace, and DLPack tells where they lie.
+"""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _core
+from ._direct import DirectAdapter
+from ._elements import NAMES
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ._call import Call
+    from ._core import Operand
+
+_CUDA = (2, 13)  # DLPack's device and managed memory
+_LEGACY_STREAM = 1  # DLPack forbids 0, and the CUDA driver knows this handle too
+
+
+class _Dtype(NamedTuple):
+    name: str
+    itemsize: int
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class _StreamProbe:
+    """The standard has no way to ask for the current stream, but `from_dlpack` must name it."""
+
+    def __init__(self, array: Any) -> None:
+        self.array = array
+        self.stream = _LEGACY_STREAM
+
+    def __dlpack_device__(self) -> Any:
+        return self.array.__dlpack_device__()
+
+    def __dlpack__(self, **request: Any) -> Any:
+        self.stream = max(request.get("stream") or 0, _LEGACY_STREAM)
+        return self.array.__dlpack__(**request)
+
+
+class _Export:
+    """An array, and its memory as DLPack describes it, ready for work on `stream`."""
+
+    def __init__(self, array: Any, stream: int | None) -> None:
+        self.array, self.stream = array, stream
+        try:
+            self.capsule = array.__dlpack__(stream=stream, max_version=(1, 0))
+        except TypeError:  # a producer from before DLPack 1.0
+            self.capsule = array.__dlpack__(stream=stream)
+        element, width, self.address, self.shape, self.strides, self.device, self.is_writable = (
+            _core.read_capsule(self.capsule)
+        )
+        self.dtype = _Dtype(NAMES[element], width)
+
+
+class DLPackAdapter(DirectAdapter):
+    """What it accepts becomes an `_Export`, and what it returns is the library's own array."""
+
+    def __init__(self, namespace: Any) -> None:
+        self.xp = namespace
+
+    def accept(self, x: Any, name: str) -> _Export:
+        if x.__dlpack_device__()[0] not in _CUDA:
+            return _Export(x, None)
+        probe = _StreamProbe(x)
+        self.xp.from_dlpack(probe)
+        return _Export(x, probe.stream)
+
+    def accept_output(self, out: Any, name: str) -> _Export:
+        export = self.accept(out, name)
+        if not export.is_writable:
+            raise ValueError(f"{name} is read-only")
+        return export
+
+    def dtype_name(self, dtype: Any) -> str:
+        if isinstance(dtype, _Dtype):
+            return dtype.name
+        return next((n for n in ("int64", "int32") if dtype == getattr(self.xp, n)), str(dtype))
+
+    def reshape(self, x: Any, shape: list[int]) -> Any:
+        if isinstance(x, _Export):
+            return _Export(self.reshape(x.array, shape), x.stream)
+        return self.xp.reshape(x, tuple(shape))
+
+    def describe(self, x: _Export, element: int) -> Operand:
+        return x, element, x.address, x.shape, x.strides, x.device
+
+    def empty(self, like: _Export, shape: Sequence[int] | None, dtype: str | None) -> _Export:
+        array = self.xp.empty(
+            like.shape if shape is None else tuple(shape),
+            dtype=getattr(self.xp, dtype) if dtype else like.array.dtype,
+            device=like.array.device,
+        )
+        export = _Export(array, like.stream)
+        if not export.is_writable:
+            raise TypeError(f"a new {type(array).__name__} is read-only, so it cannot be an output")
+        return export
+
+    def resources(self, keys: _Export, device: int, size: int) -> tuple[int, int, object]:
+        stream = keys.stream or _LEGACY_STREAM
+        if not size:
+            return stream, 0, None
+        workspace = self.empty(keys, [size], "uint8")
+        return stream, workspace.address, workspace
+
+    def run(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
+        return {name: export.array for name, export in super().run(call, targets).items()}
+
+
+@functools.cache
+def adapter_of(namespace: Any) -> DLPackAdapter:
+    return DLPackAdapter(namespace)

@@ -1,0 +1,146 @@
+"""lanesort.torch.override(): PyTorch's own functions must behave as before, on our kernels."""
+
+import threading
+import warnings
+
+import pytest
+
+import lanesort
+
+pytestmark = pytest.mark.torch
+
+
+def empty_pair(x):
+    return x.new_empty(0), x.new_empty(0).long()
+
+
+def pair(x, *shape):
+    return x.new_zeros(shape), x.new_zeros(shape).long()
+
+
+# Each takes PyTorch, and distinct keys of shape (4, 6).
+ROUTED = [
+    lambda torch, x: torch.sort(x),
+    lambda torch, x: torch.sort(input=x, dim=0, descending=True, stable=True),
+    lambda torch, x: x.T.sort(1, True),
+    lambda torch, x: x[:, ::2].sort(axis=0),
+    lambda torch, x: x[:0].sort(),
+    lambda torch, x: torch.sort(x, out=empty_pair(x)),
+    lambda torch, x: torch.sort(x, out=(x, pair(x, 4, 6)[1])),
+    lambda torch, x: torch.argsort(x, descending=True),
+    lambda torch, x: x.argsort(dim=0, stable=True),
+    lambda torch, x: torch.msort(x),
+    lambda torch, x: x.msort(),
+    lambda torch, x: torch.topk(x, 2),
+    lambda torch, x: x.T.topk(k=3, dim=0, largest=False),
+    lambda torch, x: x.topk(1, sorted=False),
+    lambda torch, x: x.topk(0),
+    lambda torch, x: torch.topk(x, 2, out=pair(x, 4, 2)),
+    lambda torch, x: torch.kthvalue(x, 6),
+    lambda torch, x: x.kthvalue(1, 0, True),
+    lambda torch, x: x.kthvalue(2, keepdim=True),
+    lambda torch, x: torch.kthvalue(x, 2, 1, True, out=pair(x, 4, 1)),
+    lambda torch, x: torch.kthvalue(x, 2, keepdim=True, out=empty_pair(x)),
+    lambda torch, x: torch.vmap(torch.sort)(x),
+]
+LEFT_TO_PYTORCH = [
+    lambda torch, x: x[0, 0].sort(),
+    lambda torch, x: x[0, 0].topk(1),
+    lambda torch, x: (x > 5).topk(6).values,
+    lambda torch, x: x.to(torch.complex64).sort(),
+    lambda torch, x: x.sort(2),
+    lambda torch, x: x.topk(7),
+    lambda torch, x: x.topk(-1),
+    lambda torch, x: x.kthvalue(0),
+    lambda torch, x: x.kthvalue(7),
+    lambda torch, x: x[:, :0].kthvalue(1),
+    lambda torch, x: torch.sort(x, out=pair(x, 3)),
+    lambda torch, x: torch.sort(x, out=pair(x, 4, 6)[::-1]),
+    lambda torch, x: torch.topk(x, 7, out=pair(x, 4, 7)),
+    lambda torch, x: torch.topk(x, 1, 5, out=pair(x, 4, 1)),
+    lambda torch, x: torch.kthvalue(x, 2, keepdim=True, out=pair(x, 4)),
+]
+
+
+@pytest.fixture
+def x(torch, device):
+    torch.manual_seed(0)
+    return torch.randperm(24, device=device).reshape(4, 6).float()
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """Gets an item for each call that the library completes."""
+    runs, run, run_new = [], lanesort._core.run, lanesort._core.run_new
+
+    def counted_run_new(*arguments):
+        made = run_new(*arguments)
+        runs.extend([made] if made else [])
+        return made
+
+    monkeypatch.setattr(lanesort._core, "run", lambda *arguments: runs.append(run(*arguments)))
+    monkeypatch.setattr(lanesort._core, "run_new", counted_run_new)
+    return runs
+
+
+def outcome(call, torch, x):
+    """All that a program can see of a call."""
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            result = call(torch, x.clone())
+        except (RuntimeError, IndexError, ValueError, TypeError) as error:
+            return type(error), str(error)
+    tensors = result if isinstance(result, tuple) else [result]
+    return type(result), [(y.tolist(), y.dtype, y.shape, y.numel() and y.stride()) for y in tensors]
+
+
+@pytest.mark.parametrize("call", ROUTED + LEFT_TO_PYTORCH)
+def test_behaves_as_pytorch(torch, x, runs, call):
+    expected = outcome(call, torch, x)
+    with lanesort.torch.override():
+        assert outcome(call, torch, x) == expected
+    assert len(runs) == (call in ROUTED)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "int64", "bfloat16", "float16", "float64"])
+def test_ties_and_nans_are_as_in_a_stable_sort(torch, device, runs, dtype):
+    torch.manual_seed(0)
+    x = torch.randint(9, (5, 3000), device=device).to(getattr(torch, dtype))
+    if x.is_floating_point():
+        x[x == 3] = torch.nan
+    expected = torch.sort(x, stable=True, descending=True)
+    with lanesort.torch.override():
+        assert torch.equal(x.argsort(descending=True), expected.indices)
+        assert torch.equal(x.topk(500).indices, expected.indices[:, :500])
+    assert len(runs) == 2
+
+
+def test_gradients_and_compiled_code(torch, x, runs):
+    def loss(x):
+        return (x.sort().values * x).sum() + x.topk(2).values.prod() + x.kthvalue(2).values.sum()
+
+    expected = torch.func.grad(loss)(x)
+    compiled = torch.compile(loss, backend="aot_eager", fullgraph=True)
+    with lanesort.torch.override():
+        for each in (loss, compiled):
+            runs.clear()
+            assert torch.equal(torch.autograd.grad(each(x.requires_grad_()), x)[0], expected)
+            assert len(runs) == 3
+
+
+def test_it_holds_in_every_thread_until_all_are_closed(torch, x, runs):
+    def is_on():
+        runs.clear()
+        thread = threading.Thread(target=x.sort)
+        thread.start()
+        thread.join()
+        return bool(runs)
+
+    with warnings.catch_warnings(action="error"):
+        first, second = lanesort.torch.override(), lanesort.torch.override()
+    first.close()
+    first.close()
+    assert is_on()
+    with pytest.raises(KeyError), second:
+        raise KeyError
+    assert not is_on()
