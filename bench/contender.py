@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+JUNK_BYTE = 0xA5
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -19,5 +21,5 @@ class Contender:
 def junk(shape: Sequence[int], dtype: torch.dtype, device: torch.device) -> Tensor:
     """An output that is filled, since the allocator may hand back a block holding the answer."""
     out = torch.empty(shape, dtype=dtype, device=device)
-    out.view(-1).view(torch.uint8).fill_(0xA5)
+    out.view(-1).view(torch.uint8).fill_(JUNK_BYTE)
     return out

@@ -1,17 +1,20 @@
 """The CUB peers of libpeers.so, as contenders.
 
 They get the easier job where they lack ours: the device sorts carry 32-bit indices, and those and
-the segments' offsets are made before the clock starts. CUB cannot sort along a strided axis.
+the segments' offsets are made before the clock starts. CUB cannot sort along a strided axis, or
+merge more than one pair of rows.
 """
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from contender import Contender
+from merge_job import MergeJob
+from ragged_jobs import SegmentsJob
 from sort_job import SortJob
 
 _KEY_TYPES = ["f32", "bf16", "u32", "u64", "i64", "f64"]
@@ -41,17 +44,18 @@ class _Job(ctypes.Structure):
     )
 
 
-def _contender(name: str, peer: Any, job: SortJob, **tensors: Tensor) -> Iterator[Contender]:
-    """One contender, or none where the peer does not apply. `tensors` are fields of `_Job`."""
-    length = job.keys.shape[-1]
-    tensors.update(keys=job.keys, keys_out=job.output(job.keys.dtype))
+def _contender(name: str, peer: Any, job: SortJob, **fields: Tensor | int) -> Iterator[Contender]:
+    """One contender, or none where the peer does not apply. `fields` are those of `_Job`."""
+    length, count = job.keys.shape[-1], job.keys.numel()
+    tensors = {"keys": job.keys, "keys_out": job.output(job.keys.dtype)}
+    tensors |= {field: value for field, value in fields.items() if isinstance(value, Tensor)}
     arguments = _Job(
         key_type=_KEY_TYPES.index(job.workload.dtype),
-        rows=job.keys.numel() // length,
-        length=length,
-        count=job.keys.numel(),
+        count=count,
         stream=torch.cuda.current_stream().cuda_stream,
-        **{field: tensor.data_ptr() for field, tensor in tensors.items()},
+        **{"rows": count // length, "length": length}
+        | fields
+        | {field: tensor.data_ptr() for field, tensor in tensors.items()},
     )
 
     def run() -> int:
@@ -72,22 +76,45 @@ def _contender(name: str, peer: Any, job: SortJob, **tensors: Tensor) -> Iterato
     yield Contender(name, run, is_right)
 
 
-def contenders(peers: ctypes.CDLL, job: SortJob) -> Iterator[Contender]:
-    workload, length = job.workload, job.keys.shape[-1]
-    if workload.axis not in (-1, job.keys.ndim - 1) or workload.dtype not in _KEY_TYPES:
-        return
-    pairs = {}
-    if workload.output != "keys":
-        pairs = {"values": job.positions(), "values_out": job.output(torch.int32)}
-    if workload.count == length:
-        yield from _contender("CUB DeviceRadixSort", peers.device_radix_sort, job, **pairs)
-        return
+def _pairs(job: SortJob) -> dict[str, Tensor]:
+    if job.workload.output == "keys":
+        return {}
+    return {"values": job.positions(), "values_out": job.output(torch.int32)}
 
-    offsets = torch.arange(0, workload.count + 1, length, dtype=torch.int32, device=job.keys.device)
-    segmented = peers.device_segmented_sort
-    yield from _contender("CUB DeviceSegmentedSort", segmented, job, offsets=offsets, **pairs)
-    if workload.output == "keys+u32":
+
+def _segments(peers: ctypes.CDLL, job: SortJob, offsets: Tensor) -> Iterator[Contender]:
+    name, peer = "CUB DeviceSegmentedSort", peers.device_segmented_sort
+    return _contender(name, peer, job, offsets=offsets, rows=len(offsets) - 1, **_pairs(job))
+
+
+def _rows(peers: ctypes.CDLL, job: SortJob) -> Iterator[Contender]:
+    count, length, output = job.keys.numel(), job.keys.shape[-1], job.workload.output
+    offsets = torch.arange(0, count + 1, length, dtype=torch.int32, device=job.keys.device)
+    yield from _segments(peers, job, offsets)
+    if output == "keys+u32":
         return
     for name, peer in (("Radix", peers.block_radix_sort), ("Merge", peers.block_merge_sort)):
-        indices = {"indices_out": job.output(torch.int64)} if pairs else {}
+        indices = {} if output == "keys" else {"indices_out": job.output(torch.int64)}
         yield from _contender(f"CUB Block{name}Sort", peer, job, **indices)
+
+
+def _merge(peers: ctypes.CDLL, job: MergeJob) -> Iterator[Contender]:
+    a, b = job.split(job.keys)
+    fields: dict[str, Tensor | int] = {"keys": a, "length": len(a), **_pairs(job)}
+    fields |= {"second_keys": b, "second_length": len(b)}
+    if "values" in fields:
+        fields["values"], fields["second_values"] = job.split(job.positions())
+    return _contender("CUB DeviceMerge", peers.device_merge, job, **fields)
+
+
+def contenders(peers: ctypes.CDLL, job: SortJob) -> Iterable[Contender]:
+    workload, keys = job.workload, job.keys
+    if workload.axis not in (-1, keys.ndim - 1) or workload.dtype not in _KEY_TYPES:
+        return []
+    if isinstance(job, SegmentsJob):
+        return _segments(peers, job, job.offsets)
+    if isinstance(job, MergeJob):
+        return _merge(peers, job) if keys.ndim == 1 else []
+    if keys.numel() == keys.shape[-1]:
+        return _contender("CUB DeviceRadixSort", peers.device_radix_sort, job, **_pairs(job))
+    return _rows(peers, job)

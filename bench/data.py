@@ -1,4 +1,4 @@
-"""Makes a workload's keys, seeded, on the device that will sort them.
+"""Makes a workload's keys and offsets, seeded, on the device that will sort them.
 
 PyTorch has few operations on wide unsigned integers, so those are made as signed ones and viewed.
 The peers disagree on NaN and -0, so only `nan`, which no peer is given, holds either.
@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 import lanesort
-from workloads import Workload
+from workload import Workload
 
 DTYPES = {
     "f16": torch.float16,
@@ -102,6 +102,20 @@ def _draw(workload: Workload, device: str) -> Tensor:
     raise ValueError(f"{workload.id} has the unknown distribution {workload.data}")
 
 
-def make_keys(workload: Workload, device: str) -> Tensor:
-    torch.manual_seed(0)
+def make_keys(workload: Workload, device: str, seed: int = 0) -> Tensor:
+    torch.manual_seed(seed)
     return _draw(workload, device).view(DTYPES[workload.dtype])
+
+
+def make_offsets(workload: Workload, device: str) -> Tensor:
+    """int32 offsets of segments that cover the keys. The last is cut to fit."""
+    torch.manual_seed(1)
+    count = workload.count
+    if workload.segments == "powerlaw":
+        uniform = 1 - torch.rand(count // 4, dtype=torch.float64, device=device)
+        lengths = (4 * uniform ** (-1 / 1.1)).clamp(max=2**22).long()
+    else:
+        mean = int(workload.segments)
+        lengths = torch.randint(2 * mean + 1, (2 * count // mean + 32,), device=device)
+    ends = lengths.cumsum(0)
+    return torch.cat([ends.new_zeros(1), ends[ends < count], ends.new_full((1,), count)]).int()

@@ -3,13 +3,15 @@
 import itertools
 from collections.abc import Iterator
 
+from workload import Workload
+
 _EXPONENTS = range(14, 31, 2)
 _TYPES = ("u32", "f32", "u64", "f64")
 _DATA = ("uniform", "zipf", "few", "half-zeros", "outlier", "repeated", "sorted", "reversed")
 
 
-def points() -> Iterator[tuple[str, int, str, str]]:
-    """The id, length, type and distribution of each."""
+def workloads() -> Iterator[Workload]:
     for exponent, dtype, data in itertools.product(_EXPONENTS, _TYPES, _DATA):
         drawn = "normal" if data == "uniform" and dtype.startswith("f") else data
-        yield f"flat-sweep-{exponent}-{dtype}-{drawn}", 2**exponent, dtype, drawn
+        name = f"flat-sweep-{exponent}-{dtype}-{drawn}"
+        yield Workload(name, "flat-sweep", (2**exponent,), dtype, "keys", drawn)

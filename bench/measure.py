@@ -13,14 +13,17 @@ import torch
 import cub
 import lanesort
 from contender import Contender
+from merge_job import MergeJob
+from ragged_jobs import CountedJob, SegmentsJob, SegmentsTopKJob
 from results import Result
+from search_job import SearchJob
 from select_job import SelectJob
 from sort_job import SortJob
 from timers import time_on_cpu, time_on_gpu
 from vqsort import VQSort
-from workloads import CORES, Workload
+from workload import CORES, Workload
 
-OPS = {"sort", "topk", "kth"}  # the ops of workloads.csv that the library has
+Job = SortJob | SelectJob | SearchJob | SegmentsTopKJob
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,27 @@ class Settings:
 
 
 def has_cub_peers(workload: Workload) -> bool:
-    return workload.op == "sort" and not workload.on_cpu and workload.group != "sweep"
+    is_sort = workload.op in ("sort", "segmented", "merge")
+    return is_sort and not workload.on_cpu and workload.group not in ("sweep", "counted")
 
 
-def _job(workload: Workload) -> SortJob | SelectJob:
-    kind = SortJob if workload.op == "sort" else SelectJob
-    return kind(workload, "cpu" if workload.on_cpu else "cuda")
+def make_job(workload: Workload, device: str) -> Job:
+    if workload.group == "counted":
+        return CountedJob(workload, device)
+    match workload.op:
+        case "sort":
+            return SortJob(workload, device)
+        case "segmented":
+            return SegmentsJob(workload, device)
+        case "merge":
+            return MergeJob(workload, device)
+        case "search":
+            return SearchJob(workload, device)
+    return (SegmentsTopKJob if workload.segments else SelectJob)(workload, device)
+
+
+def _job(workload: Workload) -> Job:
+    return make_job(workload, "cpu" if workload.on_cpu else "cuda")
 
 
 def _own_contenders(workload: Workload) -> list[Contender]:
@@ -53,11 +71,14 @@ def _own_contenders(workload: Workload) -> list[Contender]:
 
 def _gpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
     job = _job(workload)
-    if isinstance(job, SelectJob):
+    if not isinstance(job, SortJob):
+        assert not isinstance(job, SegmentsTopKJob)
         return [job.ours(), job.pytorch()] if settings.peers else [job.ours()]
-    contenders = [job.ours(algorithm=settings.algorithm)]
-    if settings.peers and workload.group != "flat-sweep":
-        contenders += [job.pytorch(), job.pytorch(stable=False)]
+    contenders = [job.ours() if workload.op == "merge" else job.ours(algorithm=settings.algorithm)]
+    if settings.peers and not workload.segments and workload.group != "flat-sweep":
+        contenders.append(job.pytorch())
+        if workload.op == "sort":
+            contenders.append(job.pytorch(stable=False))
     if settings.cub_peers and has_cub_peers(workload):
         contenders += cub.contenders(settings.cub_peers, job)
     return contenders
@@ -65,6 +86,7 @@ def _gpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
 
 def _cpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
     job = _job(workload)
+    assert isinstance(job, SortJob | SelectJob)
     ours = job.ours_allocating()
     if not settings.peers:
         return [ours]

@@ -9,10 +9,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import geometric_mean
 
 from results import Result
+from workload import Workload
 
 TEXT_COLUMNS = {
     "workload": 30,
-    "shape": 13,
+    "shape": 17,
+    "queries": 12,
     "type": 4,
     "output": 8,
     "data": 10,
@@ -27,6 +29,10 @@ ABRIDGED = {
 
 def _us(time: float | None) -> str:
     return "" if time is None else f"{time:.{1 if time < 100 else 0}f}"
+
+
+def _met(value: float, target: float) -> str:
+    return "yes" if value <= target else "no"
 
 
 def pytorch_us(result: Result) -> float | None:
@@ -49,7 +55,7 @@ def _gpu_cells(result: Result) -> dict[str, str]:
     if workload.target_us:
         row |= {
             "target": _us(workload.target_us),
-            "met": "yes" if ours <= workload.target_us else "no",
+            "met": _met(ours, workload.target_us),
         }
     if workload.floor_us:
         row["x floor"] = f"{ours / workload.floor_us:.2f}"
@@ -71,19 +77,42 @@ def _gpu_cells(result: Result) -> dict[str, str]:
     return row
 
 
-def cells(result: Result) -> dict[str, str]:
-    """A row, by heading. The results of a group all have the same headings."""
-    workload, ours, others = result.workload, result.time_us, result.peers_us.items()
-    row = {"workload": workload.id, "shape": "x".join(map(str, workload.shape))}
+def _shape(shape: Sequence[int]) -> str:
+    return "x".join(map(str, shape))
+
+
+def _description(workload: Workload) -> dict[str, str]:
+    row = {"workload": workload.id, "shape": _shape(workload.shape)}
+    if workload.op == "merge":
+        row["shape"] += f"+{workload.second[-1]}"
+    if workload.op == "search":
+        row["queries"] = _shape(workload.second)
+    if workload.segments:
+        row["mean length"] = workload.segments
     row["type"] = workload.dtype
-    row |= {"output": workload.output} if workload.op == "sort" else {"k": workload.k}
-    row |= {"data": workload.data} if workload.window is None else {"lengths": str(workload.window)}
+    row |= {"k": workload.k} if workload.k else {"output": workload.output}
+    if workload.window is None:
+        return row | {"data": workload.data}
+    return row | {"lengths": str(workload.window)}
+
+
+def _baseline_ratio(result: Result) -> float:
+    return result.time_us / next(iter(result.peers_us.values()))
+
+
+def cells(result: Result) -> dict[str, str]:
+    """A row, by heading."""
+    workload, ours, others = result.workload, result.time_us, result.peers_us.items()
+    row = _description(workload)
     if workload.on_cpu:
         row["ns a key"] = f"{1e3 * ours / workload.count:.2f}"
     else:
         row["us"] = _us(ours)
     if workload.baselines():
-        return row | {f"time / {name}": f"{ours / us:.2f}" for name, us in others}
+        row |= {f"time / {name}": f"{ours / us:.2f}" for name, us in others}
+        if target := workload.target_ratio:
+            row |= {"target": f"{target:.2f}", "met": _met(_baseline_ratio(result), target)}
+        return row
     if workload.on_cpu:
         return row | {f"x {name}": f"{us / ours:.2f}" for name, us in others}
     return row | _gpu_cells(result)
@@ -131,6 +160,8 @@ def _against_baselines(results: Sequence[Result]) -> Iterator[str]:
             f"{geometric_mean(ratios.values()):.2f} x the time on {name} in the geometric mean; "
             f"from {ratios[least]:.2f} x, on {least}, to {ratios[most]:.2f} x, on {most}."
         )
+    if met := [_baseline_ratio(r) <= aim for r in results if (aim := r.workload.target_ratio)]:
+        yield f"{sum(met)} of {len(met)} targets met."
 
 
 def summary(results: Sequence[Result]) -> list[str]:

@@ -3,16 +3,21 @@
 Name workloads by id or group, with wildcards if you like. With no name it runs `gpu` where there
 is a GPU, and else `cpu`.
 
-    gpu           all of workloads.csv: the groups rows, long, flat, segments and topk
-    sweep         sorts of lengths from 2 to 20,000 on the GPU, against PyTorch
-    flat-sweep    2^14 to 2^30 keys of four types and eight kinds, against CUB; prints the worst
-    topk-sweep    a grid of rows, length and k against torch.topk; prints the worst points
-    topk-hard     ties, NaNs, masks, rising rows and narrow ranges, against random keys
-    topk-lengths  `lengths` of a tenth and a hundredth of the capacity, against full rows and
-                  against dense rows of that length
-    cpu           on one thread: cpu-sort, cpu-argsort, cpu-half, cpu-topk and cpu-topk-half,
-                  against their peers; cpu-patterns and cpu-topk-hard, against random keys;
-                  cpu-topk-lengths. And cpu-threads, one thread against two and against all
+    gpu             all of workloads.csv: the groups rows, long, flat, segments and topk
+    sweep           sorts of lengths from 2 to 20,000 on the GPU, against PyTorch
+    flat-sweep      2^14 to 2^30 keys of four types and eight kinds, against CUB; prints the worst
+    segments-sweep  mean lengths from 2 to 2^24, against CUB
+    counted         in-place sorts whose count is on the device, against a plain array of that count
+    merge           against the floor, CUB, and PyTorch's sort
+    search          against torch.searchsorted
+    topk-sweep      a grid of rows, length and k against torch.topk; prints the worst points
+    topk-hard       ties, NaNs, masks, rising rows and narrow ranges, against random keys
+    topk-lengths    `lengths` of a tenth and a hundredth of the capacity, against full rows and
+                    against dense rows of that length
+    topk-offsets    segments, against dense rows of their mean length
+    cpu             on one thread: cpu-sort, cpu-argsort, cpu-half, cpu-topk and cpu-topk-half,
+                    against their peers; cpu-patterns and cpu-topk-hard, against random keys;
+                    cpu-topk-lengths. And cpu-threads, one thread against two and against all
 
 A type's share of a CPU group has a name such as 'cpu-argsort-f32-*'.
 
@@ -35,10 +40,11 @@ from pathlib import Path
 import torch
 
 import report
-from measure import OPS, Settings, has_cub_peers, machine, measure
+from measure import Settings, has_cub_peers, machine, measure
 from results import Result, save
 from vqsort import VQSort
-from workloads import Workload, select
+from workload import Workload
+from workloads import select
 
 _PEERS = Path(os.environ.get("LANESORT_PEERS") or "build/bench/libpeers.so").resolve()
 
@@ -62,12 +68,9 @@ def _parse() -> argparse.Namespace:
 
 def _choose(names: list[str], quick: bool) -> list[Workload]:
     try:
-        chosen = select(names or ["gpu" if torch.cuda.is_available() else "cpu"], quick)
+        return select(names or ["gpu" if torch.cuda.is_available() else "cpu"], quick)
     except ValueError as error:
         sys.exit(f"run.py: {error}")
-    if missing := sorted({workload.op for workload in chosen} - OPS):
-        print(f"Skipping the ops that the library lacks: {', '.join(missing)}.")
-    return [workload for workload in chosen if workload.op in OPS]
 
 
 def _load_cub(workloads: list[Workload]) -> ctypes.CDLL | None:

@@ -15,7 +15,7 @@ import lanesort
 from checks import same_bits
 from contender import Contender, junk
 from data import make_keys
-from workloads import Workload
+from workload import Workload
 
 _SORT_KEYS = 2**27  # the answer is sorted in pieces of about this size, to bound its memory
 _KTHVALUE_LENGTH = 2**20  # torch.kthvalue gives a row to one block, so beyond this a sort is faster

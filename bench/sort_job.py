@@ -11,7 +11,7 @@ import checks
 import lanesort
 from contender import Contender, junk
 from data import comparable, make_keys
-from workloads import Workload
+from workload import Workload
 
 
 class SortJob:

@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import report
-from results import Result, load
+from results import Result, load_latest
 from workloads import matches
 
 _SECTION = re.compile(r"(<!-- bench ?([\w-]*): ([^>]*?) -->\n).*?(<!-- /bench -->)", re.DOTALL)
@@ -36,8 +36,6 @@ def markdown(results: Sequence[Result]) -> str:
 
 
 def fill(page: str, results: Sequence[Result], label: str = "") -> str:
-    if wrong := [result.workload.id for result in results if result.wrong]:
-        raise ValueError(f"these workloads gave wrong output: {', '.join(wrong)}")
     filled = False
 
     def replace(section: re.Match[str]) -> str:
@@ -66,8 +64,7 @@ def main() -> None:
     parser.add_argument("--label", default="", help="fill the sections that carry this label")
     arguments = parser.parse_args()
     try:
-        latest = {result.workload.id: result for path in arguments.json for result in load(path)}
-        page = fill(arguments.page.read_text(), list(latest.values()), arguments.label)
+        page = fill(arguments.page.read_text(), load_latest(arguments.json), arguments.label)
         arguments.page.write_text(page)
     except (OSError, ValueError) as error:
         sys.exit(f"table.py: {error}")

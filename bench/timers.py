@@ -49,7 +49,11 @@ def time_on_gpu(contenders: Sequence[Contender], runs: int | None) -> list[Timin
         end.synchronize()
         return 1e3 * float(start.elapsed_time(end))
 
-    timings = [Timing(each.is_right(each.run()), []) for each in contenders]
+    def first(contender: Contender) -> Timing:
+        contender.reset()
+        return Timing(contender.is_right(contender.run()), [])
+
+    timings = [first(each) for each in contenders]
     _repeat(once, contenders, timings, runs or _GPU_RUNS, math.inf if runs else _GPU_BUDGET_US)
     return timings
 

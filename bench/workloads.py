@@ -1,71 +1,30 @@
 """The workloads, and how a command line selects them.
 
 The GPU's are in workloads.csv, beside an H100's floor, target and best known peer for each, in
-microseconds. The sweeps, the hard inputs and the CPU's set are generated here.
+microseconds. The other groups are generated, here and in the modules that this one imports.
 """
 
 import csv
 import itertools
 import math
-import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 import flat_sweep
+import merge_workloads
+import ragged_workloads
+from workload import Workload, floor_us
 
-COPY_BYTES_PER_US = 3.03e6  # an H100's measured rate, from which the floors are computed
-EMPTY_KERNEL_US = 3.4
-CORES = len(os.sched_getaffinity(0))
 SWEEP_KEYS = 2**23
 TOP_K_SWEEP_KEYS = 2**27  # the most at any one point
-
-
-@dataclass(frozen=True)
-class Workload:
-    id: str
-    group: str
-    shape: tuple[int, ...]
-    dtype: str
-    output: str  # keys, i64 (indices alone), keys+i64, or keys+u32 (values)
-    data: str  # a distribution of data.py
-    op: str = "sort"
-    axis: int = -1
-    k: str = ""
-    threads: int = 1
-    floor_us: float | None = None
-    target_us: float | None = None
-    listed_peer_us: float | None = None
-    listed_peer: str = ""
-    window: int | None = None  # what `lengths` holds for every row
-
-    @property
-    def count(self) -> int:
-        return math.prod(self.shape)
-
-    @property
-    def on_cpu(self) -> bool:
-        return self.group.startswith("cpu")
-
-    def baselines(self) -> dict[str, "Workload"]:
-        """Where lanesort is compared with itself and not with peers, the inputs to compare with."""
-        if self.group.endswith(("-hard", "-patterns")):
-            return {"random keys": replace(self, data="normal")}
-        if self.group == "cpu-threads":
-            return {f"{n} threads": replace(self, threads=n) for n in sorted({2, max(2, CORES)})}
-        if self.window is None:
-            return {}
-        *rows, capacity = self.shape
-        return {
-            "full rows": replace(self, window=capacity),
-            "dense rows": replace(self, shape=(*rows, self.window), window=None),
-        }
 
 
 def _listed() -> Iterator[Workload]:
     with Path(__file__).with_name("workloads.csv").open(newline="") as file:
         for row in csv.DictReader(file):
+            is_segmented = row["op"] == "segmented"
             yield Workload(
                 id=row["id"],
                 group=row["group"],
@@ -75,7 +34,8 @@ def _listed() -> Iterator[Workload]:
                 data=row["data"],
                 op=row["op"],
                 axis=int(row["axis"]),
-                k=row["k"],
+                k="" if is_segmented else row["k"],
+                segments=row["k"] if is_segmented else "",
                 floor_us=float(row["floor_us"]),
                 target_us=float(row["target_us"]),
                 listed_peer_us=float(row["best_peer_us"]),
@@ -90,14 +50,9 @@ def _sweep() -> Iterator[Workload]:
     for suffix, output, bytes_per_key in (("", "keys", 8), ("-idx", "keys+i64", 16)):
         for length in sorted({n for n in near if 2 <= n < 20_000} | {20_000}):
             shape = (SWEEP_KEYS // length, length)
-            floor = max(EMPTY_KERNEL_US, math.prod(shape) * bytes_per_key / COPY_BYTES_PER_US)
+            floor = floor_us(math.prod(shape) * bytes_per_key)
             name = f"sweep-{length}{suffix}"
             yield Workload(name, "sweep", shape, "f32", output, "normal", floor_us=floor)
-
-
-def _flat_sweep() -> Iterator[Workload]:
-    for name, length, dtype, data in flat_sweep.points():
-        yield Workload(name, "flat-sweep", (length,), dtype, "keys", data)
 
 
 def _selection(group: str, name: str, op: str, rows: int, length: int, k: int) -> Workload:
@@ -191,8 +146,9 @@ def everything(quick: bool = False) -> list[Workload]:
     """`quick` shrinks the CPU's workloads."""
     cpu = [*_cpu_rows(quick), *_cpu_patterns(quick), *_cpu_threads(quick), *_cpu_top_k(quick)]
     top_k = [*_top_k_sweep(), *_hard("topk-hard", 2**26), *_lengths("topk-lengths", 2**27)]
-    sorts = [*_sweep(), *_flat_sweep()]
-    return [*_listed(), *sorts, *top_k, *sorted(cpu, key=lambda workload: workload.group)]
+    sorts = [*_sweep(), *flat_sweep.workloads(), *ragged_workloads.workloads()]
+    gpu = [*_listed(), *sorts, *top_k, *merge_workloads.workloads()]
+    return [*gpu, *sorted(cpu, key=lambda workload: workload.group)]
 
 
 def matches(name: str, workload: Workload) -> bool:
@@ -200,7 +156,7 @@ def matches(name: str, workload: Workload) -> bool:
     if name == "cpu":
         return workload.on_cpu
     if name == "gpu":
-        return workload.target_us is not None
+        return workload.listed_peer_us is not None
     return fnmatchcase(workload.id, name) or fnmatchcase(workload.group, name)
 
 
