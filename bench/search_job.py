@@ -16,7 +16,8 @@ class SearchJob:
     def __init__(self, workload: Workload, device: str) -> None:
         drawn = make_keys(workload, device)
         self._sorted, order = drawn.sort()
-        self._table, self._sorter = (drawn, order) if workload.sorter else (self._sorted, None)
+        self._table = drawn if workload.sorter else self._sorted
+        self._sorter: Tensor | None = order if workload.sorter else None
         self._queries = make_keys(replace(workload, shape=workload.second), device, seed=1)
 
     def _is_right(self, indices: Tensor) -> bool:
