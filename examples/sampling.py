@@ -53,9 +53,8 @@ def main() -> None:
             tokens, ours = measure(steps)
         if not torch.equal(tokens, expected):
             sys.exit("the override changed the tokens")
-        print(
-            f"batch {batch:4}  PyTorch {theirs:.3f} ms  override {ours:.3f} ms  {theirs / ours:.2f} x"
-        )
+        times = f"PyTorch {theirs:8.3f} ms  override {ours:8.3f} ms"
+        print(f"batch {batch:4}  {times}  ({theirs / ours:.2f} x)")
     print("Both drew the same tokens.")
 
 

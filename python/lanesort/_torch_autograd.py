@@ -30,7 +30,9 @@ class _Namespace:
 def is_differentiated(x: Tensor) -> bool:
     if x.requires_grad and torch.is_grad_enabled():
         return True
-    return forward_ad._current_level >= 0 and forward_ad.unpack_dual(x).tangent is not None
+    # A compiled torch.func.jvp enters the one level that there is without telling forward_ad.
+    may_be_dual = forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active()
+    return may_be_dual and forward_ad.unpack_dual(x, level=0).tangent is not None
 
 
 def differentiated_outputs(call: Call) -> list[str]:

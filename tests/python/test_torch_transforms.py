@@ -1,0 +1,182 @@
+"""Every function under PyTorch's compiler, tracers and transforms, against its eager self."""
+
+import subprocess
+import sys
+
+import pytest
+
+import lanesort
+
+pytestmark = [pytest.mark.torch, pytest.mark.filterwarnings("ignore:.*torch.jit")]
+
+
+def merged(x, n):
+    half = lanesort.sort(x[0])
+    return *lanesort.merge_by_key(half, x[1], half[:2], x[2, :2]), lanesort.merge(half, half)
+
+
+def searched(x, n):
+    table, sorter = lanesort.sort_with_indices(x)
+    places = lanesort.searchsorted(x, x.flip(0), sorter=sorter, side="right")
+    return (
+        table,
+        places,
+        lanesort.searchsorted(table[0], x),
+        lanesort.searchsorted(table[0], x[0, 0]),
+    )
+
+
+def segments(x, n):
+    options = {"axis": None, "offsets": n.cumsum(0), "relative_indices": True}
+    return *lanesort.sort_with_indices(x, **options), *lanesort.top_k(x, 3, **options)
+
+
+# Each takes keys of shape (3, length) and three counts, and returns a tuple with floats first.
+CALLS = {
+    "sort": lambda x, n: (lanesort.sort(x.T, axis=0, descending=True), lanesort.sort(x[0, 0])),
+    "by_key": lambda x, n: lanesort.sort_by_key((9 * x).int(), x, bits=(1, 3), lengths=n)[::-1],
+    "top_k": lambda x, n: lanesort.top_k(
+        x, x.shape[1] // 2, starts=n, lengths=n, index_dtype="int32"
+    ),
+    "kth": lambda x, n: lanesort.kth(x, 1, axis=0),
+    "segments": segments,
+    "merge": merged,
+    "searchsorted": searched,
+}
+
+
+@pytest.fixture(params=CALLS)
+def call(request):
+    return CALLS[request.param]
+
+
+@pytest.fixture
+def draw(torch, device):
+    def draw(*batch, length=8):
+        x = torch.randint(-3, 4, (*batch, 3, length), device=device) / 4
+        return x.requires_grad_(), torch.randint(1, 6, (*batch, 3), device=device)
+
+    torch.manual_seed(0)
+    return draw
+
+
+def assert_same(torch, actual, expected, x):
+    """The same results, and the same gradient of the first."""
+    torch.testing.assert_close(tuple(actual), tuple(expected), rtol=0, atol=0)
+    weights = torch.randint_like(expected[0], 1, 100)
+    gradients = [torch.autograd.grad(each[0], x, weights)[0] for each in (actual, expected)]
+    assert torch.equal(*gradients) and gradients[0].any()
+
+
+def test_compiles_whole_and_once_for_any_length(torch, call, draw):
+    torch.compiler.reset()
+    compiled = torch.compile(call, backend="aot_eager", fullgraph=True, dynamic=True)
+    for length, stance in [(8, "default"), (11, "fail_on_recompile")]:
+        x, n = draw(length=length)
+        with torch.compiler.set_stance(stance):
+            assert_same(torch, compiled(x, n), call(x, n), x)
+
+
+def test_out_and_status_are_written_by_compiled_code(torch, draw):
+    def in_place(x, offsets, indices, status):
+        lanesort.sort_with_indices(x, offsets=offsets, out=(x, indices), status=status)
+
+    x, n = draw()
+    arguments = [x.detach()[0], n.sort().values, n.new_zeros(8).int(), n[0].int()]
+    copies = [each.clone() for each in arguments]
+    in_place(*arguments)
+    torch.compile(in_place, backend="aot_eager", fullgraph=True)(*copies)
+    torch.testing.assert_close(copies, arguments)
+
+
+def test_a_compiled_call_raises_the_librarys_errors(torch):
+    compiled = torch.compile(lambda x: lanesort.top_k(x, 9), backend="aot_eager", fullgraph=True)
+    with pytest.raises(ValueError, match="k is 9"):
+        compiled(torch.zeros(3))
+
+
+def test_inductor_compiles_a_programs_first_call(device):
+    program = f"""
+import lanesort, torch
+torch._dynamo.config.error_on_recompile = True
+best = torch.compile(lambda x: lanesort.top_k(lanesort.sort(x.T), 1), fullgraph=True)
+for _ in range(2):
+    print(best(torch.tensor([[3.0, 1], [2, 4]], device="{device}")).values.tolist())
+"""
+    output = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert output.stdout.split("\n")[:2] == ["[[3.0], [4.0]]"] * 2, output.stderr
+
+
+@pytest.mark.parametrize("axes", [(0, 0), (2, None), (None, 0)], ids=str)
+def test_vmap(torch, call, draw, axes):
+    x, n = draw(4)
+    members = [
+        call(x[0 if axes[0] is None else i], n[0 if axes[1] is None else i]) for i in range(4)
+    ]
+    given = [
+        each[0] if axis is None else each.movedim(0, axis)
+        for each, axis in zip((x, n), axes, strict=True)
+    ]
+    expected = [torch.stack(each) for each in zip(*members, strict=True)]
+    assert_same(torch, torch.vmap(call, axes)(*given), expected, x)
+
+
+def test_vmap_over_no_members(torch, call, draw):
+    shapes = [(0, *each.shape) for each in call(*draw())]
+    assert [each.shape for each in torch.vmap(call)(*draw(0))] == shapes
+
+
+def test_jacobians_by_torch_func(torch, call, draw):
+    x, n = draw()
+    expected = torch.autograd.functional.jacobian(lambda x: call(x, n)[0], x)
+    for jacobian in (torch.func.jacrev, torch.func.jacfwd):
+        assert torch.equal(jacobian(lambda x: call(x, n)[0])(x.detach()), expected)
+
+
+@pytest.mark.parametrize("transform", ["jacrev", "jacfwd"])
+def test_compiled_transforms(torch, draw, transform):
+    slopes = torch.vmap(getattr(torch.func, transform)(lambda x: lanesort.top_k(x, 2).values))
+    x = draw()[0].detach()
+    expected = torch.nn.functional.one_hot(lanesort.top_k(x, 2).indices, 8).float()
+    assert torch.equal(torch.compile(slopes, backend="aot_eager", fullgraph=True)(x), expected)
+
+
+def test_only_a_differentiated_sort_breaks_ties_by_position(torch, device):
+    zeros = torch.tensor([[0.0, -0.0]], device=device)
+    for sort in (torch.vmap(lanesort.sort), torch.compile(lanesort.sort, backend="aot_eager")):
+        assert sort(zeros).signbit().tolist() == [[True, False]]
+        assert sort(zeros.clone().requires_grad_()).signbit().tolist() == [[False, True]]
+
+
+def test_a_trace_serves_other_data_and_has_gradients(torch, draw):
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    class Model(torch.nn.Module):
+        def forward(self, x, n):
+            return tuple(CALLS["top_k"](x, n))
+
+    example = tuple(each.detach() for each in draw())
+    traces = [make_fx(Model(), pre_dispatch=early)(*example) for early in (False, True)]
+    traces.append(torch.export.export(Model(), example).module())
+    if hasattr(torch.jit, "trace"):
+        traces.append(torch.jit.trace(Model(), example))
+    x, n = draw()
+    for traced in traces:
+        assert_same(torch, traced(x, n), Model()(x, n), x)
+
+
+@pytest.mark.parametrize("name", ["by_key", "top_k", "kth", "merge", "searchsorted"])
+def test_opcheck(torch, draw, name, monkeypatch):
+    from lanesort import _torch, _torch_operators
+
+    calls = []
+    with monkeypatch.context() as patch:
+        patch.setattr(_torch, "_is_watched", lambda: True)
+        patch.setattr(_torch, "dispatch", lambda c: calls.append(c) or _torch_operators.dispatch(c))
+        CALLS[name](*draw())
+    call = calls[min(1, len(calls) - 1)]
+    leaves = {n: x.detach().requires_grad_(x.requires_grad) for n, x in call.inputs.items()}
+    outputs = call.outputs[:: -1 if name == "by_key" else 1]  # opcheck needs floats first
+    arguments = _torch_operators.arguments_of(call.with_operands(leaves, outputs))
+    verdicts = torch.library.opcheck(getattr(torch.ops.lanesort, call.operation), arguments)
+    assert set(verdicts.values()) == {"SUCCESS"}
