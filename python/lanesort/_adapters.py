@@ -52,9 +52,12 @@ def adapter_for(x: object) -> Adapter:
     torch = sys.modules.get("torch")
     if torch is not None and torch.compiler.is_dynamo_compiling():
         return _find(x)  # what is compiled must not depend on the cache
-    if kind not in _by_class:
-        _by_class[kind] = _find(x)
-    return _by_class[kind]
+    if kind in _by_class:
+        return _by_class[kind]
+    adapter = _find(x)
+    if not hasattr(adapter, "array_namespace"):  # a wrapper's namespace may depend on what it wraps
+        _by_class[kind] = adapter
+    return adapter
 
 
 def _find(x: object) -> Adapter:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import cupy
 
+from . import _numpy
 from ._direct import DirectAdapter
 
 if TYPE_CHECKING:
@@ -30,6 +31,10 @@ class CuPyAdapter(DirectAdapter):
 
     def accept_output(self, out: Any, name: str) -> Any:
         return self.accept(out, name)
+
+    def constant(self, data: Any, like: Any) -> Any:
+        with like.device:
+            return cupy.asarray(_numpy.adapter.constant(data, like))
 
     def dtype_name(self, dtype: Any) -> str:
         return _dtype_name(dtype)

@@ -64,13 +64,13 @@ class DLPackAdapter(DirectAdapter):
     """What it accepts becomes an `_Export`, and what it returns is the library's own array."""
 
     def __init__(self, namespace: Any) -> None:
-        self.xp = namespace
+        self.array_namespace = namespace
 
     def accept(self, x: Any, name: str) -> _Export:
         if x.__dlpack_device__()[0] not in _CUDA:
             return _Export(x, None)
         probe = _StreamProbe(x)
-        self.xp.from_dlpack(probe)
+        self.array_namespace.from_dlpack(probe)
         return _Export(x, probe.stream)
 
     def accept_output(self, out: Any, name: str) -> _Export:
@@ -82,20 +82,22 @@ class DLPackAdapter(DirectAdapter):
     def dtype_name(self, dtype: Any) -> str:
         if isinstance(dtype, _Dtype):
             return dtype.name
-        return next((n for n in ("int64", "int32") if dtype == getattr(self.xp, n)), str(dtype))
+        return next(
+            (n for n in ("int64", "int32") if dtype == getattr(self.array_namespace, n)), str(dtype)
+        )
 
     def reshape(self, x: Any, shape: list[int]) -> Any:
         if isinstance(x, _Export):
             return _Export(self.reshape(x.array, shape), x.stream)
-        return self.xp.reshape(x, tuple(shape))
+        return self.array_namespace.reshape(x, tuple(shape))
 
     def describe(self, x: _Export, element: int) -> Operand:
         return x, element, x.address, x.shape, x.strides, x.device
 
     def empty(self, like: _Export, shape: Sequence[int] | None, dtype: str | None) -> _Export:
-        array = self.xp.empty(
+        array = self.array_namespace.empty(
             like.shape if shape is None else tuple(shape),
-            dtype=getattr(self.xp, dtype) if dtype else like.array.dtype,
+            dtype=getattr(self.array_namespace, dtype) if dtype else like.array.dtype,
             device=like.array.device,
         )
         export = _Export(array, like.stream)

@@ -23,18 +23,18 @@ _DLPACK_CPU = (1, 3)  # ordinary and pinned memory
 
 def _view(x: Any) -> NDArray[Any] | None:
     """The object's own memory, if it offers that."""
-    if isinstance(x, np.ndarray):
+    if isinstance(x, np.ndarray) or hasattr(x, "__array_interface__"):
         return np.asarray(x)
-    if hasattr(x, "__array_interface__"):
-        return np.asarray(x)
-    if hasattr(x, "__dlpack__"):
-        if x.__dlpack_device__()[0] not in _DLPACK_CPU:
-            raise TypeError(
-                f"a {type(x).__name__} on a GPU has no __array_namespace__ to make its outputs: "
-                "pass torch.from_dlpack or cupy.from_dlpack of it"
-            )
-        if not hasattr(x, "__array__"):
-            return np.from_dlpack(x)
+    has_dlpack = hasattr(x, "__dlpack__")
+    if hasattr(x, "__cuda_array_interface__") or (
+        has_dlpack and x.__dlpack_device__()[0] not in _DLPACK_CPU
+    ):
+        raise TypeError(
+            f"a {type(x).__name__} on a GPU has no __array_namespace__ to make its outputs: "
+            "view it as a PyTorch tensor or a CuPy array"
+        )
+    if has_dlpack and not hasattr(x, "__array__"):
+        return np.from_dlpack(x)
     try:
         return np.asarray(memoryview(x))
     except TypeError:

@@ -61,6 +61,17 @@ class TorchAdapter(TensorMemory):
                 return None
         return self.run_new(operation, arrays, options, outputs)
 
+    def constant(self, data: Any, like: Tensor) -> Any:
+        """Takes only a number. One that an integer dtype cannot hold is left to be refused."""
+        if like.is_floating_point():
+            fits = isinstance(data, int | float)
+        elif like.dtype == torch.bool:
+            fits = isinstance(data, bool)
+        else:
+            limits = torch.iinfo(like.dtype)
+            fits = isinstance(data, int) and limits.min <= data <= limits.max
+        return like.new_full((), data) if fits else data
+
     def accept_output(self, out: Tensor, name: str) -> Tensor:
         if is_differentiated(self.accept(out, name)):
             raise ValueError(f"{name} requires grad, and a write to it cannot be differentiated")

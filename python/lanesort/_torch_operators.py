@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
+from torch._C._dynamo import eval_frame
 
 from ._call import Call, Options
 from ._torch_autograd import run_differentiably
@@ -24,6 +25,14 @@ _SCHEMA = (
     "str side, bool sorted, bool relative_indices, int[]? bits, str index_dtype, str algorithm, "
     "int? threads) -> Tensor[]"
 )
+
+
+def hidden_from_dynamo(kernel: Callable[..., Any]) -> Callable[..., Any]:
+    """Code that torch.compile leaves eager still offers it each Python frame, a kernel's too. The
+    public `torch.compiler.disable` would import the compiler, which takes seconds."""
+    skip = eval_frame._FrameAction.SKIP
+    eval_frame.set_code_exec_strategy(kernel.__code__, eval_frame._FrameExecStrategy(skip, skip))
+    return kernel
 
 
 def arguments_of(call: Call) -> tuple[Any, ...]:
@@ -98,7 +107,7 @@ def _kernel(run: Callable[[Call], dict[str, Tensor]], operation: str) -> Callabl
         made = run(call)
         return [made[name] for name in call.outputs]
 
-    return kernel
+    return hidden_from_dynamo(kernel)
 
 
 def _batch_rule(operation: str, batch: Any, axes: tuple[Any, ...], *arguments: Any) -> Any:

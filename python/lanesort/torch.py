@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import torch
 from torch import Tensor
 
-from . import _torch_operators  # noqa: F401
 from ._call import Call, Options
 from ._torch_memory import TensorMemory
+from ._torch_operators import hidden_from_dynamo
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -81,7 +81,7 @@ def _into(x: Tensor, request: _Request, out: tuple[Tensor, Tensor]) -> tuple[Ten
             return None
         targets = out if axis is None else [y.squeeze(axis) for y in out]
         _memory.run(call, dict(zip(_OUTPUTS, targets, strict=True)))
-    except (ValueError, IndexError, MemoryError):
+    except (ValueError, IndexError, MemoryError, RuntimeError):
         return None
     return out
 
@@ -99,7 +99,7 @@ def _kernel(parse: Callable[..., _Request], original: Any) -> Callable[..., Any]
             )
         return made or original.call_boxed(keyset, x, *arguments, **keywords, **out)
 
-    return kernel
+    return hidden_from_dynamo(kernel)
 
 
 def _install() -> torch.library.Library:

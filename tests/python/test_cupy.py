@@ -59,6 +59,7 @@ def test_negative_strides(cupy):
     x = cupy.asarray(np.int32([3, 1, 2]))
     lanesort.sort(x[::-1], out=x[::-1])
     assert x.tolist() == [3, 2, 1]
+    assert lanesort.searchsorted(x[::-1], 3).tolist() == 2
 
 
 @pytest.mark.parametrize("shape", [(64, 100), (2, 300_000)], ids=["on-chip", "workspace"])

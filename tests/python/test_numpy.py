@@ -114,19 +114,12 @@ def test_what_times_refuse():
         lanesort.sort(days, out=np.stack([days, days]))
 
 
-def test_python_queries_take_the_tables_dtype():
-    assert lanesort.searchsorted(np.float32([0.1, 0.2]), 0.2, side="right") == 2
-    assert lanesort.searchsorted(np.uint8([1, 5]), [0, 5.0, 255]).tolist() == [0, 1, 2]
-    for queries in (2.5, [256], -1, np.float64(1)):
-        with pytest.raises(TypeError, match="queries has dtype"):
-            lanesort.searchsorted(np.uint8([1, 5]), queries)
-
-
 def test_python_data():
     assert_same(lanesort.sort([[3, 1], [2, 4]], axis=0), np.array([[2, 1], [3, 4]]))
     assert_same(lanesort.argsort((0.5, -1.0)), np.array([1, 0]))
     assert lanesort.sort_by_key([True, False], range(2)).values.tolist() == [1, 0]
     assert_same(lanesort.sort(np.float32(2)), np.array(2, np.float32))
+    assert lanesort.searchsorted(np.uint8([1, 5]), [0, 5.0, 255]).tolist() == [0, 1, 2]
     assert lanesort.sort([]).shape == (0,)
 
 

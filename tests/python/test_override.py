@@ -128,6 +128,14 @@ def test_gradients_and_compiled_code(torch, x, runs):
             assert len(runs) == 3
 
 
+def test_the_compiler_leaves_the_kernels_alone(torch, x, runs):
+    graphs = []
+    eager_part = torch.compiler.disable(lambda x: x.sort(), recursive=False)
+    with lanesort.torch.override(), warnings.catch_warnings(action="error", category=UserWarning):
+        torch.compile(lambda x: eager_part(x), backend=lambda g, _: graphs.append(g) or g)(x)
+    assert len(runs) == 1 and not graphs
+
+
 def test_it_holds_in_every_thread_until_all_are_closed(torch, x, runs):
     def is_on():
         runs.clear()

@@ -63,6 +63,15 @@ def test_one_table_serves_queries_of_any_shape(framework):
     )
 
 
+def test_a_python_number_is_a_query_of_the_tables_dtype(framework):
+    floats, octets = framework.put(np.float32([0.1, 0.2])), framework.put(np.uint8([1, 255]))
+    assert lanesort.searchsorted(floats, 0.2, side="right").tolist() == 2
+    assert lanesort.searchsorted(octets, 255).tolist() == 1
+    for query in (2.5, 256, -1):
+        with pytest.raises(TypeError, match="queries"):
+            lanesort.searchsorted(octets, query)
+
+
 def test_out_and_flattening(framework):
     a, b = framework.put(np.int16([[1, 3], [5, 7]])), framework.put(np.int16([2, 6]))
     out, places = framework.put(np.zeros(6, np.int16)), framework.put(np.int32([9, 9]))
