@@ -50,6 +50,9 @@ static void search_pivots(const uint64_t *pivots, int64_t length, group *restric
 LS_INLINE void search_keys_as(int width, int is_float, table t, int64_t length, group *restrict g) {
   for (; length; length -= half_of(length)) {
     const int64_t half = half_of(length);
+    const ls_line first = t.sorter_width ? t.sorter : t.keys;
+    for (int64_t q = 0; q < g->count; q++)
+      __builtin_prefetch(ls_line_at(first, g->places[q] + half - 1));
     for (int64_t q = 0; q < g->count; q++) {
       const uint64_t code = table_code(&t, g->places[q] + half - 1, width, is_float);
       g->places[q] += half & -(int64_t)(code < g->bounds[q]);
