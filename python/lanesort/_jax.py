@@ -1,0 +1,85 @@
+"""The adapter for JAX's arrays and tracers. Every call becomes one primitive, under `jax.jit`."""
+
+# mypy: allow-untyped-calls
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING, Any
+
+import jax
+import jax.numpy as jnp
+
+from . import _direct, _jax_primitive, _numpy
+from ._call import Call, Options
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+class JaxAdapter:
+    def accept(self, x: Any, name: str) -> Any:
+        if not isinstance(x, jax.Array):
+            raise TypeError(f"{name} is traced as {jax.typeof(x)}, which is not an array")
+        if _is_opaque_or_packed(x.dtype):
+            raise TypeError(f"{name} has dtype {x.dtype}, whose items are not whole, plain bytes")
+        return x
+
+    def accept_output(self, out: Any, name: str) -> Any:
+        raise TypeError(f"{name} cannot be written, since JAX arrays are immutable: leave it out")
+
+    def constant(self, data: Any, like: Any) -> Any:
+        made = _numpy.adapter.constant(data, like)
+        if made.dtype != like.dtype:  # JAX might narrow it to that very dtype
+            raise TypeError(
+                f"queries has numbers that the table's dtype, {like.dtype}, cannot hold"
+            )
+        return jnp.asarray(made)
+
+    def dtype_name(self, dtype: Any) -> str:
+        return _numpy.adapter.dtype_name(dtype)
+
+    def reshape(self, x: Any, shape: list[int]) -> Any:
+        return x.reshape(shape)
+
+    def run(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
+        try:
+            function = _jitted(call.operation, tuple(call.inputs), call.outputs, *call.options)
+        except TypeError:  # an option cannot be hashed, and the library says which is wrong
+            _direct.check(self, call)
+            raise
+        return dict(zip(call.outputs, function(*call.inputs.values()), strict=True))
+
+
+adapter = JaxAdapter()
+
+
+@functools.cache
+def _is_opaque_or_packed(dtype: Any) -> bool:
+    if jnp.issubdtype(dtype, jnp.integer):
+        return jnp.iinfo(dtype).bits < 8
+    if jnp.issubdtype(dtype, jnp.inexact):
+        return jnp.finfo(dtype).bits < 8
+    return bool(dtype != jnp.bool_)
+
+
+@functools.lru_cache(maxsize=4096, typed=True)
+def _jitted(
+    operation: str, names: tuple[str, ...], outputs: tuple[str, ...], *fields: Any
+) -> Callable[..., list[Any]]:
+    """One function for each kind of call, which JAX checks and compiles once for each shape."""
+
+    def traced(*arrays: Any) -> list[Any]:
+        options = Options(*fields)
+        options = options._replace(
+            index_dtype=jax.dtypes.canonicalize_dtype(options.index_dtype).name
+        )
+        call = Call(operation, dict(zip(names, arrays, strict=True)), outputs, options)
+        _direct.check(adapter, call)
+        # Again with the outputs, now that they have shapes: positions must fit their type.
+        results = {name: _jax_primitive.output_type(call, name) for name in outputs}
+        _direct.check(adapter, call.with_operands(call.inputs | results, outputs))
+        return list(_jax_primitive.bind(call).values()) if outputs else []
+
+    traced.__name__ = f"lanesort_{operation}"
+    return jax.jit(traced, inline=True)

@@ -1,0 +1,201 @@
+"""A `Call` as a primitive of JAX, with its types, its batching and its derivatives.
+
+The primitive takes more than a user may pass, so that `vmap` copies nothing and adds no loop. The
+axes before the sorted one, called *leading*, come first in every operand, offsets included. An
+input of extent 1 on such an axis is broadcast along it.
+"""
+
+# mypy: allow-untyped-calls
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import TYPE_CHECKING, Any
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+from jax.extend.core import Primitive
+from jax.interpreters import ad, batching, mlir, xla
+
+from . import _jax_lowering, _jax_segments
+from ._call import Call, Options
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+_primitive = Primitive("lanesort")
+_primitive.multiple_results = True
+
+
+def bind(call: Call) -> dict[str, Any]:
+    made = _primitive.bind(
+        *call.inputs.values(),
+        operation=call.operation,
+        names=tuple(call.inputs),
+        outputs=call.outputs,
+        options=call.options,
+    )
+    return dict(zip(call.outputs, made, strict=True))
+
+
+def _call(
+    arrays: Sequence[Any],
+    operation: str,
+    names: tuple[str, ...],
+    outputs: tuple[str, ...],
+    options: Options,
+) -> Call:
+    return Call(operation, dict(zip(names, arrays, strict=True)), outputs, options)
+
+
+def _leading(call: Call) -> int:
+    return len(call.first_input().shape) + call.options.axis
+
+
+# ---- Types ----
+
+
+def output_type(call: Call, name: str) -> jax.ShapeDtypeStruct:
+    leading = _leading(call)
+    rows = jnp.broadcast_shapes(*(x.shape[:leading] for x in call.inputs.values()))
+    one_row = {
+        each: jax.ShapeDtypeStruct(x.shape[leading:], x.dtype) for each, x in call.inputs.items()
+    }
+    shape = (*rows, *call.with_operands(one_row, call.outputs).shape(name))
+    dtype = call.index_dtype(name) or call.inputs[call.sources(name)[0]].dtype
+    return jax.ShapeDtypeStruct(shape, dtype)
+
+
+def _abstract_eval(*avals: Any, **params: Any) -> list[Any]:
+    """JAX's types also say how an array is sharded and where it varies under `shard_map`. It works
+    those out itself, for a stand-in in which each output row depends on the same row of the inputs.
+    """
+    call = _call(avals, **params)
+    leading = _leading(call)
+
+    def stand_in(*arrays: Any) -> list[Any]:
+        flags = [(x != x).any(range(leading, x.ndim)) for x in arrays]
+        rows = functools.reduce(jnp.logical_or, flags)
+        types = [output_type(call, name) for name in call.outputs]
+        return [lax.broadcast_in_dim(rows.astype(t.dtype), t.shape, range(leading)) for t in types]
+
+    results = jax.make_jaxpr(stand_in)(*avals).out_avals
+    sources = [[call.inputs[each] for each in call.sources(name)] for name in call.outputs]
+    return [
+        result.update(weak_type=bool(inputs) and all(x.weak_type for x in inputs))
+        for result, inputs in zip(results, sources, strict=True)
+    ]
+
+
+# ---- vmap ----
+
+
+def _batch(
+    arrays: Sequence[Any], axes: Sequence[int | None], **params: Any
+) -> tuple[list[Any], list[int | None]]:
+    call = _call(arrays, **params)
+    mapped = dict(zip(call.inputs, axes, strict=True))
+    has_one_table = "table" in mapped and arrays[0].ndim == (1 if axes[0] is None else 2)
+    if has_one_table and mapped["table"] is None and mapped.get("sorter") is None:
+        return [bind(call)["indices_out"]], [mapped["queries"]]
+
+    inputs = {
+        name: x[None] if mapped[name] is None else jnp.moveaxis(x, mapped[name] or 0, 0)
+        for name, x in call.inputs.items()
+    }
+    if has_one_table:
+        return [_search_a_table_each(call.with_operands(inputs, call.outputs))], [0]
+    return list(bind(call.with_operands(inputs, call.outputs)).values()), [0] * len(call.outputs)
+
+
+def _search_a_table_each(call: Call) -> Any:
+    """Searches table i for queries i, which have any rank."""
+    inputs, rank = dict(call.inputs), call.inputs["queries"].ndim
+    for name, x in call.inputs.items():
+        if name != "queries":
+            inputs[name] = jnp.expand_dims(x, range(1, rank - 1))
+        elif rank == 1:
+            inputs[name] = x[:, None]
+    found = bind(call.with_operands(inputs, call.outputs))["indices_out"]
+    return found.squeeze(1) if rank == 1 else found
+
+
+# ---- Derivatives: each output's tangent is its sources', gathered as their items were ----
+
+
+def _jvp(
+    primals: Sequence[Any], tangents: Sequence[Any], **params: Any
+) -> tuple[list[Any], list[Any]]:
+    call = _call(primals, **params)
+    moving = {n: t for n, t in zip(call.inputs, tangents, strict=True) if type(t) is not ad.Zero}
+    gathered = [name for name in call.outputs if moving.keys() & call.sources(name)]
+    made, positions = _run_with_positions(call) if gathered else (bind(call), None)
+    results = [made[name] for name in call.outputs]
+    derivatives = []
+    for name, result in zip(call.outputs, results, strict=True):
+        parts = _gather(call, name, moving, positions)
+        zero = ad.Zero(jax.typeof(result).to_tangent_aval())
+        derivatives.append(functools.reduce(jnp.add, parts) if parts else zero)
+    return results, derivatives
+
+
+def _run_with_positions(call: Call) -> tuple[dict[str, Any], Any]:
+    """The outputs, with ties broken by position, and where along the axis their items came from."""
+    absolute = call.options._replace(relative_indices=False)
+    if "indices_out" not in call.outputs:
+        made = bind(Call(call.operation, call.inputs, (*call.outputs, "indices_out"), absolute))
+        return made, made["indices_out"]
+    made = found = bind(call)
+    if call.options.relative_indices and call.inputs.keys() & {"starts", "offsets"}:
+        found = bind(Call(call.operation, call.inputs, ("indices_out",), absolute))
+    return made, found["indices_out"]
+
+
+def _gather(call: Call, output: str, tangents: dict[str, Any], positions: Any) -> list[Any]:
+    """What each source adds to an output's tangent. Padding, at position -1, gets nothing."""
+    axis = _leading(call)
+    has_gaps = call.operation == "merge" or (call.operation != "sort" and call.is_ragged())
+    parts, start = [], 0
+    for name in call.sources(output):
+        length = call.inputs[name].shape[axis]
+        if name in tangents and length:
+            own = positions - start
+            items = _take(tangents[name], own, axis)
+            parts.append(jnp.where((own >= 0) & (own < length), items, 0) if has_gaps else items)
+        start += length
+    return parts
+
+
+def _take(x: Any, positions: Any, axis: int) -> Any:
+    """In place of `axis`, the positions may have no axis (kth), or two (top-k of segments)."""
+    end = positions.ndim - (x.ndim - axis - 1)
+    shape, sharding = positions.shape, jax.typeof(positions).sharding
+    if any(sharding.spec) or any(jax.typeof(x).sharding.spec):
+        # On an explicit mesh, JAX gathers only from an array that is sharded as the positions are.
+        x = jnp.broadcast_to(x, (*shape[:axis], *x.shape[axis:]))
+        x = jax.sharding.reshard(x, jax.NamedSharding(sharding.mesh, jax.P(*sharding.spec[:axis])))
+    flat = positions.reshape(*shape[:axis], math.prod(shape[axis:end]), *shape[end:])
+    return jnp.take_along_axis(x, flat, axis, mode="clip").reshape(shape)
+
+
+# ---- Lowering ----
+
+
+def _lower(context: Any, *operands: Any, on_gpu: bool, **params: Any) -> Any:
+    call = _call(context.avals_in, **params)
+    if on_gpu and _jax_segments.can_join(call):
+        joined = mlir.lower_fun(
+            lambda *arrays: _jax_segments.run_joined(_call(arrays, **params), bind)
+        )
+        return joined(context, *operands)
+    return _jax_lowering.lower(context, operands, call, on_gpu)
+
+
+_primitive.def_impl(functools.partial(xla.apply_primitive, _primitive))
+_primitive.def_abstract_eval(_abstract_eval)
+batching.primitive_batchers[_primitive] = _batch
+ad.primitive_jvps[_primitive] = _jvp
+mlir.register_lowering(_primitive, functools.partial(_lower, on_gpu=False), platform="cpu")
+mlir.register_lowering(_primitive, functools.partial(_lower, on_gpu=True), platform="cuda")

@@ -1,0 +1,77 @@
+"""Holds python/xla/abi.h against the header that the installed jaxlib ships."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from jax_support import jax
+
+pytestmark = pytest.mark.jax
+
+# Our struct, theirs, and the members that the handler uses, as `ours:theirs` where they differ.
+REQUEST = "size:struct_size extension:extension_start"
+STRUCTS = [
+    ("version", "Api_Version", f"{REQUEST} major:major_version minor:minor_version"),
+    ("metadata", "Metadata", "version:api_version traits"),
+    ("extension", "Metadata_Extension", "kind:extension_base.type metadata"),
+    ("error_request", "Error_Create_Args", f"{REQUEST} message code:errc"),
+    ("stream_request", "Stream_Get_Args", f"{REQUEST} context:ctx stream"),
+    ("device_request", "DeviceOrdinal_Get_Args", f"{REQUEST} context:ctx ordinal:device_ordinal"),
+    (
+        "allocate_request",
+        "DeviceMemory_Allocate_Args",
+        f"{REQUEST} context:ctx bytes:size alignment memory:data",
+    ),
+    ("release_request", "DeviceMemory_Free_Args", f"{REQUEST} context:ctx bytes:size memory:data"),
+    (
+        "runtime",
+        "Api",
+        "version:api_version make_error:XLA_FFI_Error_Create get_stream:XLA_FFI_Stream_Get "
+        "allocate:XLA_FFI_DeviceMemory_Allocate release:XLA_FFI_DeviceMemory_Free "
+        "get_device:XLA_FFI_DeviceOrdinal_Get",
+    ),
+    ("buffer", "Buffer", "data rank shape:dims"),
+    ("buffers", "Args", "count:size items:args"),
+    ("buffers", "Rets", "count:size items:rets"),
+    ("array", "Array", "type:dtype count:size data"),
+    ("attributes", "Attrs", "count:size kinds:types items:attrs"),
+    (
+        "frame",
+        "CallFrame",
+        "extension:extension_start runtime:api context:ctx arguments:args results:rets "
+        "attributes:attrs",
+    ),
+]
+CONSTANTS = {
+    "MAJOR_VERSION": "API_MAJOR",
+    "METADATA_EXTENSION": "Extension_Metadata",
+    "ARRAY_ATTRIBUTE": "AttrType_ARRAY",
+    "S64": "DataType_S64",
+    "INVALID_ARGUMENT": "Error_Code_INVALID_ARGUMENT",
+    "RESOURCE_EXHAUSTED": "Error_Code_RESOURCE_EXHAUSTED",
+    "INTERNAL": "Error_Code_INTERNAL",
+}
+
+
+def claims():
+    for ours, theirs in CONSTANTS.items():
+        yield f"int(LS_XLA_{ours}) == int(XLA_FFI_{theirs})"
+    for short, foreign, members in STRUCTS:
+        ours, theirs = f"ls_xla_{short}", f"XLA_FFI_{foreign}"
+        if REQUEST in members:  # the handler makes these, so they must be whole
+            yield f"sizeof({ours}) == sizeof({theirs})"
+        for member in members.split():
+            a, b = member.split(":")[0], member.split(":")[-1]
+            yield f"offsetof({ours}, {a}) == offsetof({theirs}, {b})"
+            yield f"sizeof({ours}{{}}.{a}) == sizeof({theirs}{{}}.{b})"
+
+
+def test_the_declared_abi_is_that_of_jaxlib():
+    """As C++, since the header in jaxlib is not quite C."""
+    source = '#include "abi.h"\n#include <xla/ffi/api/c_api.h>\n'
+    source += "".join(f'static_assert({claim}, "{claim}");\n' for claim in claims())
+    folders = Path(__file__).parents[2] / "python" / "xla", jax.ffi.include_dir()
+    command = ["c++", "-xc++", "-fsyntax-only", "-I", folders[0], "-isystem", folders[1], "-"]
+    compiled = subprocess.run(command, input=source, text=True, capture_output=True)
+    assert compiled.returncode == 0, compiled.stderr
