@@ -142,6 +142,21 @@ static void merge_shares_rows_among_threads_or_blocks(void) {
   }
 }
 
+/* A GPU cuts a merge ahead once each multiprocessor has 32 tiles, if a row has more than one. */
+static void merge_takes_enough_tiles_to_cut_ahead(void) {
+  const int whole_card =
+      backend.device.kind == LANESORT_CUDA && (quick_mode() || backend.effort > 1);
+  for (int i = 0; i < (whole_card ? 2 : 4); i++) {
+    const int64_t scale = whole_card ? 1 : 40;
+    merge_case c = merge_rows_case(i % 2 ? LANESORT_I64 : LANESORT_U32, whole_card ? 132 * 16 : 1,
+                                   (i % 2 ? 510 : 1030) * scale, 900 * scale, INDICES_32);
+    c.keys = whole_card ? RISING : RANDOM_BITS; /* the first is quick for the oracle */
+    c.dealing = i < 2 ? AT_RANDOM : NOT_SORTED;
+    c.card = ONE_MULTIPROCESSOR_CARD;
+    check_merge(c);
+  }
+}
+
 static void merge_stays_in_bounds_on_unsorted_input(void) {
   static const distribution keys[] = {RANDOM_BITS, FALLING, RISING, SPECIALS};
   for (int i = 0; i < (quick_mode() ? 4 : 16 * backend.effort); i++) {
@@ -182,6 +197,7 @@ const test merge_results[] = {QUICK_TEST(merge_gives_the_known_answer),
                               TEST(merge_takes_empty_tensors_and_every_rank),
                               QUICK_TEST(merge_agrees_with_the_oracle_on_random_cases),
                               TEST(merge_shares_rows_among_threads_or_blocks),
+                              QUICK_TEST(merge_takes_enough_tiles_to_cut_ahead),
                               QUICK_TEST(merge_stays_in_bounds_on_unsorted_input),
                               TEST(merge_workspace_bound_covers_smaller_shapes),
                               {0}};

@@ -40,6 +40,17 @@ static void search_takes_small_and_large_tables_with_few_and_many_queries(void) 
   }
 }
 
+/* From 1024 queries a multiprocessor, a GPU gives each thread several. */
+static void search_takes_enough_queries_to_fill_a_gpu(void) {
+  static const int64_t lengths[] = {1000, 50000, 0, 120000, 7};
+  for (int i = 0; i < (quick_mode() || backend.effort == 1 ? 2 : 10); i++) {
+    search_case c = table_case(kinds[i % 4], lengths[i % COUNT_OF(lengths)], 140003);
+    if (i >= 6) c.sorter_type = sorters[1 + i % 2];
+    c.keys = RANDOM_BITS;
+    check_search(c);
+  }
+}
+
 static void search_takes_every_short_table(void) {
   for (int length = 0; length <= 70; length++) {
     search_case c = table_case(kinds[length % 4], length, length % 3 ? 150 : 1 + length / 4);
@@ -166,6 +177,7 @@ static void search_workspace_bound_covers_smaller_shapes(void) {
 const test search_results[] = {
     QUICK_TEST(search_gives_the_known_answers),
     QUICK_TEST(search_takes_small_and_large_tables_with_few_and_many_queries),
+    QUICK_TEST(search_takes_enough_queries_to_fill_a_gpu),
     TEST(search_takes_every_short_table),
     TEST(search_takes_tables_round_each_power_of_two),
     TEST(search_orders_every_type_in_every_way),
