@@ -64,7 +64,7 @@ def test_a_job_accepts_the_answer_and_sees_one_wrong_bit(bench, monkeypatch, nam
 def test_the_checks_see_disorder_between_pieces_and_among_ties(bench, monkeypatch):
     import torch
 
-    monkeypatch.setattr(bench.checks, "_PIECE", 2)
+    monkeypatch.setitem(bench.checks._PIECE, "cpu", 2)
     assert bench.checks.ascends(torch.tensor([1, 2, 2, 4, 5]))
     assert not bench.checks.ascends(torch.tensor([1, 3, 2, 4, 5]))
     for order in ([1, 0, 2], [1, 2, 0], [1, 0, 0], [1, 0, 3]):
