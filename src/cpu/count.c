@@ -4,7 +4,16 @@
 
 #include <string.h>
 
-enum { CHUNK = 512, FILL_BYTES = 32 };
+#include "cpu/plan.h"
+
+enum {
+  CHUNK = 512,
+  FILL_BYTES = 32,
+  BYTE_BINS = 256,
+  WAYS = 8,
+  WAY_SKEW = 8, /* keeps a bin's ways from being a page apart, which looks like a conflict */
+  LEAST_IN_WAYS = 1 << 13
+};
 
 typedef struct tally {
   int64_t *tables, bins;
@@ -20,10 +29,28 @@ static int64_t find_bins(ls_keys keys, ls_slice part, int64_t done, uint32_t *bi
   return count;
 }
 
+/* Neighbours are counted in different tables, since equal ones would wait for each other. */
+static void count_bytes(ls_keys keys, ls_slice part, int64_t *counts) {
+  const uint8_t *bytes = (const uint8_t *)keys.data + part.begin;
+  int64_t ways[WAYS][BYTE_BINS + WAY_SKEW] = {{0}}, i = 0;
+  for (; i + WAYS <= part.count; i += WAYS) {
+    LS_UNROLL for (int way = 0; way < WAYS; way++) ways[way][bytes[i + way]]++;
+  }
+  for (; i < part.count; i++) ways[0][bytes[i]]++;
+  for (uint32_t key = 0; key < BYTE_BINS; key++) {
+    int64_t *count = &counts[ls_encode32(keys.codec, key << 24) >> 24];
+    LS_UNROLL for (int way = 0; way < WAYS; way++) *count += ways[way][key];
+  }
+}
+
 static void count_slice(const ls_sorter *s, ls_slice part, void *argument) {
   const tally *t = argument;
   int64_t *counts = t->tables + part.number * t->bins;
   memset(counts, 0, (size_t)t->bins * sizeof *counts);
+  if (t->bins == BYTE_BINS && part.count >= LEAST_IN_WAYS) {
+    count_bytes(s->keys, part, counts);
+    return;
+  }
   for (int64_t done = 0; done < part.count; done += CHUNK) {
     uint32_t bins[CHUNK];
     const int64_t count = find_bins(s->keys, part, done, bins);
@@ -31,16 +58,50 @@ static void count_slice(const ls_sorter *s, ls_slice part, void *argument) {
   }
 }
 
-/* Turns each count into the place of the first key that it counted. */
-LS_INLINE void sum_tables(tally t, int slices) {
-  int64_t place = 0;
-  for (int64_t bin = 0; bin < t.bins; bin++) {
+/* Turns each count of some bins into the place of the first key that it counted. */
+LS_INLINE void sum_tables(tally t, int slices, int64_t begin, int64_t end, int64_t place) {
+  for (int64_t bin = begin; bin < end; bin++) {
     for (int slice = 0; slice < slices; slice++) {
       const int64_t count = t.tables[slice * t.bins + bin];
       t.tables[slice * t.bins + bin] = place;
       place += count;
     }
   }
+}
+
+/* A team's tables may be as large as its row, so each thread sums a share of the bins. */
+typedef struct sums {
+  tally tally;
+  int threads;
+  int64_t places[LS_MAX_TEAM + 1]; /* of each share's first key */
+} sums;
+
+static void total_share(void *context, int64_t share, int worker) {
+  (void)worker;
+  sums *s = context;
+  const tally t = s->tally;
+  const int64_t begin = ls_part_start(t.bins, s->threads, share),
+                end = ls_part_start(t.bins, s->threads, share + 1);
+  int64_t total = 0;
+  for (int slice = 0; slice < s->threads; slice++) {
+    for (int64_t bin = begin; bin < end; bin++) total += t.tables[slice * t.bins + bin];
+  }
+  s->places[share + 1] = total;
+}
+
+static void sum_share(void *context, int64_t share, int worker) {
+  (void)worker;
+  const sums *s = context;
+  sum_tables(s->tally, s->threads, ls_part_start(s->tally.bins, s->threads, share),
+             ls_part_start(s->tally.bins, s->threads, share + 1), s->places[share]);
+}
+
+static void sum_in_team(ls_team team, tally t) {
+  sums s = {t, team.threads, {0}};
+  if (t.bins == BYTE_BINS) team.threads = 1;
+  ls_run_tasks(team, s.threads, total_share, &s);
+  for (int i = 0; i < s.threads; i++) s.places[i + 1] += s.places[i];
+  ls_run_tasks(team, s.threads, sum_share, &s);
 }
 
 /* Takes places and fills them in separate loops, so that no load waits for a store's address. */
@@ -91,9 +152,9 @@ static void count_rows(const ls_sorter *s, int64_t *counts, ls_phase *write, cha
   for (int64_t i = 0; i < s->shape.rows; i++) {
     ls_run_phase(&row, count_slice, &t);
     if (s->team.threads == 1) {
-      sum_tables(t, 1);
+      sum_tables(t, 1, 0, t.bins, 0);
     } else {
-      sum_tables(t, s->team.threads);
+      sum_in_team(s->team, t);
     }
     ls_run_phase(&row, write, &t);
     row.keys = ls_keys_from(row.keys, s->shape.length);

@@ -7,6 +7,8 @@
 
 #include <lanesort/detail/code.h>
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "narrow keys are a number's first bytes");
+
 /* `rows` rows of `length` elements each, back to back. */
 typedef struct ls_shape {
   int64_t rows, length;
