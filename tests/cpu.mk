@@ -32,7 +32,7 @@ $(CPU_VARIANTS:%=cpu-build-%): cpu-build-%:
 	  tests/cpu_*.c $(CPU_BUILD)/$*/liblanesort.a -pthread -ldl -o $(CPU_BUILD)/$*/cpu_paths
 
 cpu-test-native: cpu-build-native
-	$(CPU_BUILD)/native/cpu_paths lengths ragged select teams callers fork
+	$(CPU_BUILD)/native/cpu_paths lengths strips ragged select teams callers fork
 	LANESORT_ISA=portable $(CPU_BUILD)/native/cpu_paths lengths ragged select teams
 	if grep -qw avx512f /proc/cpuinfo; then \
 	  LANESORT_ISA=avx2 $(CPU_BUILD)/native/cpu_paths lengths ragged select teams; fi

@@ -61,6 +61,19 @@ static void test_lengths(void) {
   }
 }
 
+/* Enough short rows of keys alone to be sorted in strips. */
+static void test_strips(void) {
+  uint64_t state = 10;
+  for (int length = 3; length < 512; length = 2 * length + length / 3) {
+    trial t = random_trial(&state, 1, length, 1);
+    t.type = length % 3 ? LANESORT_F64 : LANESORT_F32;
+    t.outer = (1 << (length % 3 ? 18 : 19)) / length + 5;
+    t.outputs = KEYS_OUT;
+    t.strided = 0;
+    run_trial(t);
+  }
+}
+
 /* Every pattern in a row that a team shares, for each way of sorting it. */
 static void test_teams(void) {
   static const lanesort_type types[] = {LANESORT_F32, LANESORT_I64, LANESORT_F16, LANESORT_I8};
@@ -179,10 +192,15 @@ int main(int argc, char **argv) {
   static const struct {
     const char *name;
     void (*run)(void);
-  } groups[] = {{"lengths", test_lengths},         {"teams", test_teams},
-                {"callers", test_callers_at_once}, {"fork", test_fork},
-                {"ragged", test_ragged},           {"ragged-teams", test_ragged_teams},
-                {"select", test_select_lengths},   {"select-teams", test_select_teams}};
+  } groups[] = {{"lengths", test_lengths},
+                {"teams", test_teams},
+                {"callers", test_callers_at_once},
+                {"fork", test_fork},
+                {"ragged", test_ragged},
+                {"strips", test_strips},
+                {"ragged-teams", test_ragged_teams},
+                {"select", test_select_lengths},
+                {"select-teams", test_select_teams}};
   setenv("LANESORT_NUM_THREADS", "3", 1);
   char name[64];
   const char *wanted = getenv("LANESORT_ISA");

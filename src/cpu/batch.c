@@ -14,6 +14,8 @@
  */
 enum { TOLERATED_SHARE = 8, WIDE_BATCHES = 31 };
 
+enum { STRIP_BYTES = 1024, AHEAD_BYTES = 4096 };
+
 /* A dense output, and the dense input that it is gathered from. */
 typedef struct output {
   const char *from;
@@ -67,6 +69,30 @@ static const char *dense_input(const ls_batch *batch, const ls_operand *in, int 
   return spare;
 }
 
+static void prefetch(const char *data, int64_t bytes) {
+  for (int64_t at = 0; at < bytes; at += LS_LINE_BYTES) ls_prefetch(data, AHEAD_BYTES + at);
+}
+
+/* Short rows take no longer to sort than to move. So they go a few at a time, and memory is kept
+ * busy with later ones meanwhile. */
+static void sort_strips(const ls_sorter *s, char *sorted) {
+  const ls_kernels *kernels = s->kernels;
+  const int64_t length = s->shape.length, width = s->keys.width;
+  const int64_t group = length <= LS_LANE_LENGTH ? kernels->lanes : 1;
+  const int64_t strip =
+      group * (int64_t)ls_max64(STRIP_BYTES / (group * length * kernels->width), 1);
+  for (int64_t row = 0; row < s->shape.rows; row += strip) {
+    const ls_shape shape = {(int64_t)ls_min64(strip, s->shape.rows - row), length};
+    const int64_t first = row * length, count = shape.rows * length;
+    char *words = s->words + first * kernels->width;
+    prefetch(s->keys.data + first * width, count * width);
+    kernels->encode(ls_keys_from(s->keys, first), count, words);
+    prefetch(sorted + first * width, count * width);
+    kernels->sort(words, shape);
+    kernels->decode(s->keys.codec, words, count, sorted + first * width, (int)width);
+  }
+}
+
 static void sort_keys_alone(const ls_batch *batch, ls_sorter *s) {
   const ls_sort_problem *problem = batch->problem;
   const ls_cpu_plan *plan = batch->plan;
@@ -78,10 +104,10 @@ static void sort_keys_alone(const ls_batch *batch, ls_sorter *s) {
                              in_words ? s->words : scratch_of(batch).input);
   if (plan->counted) {
     ls_count_keys(s, batch->counts, sorted);
+  } else if (plan->in_strips && !s->segments.each) {
+    sort_strips(s, sorted);
   } else {
-    ls_run_phase(s, encode, NULL);
-    ls_sort_words(s);
-    ls_run_phase(s, decode, sorted);
+    ls_sort_words(s, (ls_step){encode, NULL}, (ls_step){decode, sorted});
   }
   if (plan->staged.keys_out) ls_stage_out(batch, sorted, &problem->keys_out);
 }

@@ -6,6 +6,9 @@
 #define LS_CPU_PATH_H
 
 #include <lanesort/detail/code.h>
+#include <stddef.h>
+
+enum { LS_LINE_BYTES = 64 };
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "narrow keys are a number's first bytes");
 
@@ -52,6 +55,7 @@ typedef struct ls_packing {
 
 typedef struct ls_kernels {
   int width; /* of a word, in bytes */
+  int lanes; /* words in a vector */
   void (*prepare)(void);
 
   /* These three take 64-bit keys where words have 64 bits, and all narrower keys where they have
@@ -85,7 +89,10 @@ typedef struct ls_kernels {
   const struct ls_sieve_kernels *sieve; /* for top-k and kth */
 } ls_kernels;
 
-enum { LS_LEAST_PARTITION = 256 };
+enum {
+  LS_LEAST_PARTITION = 256,
+  LS_LANE_LENGTH = 32 /* rows up to this are sorted a row a lane */
+};
 
 /* The kernels whose words hold a key of `width` bytes. Their path is the one that LANESORT_ISA
  * names if this CPU can run it, else the best that it can. */
@@ -94,6 +101,16 @@ const ls_kernels *ls_kernels_for(int width);
 /* Fills the shuffle controls that move a vector's lanes with a clear mask bit in front of the
  * others: for each mask, `units` source indices a lane. */
 void ls_fill_split_table(uint8_t *table, int lanes, int units);
+
+/* Copies a constant number of bytes. A fortified C library would make memcpy a call for each. */
+LS_INLINE void ls_copy(void *to, const void *from, size_t bytes) {
+  __builtin_memcpy(to, from, bytes);
+}
+
+/* Asks for memory that is wanted soon. The address need not be valid. */
+LS_INLINE void ls_prefetch(const void *data, int64_t offset) {
+  __builtin_prefetch((const void *)((uintptr_t)data + (uintptr_t)offset), 0, 2);
+}
 
 /* The bits needed to write `x`. */
 static inline int ls_bit_length(uint64_t x) { return x ? 64 - __builtin_clzll(x) : 0; }

@@ -11,10 +11,9 @@ static void run_slice(void *context, int64_t number, int worker) {
   (void)worker;
   const running *r = context;
   const ls_sorter *s = r->sorter;
-  const int64_t begin = ls_part_start(s->shape.length, s->team.threads, number);
-  const int64_t length = ls_part_start(s->shape.length, s->team.threads, number + 1) - begin;
-  const ls_slice slice = {number, begin, s->shape.rows * length, (ls_shape){s->shape.rows, length},
-                          s->words + begin * s->kernels->width};
+  ls_slice slice = ls_slice_of(s, ls_part_start(s->shape.length, s->team.threads, number),
+                               ls_part_start(s->shape.length, s->team.threads, number + 1));
+  slice.number = number;
   r->phase(s, slice, r->argument);
 }
 

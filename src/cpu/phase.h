@@ -26,6 +26,21 @@ typedef struct ls_slice {
 
 typedef void ls_phase(const ls_sorter *sorter, ls_slice slice, void *argument);
 
+/* A phase with its argument; or none. */
+typedef struct ls_step {
+  ls_phase *phase;
+  void *argument;
+} ls_step;
+
+/* Positions `begin` to `end` - 1. */
+static inline ls_slice ls_slice_of(const ls_sorter *s, int64_t begin, int64_t end) {
+  return (ls_slice){0,
+                    begin,
+                    s->shape.rows * (end - begin),
+                    {s->shape.rows, end - begin},
+                    s->words + begin * s->kernels->width};
+}
+
 /* Runs a phase on one slice for each of the team's threads. */
 void ls_run_phase(const ls_sorter *sorter, ls_phase *phase, void *argument);
 

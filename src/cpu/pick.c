@@ -132,9 +132,9 @@ LS_INLINE int64_t run_round(const ls_picker *picker, const ls_source *source, in
   }
 
   /* Ranking spoils the minima, so it gets a copy where they save sifting some work. */
-  const int64_t groups = count_groups(all.end, kernels->sieve->lanes, group_bits);
+  const int64_t groups = count_groups(all.end, kernels->lanes, group_bits);
   const size_t bytes = (size_t)(groups * kernels->width);
-  const int checked = group_bits >= CHECKED_GROUP_BITS && groups > kernels->sieve->lanes;
+  const int checked = group_bits >= CHECKED_GROUP_BITS && groups > kernels->lanes;
   char *ranked = checked ? memcpy(picker->words + bytes, picker->words, bytes) : picker->words;
   const ls_threshold threshold = ls_find_threshold(team, kernels, ranked, groups, need - 1);
 

@@ -19,6 +19,10 @@ enum {
   NARROW_LENGTH_F32 = 2048,
   NARROW_LENGTH_F64 = 256,
 
+  /* Strips pay for short rows, of a call that overflows the L2 cache. */
+  STRIP_LENGTH = 512,
+  STRIP_CALL_BYTES = 1 << 21,
+
   /* Longer rows of keys of 1 and of 2 bytes are counted. */
   COMPARED_LENGTH_1 = 1024,
   COMPARED_LENGTH_2 = LS_LAST_CHANGE
@@ -150,6 +154,8 @@ ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads, int64_
                              needs_staging(&problem->values_out, rows, plan.batch_rows),
                              needs_staging(&problem->indices_out, rows, plan.batch_rows)};
   if (ls_sorts_codes(problem)) {
+    plan.in_strips = rows->length <= STRIP_LENGTH && !plan.staged.keys && !plan.staged.keys_out &&
+                     rows->count * rows->length >= STRIP_CALL_BYTES / problem->keys.width;
     lay_out_keys_alone(&plan, plan.batch_rows * rows->length, problem->keys.width);
   } else {
     lay_out_with_positions(&plan, plan.batch_rows * rows->length, problem);

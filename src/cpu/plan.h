@@ -3,6 +3,7 @@
 #ifndef LS_CPU_PLAN_H
 #define LS_CPU_PLAN_H
 
+#include "cpu/path.h"
 #include "problem.h"
 
 enum {
@@ -10,7 +11,6 @@ enum {
   LS_BATCH_KEYS = 2048, /* short rows are batched up to this, to stay in the L1 cache */
   LS_LAST_CHANGE =
       1 << 16, /* no longer row takes more scratch memory a key than a yet longer one */
-  LS_LINE_BYTES = 64,
   LS_ROUNDING_BYTES = 4 * LS_LINE_BYTES /* the most that aligning a worker's arrays takes */
 };
 
@@ -29,6 +29,7 @@ typedef struct ls_cpu_plan {
   int counted;        /* whether the keys are counted, not compared */
   int word_width, position_bits;
   int may_narrow; /* whether a batch may try 32-bit words in place of its 64-bit ones */
+  int in_strips;  /* whether keys alone are sorted a few rows at a time, while more are fetched */
   ls_staging staged;
   int words_in_output; /* in `keys_out` when only keys come out, else in `indices_out` */
 

@@ -12,7 +12,7 @@ typedef struct span {
   int64_t begin, end;
 } span;
 
-static int64_t sort_packed(const ls_sorter *s, ls_packing packing);
+static int64_t sort_packed(const ls_sorter *s, ls_phase *packer, ls_packing packing);
 
 static void survey(const ls_sorter *s, ls_slice part, void *surveys) {
   ((ls_survey *)surveys)[part.number] =
@@ -86,7 +86,7 @@ static void repair_run(const ls_sorter *s, span run) {
   if (found.least == found.greatest) return;
   ls_packing packing = ls_choose_packing(found, 8 * s->kernels->width, s->position_bits);
   ls_run_phase(&again, repack, &packing);
-  sort_packed(&again, packing);
+  sort_packed(&again, NULL, packing);
 }
 
 /* Runs of equal prefixes that lie on the slices' borders are left for afterwards. */
@@ -106,8 +106,8 @@ static void repair_in_team(const ls_sorter *s) {
   }
 }
 
-static int64_t sort_packed(const ls_sorter *s, ls_packing packing) {
-  ls_sort_words(s);
+static int64_t sort_packed(const ls_sorter *s, ls_phase *packer, ls_packing packing) {
+  ls_sort_words(s, (ls_step){packer, &packing}, (ls_step){0});
   if (packing.exact) return 0;
   if (s->team.threads == 1)
     return s->kernels->repair(s->keys, s->shape, s->segments, s->position_bits, s->words);
@@ -123,6 +123,5 @@ int64_t ls_sort_positions(const ls_sorter *s) {
   if (8 * s->keys.width + s->position_bits > word_bits) {
     packing = ls_choose_packing(survey_with(s, survey), word_bits, s->position_bits);
   }
-  ls_run_phase(s, pack, &packing);
-  return sort_packed(s, packing);
+  return sort_packed(s, pack, packing);
 }

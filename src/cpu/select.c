@@ -3,8 +3,6 @@
  * rows. */
 #include "cpu/select.h"
 
-#include <string.h>
-
 #include "cpu/cpu.h"
 #include "cpu/pick.h"
 #include "cpu/pieces.h"
@@ -186,7 +184,7 @@ LS_INLINE void write_row(const batch *b, int64_t i, int64_t begin, int64_t end, 
       key = row.source.data + position * row.source.step;
       index = origin + position;
     }
-    if (keys) memcpy(keys + j * key_step, key, width);
+    if (keys) ls_copy(keys + j * key_step, key, width);
     if (index_width == 8) *(int64_t *)(indices + j * index_step) = index;
     if (index_width == 4) *(int32_t *)(indices + j * index_step) = (int32_t)index;
   }

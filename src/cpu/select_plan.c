@@ -14,7 +14,6 @@ enum {
 
   /* Other rows that are sorted whole: the shortest; those that fit a network, unless few of their
    * items are wanted; and those that are mostly wanted, in order. */
-  LANE_LENGTH = 32,
   NETWORK_LENGTH = 128,
   NETWORK_RATIO = 12,
 
@@ -92,7 +91,7 @@ static int64_t need_of(const ls_select_problem *problem, int64_t length) {
 /* The longest row that is sorted whole. */
 static int64_t sorted_length(const ls_select_problem *problem, int64_t length) {
   const int64_t need = need_of(problem, length);
-  const int64_t network = greatest(LANE_LENGTH, least(NETWORK_LENGTH, NETWORK_RATIO * need));
+  const int64_t network = greatest(LS_LANE_LENGTH, least(NETWORK_LENGTH, NETWORK_RATIO * need));
   return greatest(network, problem->sorted && !problem->first ? need + need / 4 : 0);
 }
 

@@ -50,8 +50,6 @@ typedef struct ls_tally {
 } ls_tally;
 
 typedef struct ls_sieve_kernels {
-  int lanes;
-
   /* Writes the least word of each group in the span to its place among those of the whole source.
    * A group is one lane of 2^group_bits consecutive vectors, so items past the last whole vector
    * are in none. With `group_bits` zero, every item is a group. */

@@ -4,6 +4,9 @@
 
 #include "cpu/phase.h"
 
-void ls_sort_words(const ls_sorter *sorter);
+/* `make` writes the words first, and `finish`, if any, reads them once sorted. A team takes those
+ * steps while it has the words in its caches, on slices of any size. It also samples words by
+ * making them elsewhere. */
+void ls_sort_words(const ls_sorter *sorter, ls_step make, ls_step finish);
 
 #endif

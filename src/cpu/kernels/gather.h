@@ -20,7 +20,7 @@ LS_INLINE void gather_loop(const uword *words, ls_shape shape, uword mask, const
                            char *to, size_t width) {
   for (int64_t row = 0; row < shape.rows; row++) {
     LS_UNROLL_4 for (int64_t i = 0; i < shape.length; i++) {
-      memcpy(to + i * width, from + (words[i] & mask) * width, width);
+      ls_copy(to + i * width, from + (words[i] & mask) * width, width);
     }
     words += shape.length;
     from += shape.length * width;

@@ -28,12 +28,15 @@ LS_INLINE void sort_transposed(word *transposed, int64_t length, int depth) {
   LS_UNROLL for (int64_t i = 0; i < vectors; i++) vec_store(transposed + i * LANES, v[i]);
 }
 
-/* Sorts LANES rows. A row's last vector may run on into the next row, so those are stored first and
- * then overwritten. After the last row that takes one more vector, which is kept as it was. */
+/* Sorts LANES rows. A row's last vector overlaps the one before it. Rows shorter than a vector run
+ * on into the next, which is stored later; after the last that takes one more vector, kept as it
+ * was. */
 static void sort_group(word *words, int64_t length) {
   _Alignas(vec) word transposed[MAX_COLUMN * LANES];
-  int64_t column = 0;
-  for (; column < length; column += LANES) {
+  const int overruns = length < LANES;
+  const int64_t last = overruns ? 0 : length - LANES;
+  for (int64_t next = 0; next < length; next += LANES) {
+    const int64_t column = next < last ? next : last;
     transpose(words + column, length, transposed + column * LANES, LANES);
   }
   switch (ls_bit_length((uint64_t)length - 1)) {
@@ -44,24 +47,26 @@ static void sort_group(word *words, int64_t length) {
     case 4: sort_transposed(transposed, length, 4); break;
     default: sort_transposed(transposed, length, 5);
   }
-  const int overruns = column > length;
   const vec after = overruns ? vec_load(words + LANES * length) : vec_fill(0);
-  for (column -= LANES; column >= 0; column -= LANES) {
+  for (int64_t next = 0; next < length; next += LANES) {
+    const int64_t column = next < last ? next : last;
     transpose(transposed + column * LANES, LANES, words + column, length);
   }
   if (overruns) vec_store(words + LANES * length, after);
 }
 
 static void sort_across_lanes(word *words, ls_shape shape) {
-  const int64_t group = LANES * shape.length, overrun = shape.length % LANES ? LANES : 0;
+  const int64_t group = LANES * shape.length, overrun = shape.length < LANES ? LANES : 0;
   int64_t left = shape.rows * shape.length;
   for (; left >= group + overrun; left -= group, words += group) sort_group(words, shape.length);
   for (; left > 0; left -= group, words += group) {
-    word padded[(MAX_COLUMN + 1) * LANES] = {0};
-    const size_t bytes = (size_t)(left < group ? left : group) * sizeof(word);
-    memcpy(padded, words, bytes);
+    word padded[(MAX_COLUMN + 1) * LANES];
+    const int64_t count = left < group ? left : group;
+    for (int64_t i = count & -LANES; i < group + overrun; i += LANES)
+      vec_store(padded + i, vec_fill(0));
+    memcpy(padded, words, (size_t)count * sizeof(word));
     sort_group(padded, shape.length);
-    memcpy(words, padded, bytes);
+    memcpy(words, padded, (size_t)count * sizeof(word));
   }
 }
 

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { MAX_COLUMN = 32, NETWORK_WORDS = LANES << MAX_DEPTH };
+enum { MAX_COLUMN = LS_LANE_LENGTH, NETWORK_WORDS = LANES << MAX_DEPTH };
 
 /* One comparator a byte. The first 1, 5 and 19 sort 2, 4 and 8 inputs. */
 static const uint8_t odd_even_network[] = {

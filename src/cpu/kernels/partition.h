@@ -7,7 +7,12 @@
 
 #include "cpu/kernels/network.h"
 
-enum { BLOCK_VECTORS = 8, BLOCK_WORDS = BLOCK_VECTORS * LANES };
+enum {
+  BLOCK_VECTORS = 8,
+  BLOCK_WORDS = BLOCK_VECTORS * LANES,
+  AHEAD_BYTES = 4096,     /* the processor's own prefetching stops at each page */
+  LEAST_PREFETCHED = 8192 /* fewer words are in a near cache */
+};
 
 _Static_assert(2 * BLOCK_WORDS <= NETWORK_WORDS && 2 * BLOCK_WORDS <= LS_LEAST_PARTITION,
                "whatever is partitioned holds two blocks");
@@ -48,10 +53,16 @@ static int64_t partition(word *words, int64_t count, word bound) {
 
   while (next < end) {
     const word *block = next;
+    int64_t ahead = AHEAD_BYTES;
     if (next - placed.low <= BLOCK_WORDS) {
       next += BLOCK_WORDS;
     } else {
       block = end -= BLOCK_WORDS;
+      ahead = -AHEAD_BYTES;
+    }
+    if (count >= LEAST_PREFETCHED && end - next > AHEAD_BYTES / (int)sizeof(word)) {
+      LS_UNROLL for (int i = 0; i < BLOCK_VECTORS * (int)sizeof(vec); i += LS_LINE_BYTES)
+          ls_prefetch(block, ahead + i);
     }
     vec v[BLOCK_VECTORS];
     LS_UNROLL for (int64_t i = 0; i < BLOCK_VECTORS; i++) v[i] = vec_load(block + i * LANES);

@@ -15,7 +15,8 @@ enum {
   MAX_INSERTION = 8,
   GATHERED_KEYS = 256,
   SCAN_WORDS = 64,
-  MANY_TIES = 12 /* from this many in a scan, equal keys are weeded out without branches */
+  MANY_TIES = 16,      /* from this many in a scan, equal keys are weeded out all at once */
+  RECIPROCAL_BITS = 42 /* exact for a batch of several rows, which has under 2^21 words */
 };
 
 static int64_t repair(ls_keys keys, ls_shape shape, ls_segment_list list, int position_bits,
@@ -110,14 +111,17 @@ LS_INLINE uint64_t find_ties(const word *words, int64_t count, word mask) {
   return ties;
 }
 
-/* A row's keys, and where its words end. */
-typedef struct row_cursor {
+/* Words in rows of one length, and their keys. */
+typedef struct packed_rows {
+  word *words, mask;
   const char *keys;
-  word *end;
-} row_cursor;
+  int64_t length;
+  uint64_t reciprocal; /* of the length, if there are several rows */
+} packed_rows;
 
-LS_INLINE void move_to(row_cursor *row, const word *w, int64_t length, int width) {
-  for (; w >= row->end; row->end += length) row->keys += length * width;
+/* Where the row of word `i` starts. Rows may be a few words long, so this takes no branch. */
+LS_INLINE int64_t row_of(const packed_rows *rows, int64_t i) {
+  return (int64_t)((uint64_t)i * rows->reciprocal >> RECIPROCAL_BITS) * rows->length;
 }
 
 /* Whether key `i` differs from the next. */
@@ -128,18 +132,19 @@ LS_INLINE uword key_change(const char *keys, int width, int i) {
 
 /* Drops the ties between equal keys from those of `pairs` words. Usually that leaves none, which
  * vectors can tell once the keys are gathered. */
-LS_INLINE uint64_t weed_ties(uint64_t ties, row_cursor row, const word *scan, int pairs,
-                             int64_t length, int width, word mask) {
+LS_INLINE uint64_t weed_ties(uint64_t ties, const packed_rows *rows, int64_t begin, int pairs,
+                             int width) {
+  const word *scan = rows->words + begin, mask = rows->mask;
   uint64_t gathered[SCAN_WORDS + 1];
   char *const keys = (char *)gathered;
-  for (int64_t done = 0, step; done < pairs; done += step) {
-    move_to(&row, scan + done, length, width);
-    step = (int64_t)ls_min64(row.end - (scan + done), pairs - done);
-    gather_loop((const uword *)scan + done, (ls_shape){1, step}, (uword)mask, row.keys,
-                keys + done * width, (size_t)width);
+  for (int64_t done = 0, row = row_of(rows, begin); done < pairs; row += rows->length) {
+    const int64_t end = (int64_t)ls_min64(row + rows->length - begin, pairs);
+    gather_loop((const uword *)scan + done, (ls_shape){1, end - done}, (uword)mask,
+                rows->keys + row * width, keys + done * width, (size_t)width);
+    done = end;
   }
-  move_to(&row, scan + pairs, length, width);
-  memcpy(keys + pairs * width, row.keys + (int64_t)(scan[pairs] & mask) * width, (size_t)width);
+  ls_copy(keys + pairs * width,
+          rows->keys + (row_of(rows, begin + pairs) + (scan[pairs] & mask)) * width, (size_t)width);
   uword any = 0;
   for (int i = 0; i < pairs; i++)
     any |= key_change(keys, width, i) & ((scan[i] | mask) == (scan[i + 1] | mask));
@@ -149,48 +154,45 @@ LS_INLINE uint64_t weed_ties(uint64_t ties, row_cursor row, const word *scan, in
   return ties & changes;
 }
 
-typedef struct bounds {
-  const word *first, *end;
-} bounds;
-
-/* Drops the segments that end before `w`, but for the last, and gives the next. */
-LS_INLINE bounds segment_from(ls_segment_list *list, const word *words, const word *w) {
-  for (; list->count > 1 && words + list->each->start + list->each->length <= w; list->count--) {
+/* Drops the segments that end before word `i`, but for the last, and gives the next. */
+LS_INLINE ls_short_segment segment_from(ls_segment_list *list, int64_t i) {
+  for (; list->count > 1 && list->each->start + list->each->length <= i; list->count--)
     list->each++;
-  }
-  return (bounds){words + list->each->start, words + list->each->start + list->each->length};
+  return *list->each;
 }
 
 LS_INLINE int64_t repair_rows(ls_keys keys, int width, ls_shape shape, ls_segment_list list,
-                              int position_bits, word *scan) {
-  const word mask = (word)position_mask(position_bits), *done = scan;
-  word *const words = scan, *const end = scan + shape.rows * shape.length;
-  row_cursor row = {keys.data, scan + shape.length};
-  int64_t redone = 0;
-  while (scan < end) {
-    word *next = end - scan > SCAN_WORDS ? scan + SCAN_WORDS : end;
-    uint64_t ties = find_ties(scan, end - scan, mask);
+                              int position_bits, word *words) {
+  const word mask = (word)position_mask(position_bits);
+  const uint64_t reciprocal =
+      shape.rows > 1 ? ((uint64_t)1 << RECIPROCAL_BITS) / shape.length + 1 : 0;
+  const packed_rows rows = {words, mask, keys.data, shape.length, reciprocal};
+  const int64_t count = shape.rows * shape.length;
+  int64_t redone = 0, done = 0;
+  for (int64_t scan = 0; scan < count; scan = (int64_t)ls_max64(scan + SCAN_WORDS, done)) {
+    uint64_t ties = find_ties(words + scan, count - scan, mask);
     if (__builtin_popcountll(ties) >= MANY_TIES) {
-      move_to(&row, scan, shape.length, width);
-      ties =
-          weed_ties(ties, row, scan, (int)(next - scan) - (next == end), shape.length, width, mask);
+      ties = weed_ties(ties, &rows, scan, (int)ls_min64(SCAN_WORDS, count - scan - 1), width);
     }
     for (; ties; ties &= ties - 1) {
-      word *pair = scan + __builtin_ctzll(ties);
-      move_to(&row, pair, shape.length, width);
-      const bounds segment =
-          list.each ? segment_from(&list, words, pair) : (bounds){row.end - shape.length, row.end};
-      if (pair < done || pair < segment.first || pair + 1 >= segment.end) continue;
-      const uint64_t code = ls_encode64(keys.codec, key_of(row.keys, width, pair[0], mask));
-      if (code <= ls_encode64(keys.codec, key_of(row.keys, width, pair[1], mask))) continue;
-      const word *first = done > segment.first ? done : segment.first;
-      word *run_end =
-          sort_run((ls_keys){row.keys, width, keys.codec}, first, pair, segment.end, position_bits);
-      redone += run_end - pair;
-      done = run_end;
-      if (run_end > next) next = run_end;
+      const int64_t i = scan + __builtin_ctzll(ties), row = row_of(&rows, i);
+      const char *row_keys = keys.data + row * width;
+      const uint64_t key = key_of(row_keys, width, words[i], mask),
+                     next = key_of(row_keys, width, words[i + 1], mask);
+      if (key == next || i < done || ls_encode64(keys.codec, key) <= ls_encode64(keys.codec, next))
+        continue;
+      int64_t first = row, end = row + shape.length;
+      if (list.each) {
+        const ls_short_segment segment = segment_from(&list, i);
+        first = segment.start;
+        end = first + segment.length;
+      }
+      if (i < first || i + 1 >= end) continue;
+      done = sort_run((ls_keys){row_keys, width, keys.codec}, words + ls_max64(first, done),
+                      words + i, words + end, position_bits) -
+             words;
+      redone += done - i;
     }
-    scan = next;
   }
   return redone;
 }

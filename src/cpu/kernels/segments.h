@@ -15,8 +15,8 @@ typedef struct waiting {
 
 /* A segment is more than half its size, so two copies of that half cover it with no branch. */
 LS_INLINE void copy_segment(word *to, const word *from, int64_t length, int64_t half) {
-  memcpy(to, from, (size_t)half * sizeof(word));
-  memcpy(to + length - half, from + length - half, (size_t)half * sizeof(word));
+  ls_copy(to, from, (size_t)half * sizeof(word));
+  ls_copy(to + length - half, from + length - half, (size_t)half * sizeof(word));
 }
 
 LS_INLINE void sort_padded(word *words, const waiting *group, word *padded, int64_t size) {

@@ -11,14 +11,13 @@
 enum {
   MASK_WORDS = 64,
   FOLD_KEYS = 8192 / WORD_BITS, /* few enough that their prefetches are all in flight at once */
-  PREFETCH_KEYS = 4 * FOLD_KEYS,
-  LINE_BYTES = 64
+  PREFETCH_KEYS = 4 * FOLD_KEYS
 };
 
 _Static_assert((int)LANES <= (int)LS_MAX_LANES, "a chunk holds whole groups");
 
 LS_INLINE void copy_keys(char *to, const char *from, int64_t step, int64_t count, size_t width) {
-  LS_UNROLL_4 for (int64_t i = 0; i < count; i++) memcpy(to + i * width, from + i * step, width);
+  LS_UNROLL_4 for (int64_t i = 0; i < count; i++) ls_copy(to + i * width, from + i * step, width);
 }
 
 /* Encodes up to a chunk of the source's keys. */
@@ -58,7 +57,7 @@ LS_INLINE vec least_of(const word *words, int64_t vectors) {
 /* Keeps memory busy while the keys before these are encoded. */
 LS_INLINE void prefetch(const ls_source *source, int64_t begin, int64_t end) {
   if (source->step != source->width) return;
-  for (int64_t at = begin * source->width; at < end * source->width; at += LINE_BYTES) {
+  for (int64_t at = begin * source->width; at < end * source->width; at += LS_LINE_BYTES) {
     __builtin_prefetch(source->data + at);
   }
 }
@@ -180,6 +179,6 @@ static ls_tally sift(const ls_source *source, ls_span span, const ls_sieve *siev
   return s.passed;
 }
 
-static const ls_sieve_kernels sieve_kernels = {LANES, fold, find_rank, sift, peel};
+static const ls_sieve_kernels sieve_kernels = {fold, find_rank, sift, peel};
 
 #endif

@@ -24,6 +24,7 @@ static int64_t partition_any(void *words, int64_t count, int64_t pivot) {
 
 const ls_kernels KERNELS = {
     .width = sizeof(word),
+    .lanes = LANES,
     .prepare = vec_prepare,
     .encode = encode,
     .decode = decode,
