@@ -24,12 +24,15 @@ cpu-packages:
 	  || { apt-get update -qq && apt-get install -y -qq --no-install-recommends $(CPU_PACKAGES); } \
 	  || { echo "Install these packages: $(CPU_PACKAGES)"; exit 1; }
 
+# Only the library is instrumented: the trials' reference sort would take most of the time.
 $(CPU_VARIANTS:%=cpu-build-%): cpu-build-%:
 	@cmake -S . -B $(CPU_BUILD)/$* -G Ninja --log-level=WARNING -DLANESORT_CUDA=OFF $(cpu_cmake_$*) \
 	  -DCMAKE_C_COMPILER=$(call cpu_cc,$*) -DCMAKE_C_FLAGS_RELEASE="$(cpu_flags_$*)" >/dev/null
 	@ninja --quiet -j1 -C $(CPU_BUILD)/$* lanesort_static
-	@$(call cpu_cc,$*) -std=c11 -D_POSIX_C_SOURCE=200809L -Wall -Wextra $(cpu_flags_$*) -Iinclude \
-	  tests/cpu_*.c $(CPU_BUILD)/$*/liblanesort.a -pthread -ldl -o $(CPU_BUILD)/$*/cpu_paths
+	@$(call cpu_cc,$*) -std=c11 -D_POSIX_C_SOURCE=200809L -Wall -Wextra -O2 -Iinclude -r \
+	  tests/cpu_*.c -o $(CPU_BUILD)/$*/trials.o
+	@$(call cpu_cc,$*) $(cpu_flags_$*) $(CPU_BUILD)/$*/trials.o $(CPU_BUILD)/$*/liblanesort.a \
+	  -pthread -ldl -o $(CPU_BUILD)/$*/cpu_paths
 
 cpu-test-native: cpu-build-native
 	$(CPU_BUILD)/native/cpu_paths lengths strips ragged select teams callers fork

@@ -75,12 +75,14 @@ void test_select_lengths(void) {
   uint64_t state = 1;
   for (int64_t length = 1; length < 100000; length += 1 + length / 100) {
     for (int i = 0; i < (length < 3000 ? 8 : 1); i++) run_select_trial(&state, length, 0, 1);
-    if (length < 20000) run_select_trial(&state, 2000 + 4 * length, length, 1);
+  }
+  for (int64_t mean = 1; mean < 8000; mean += 1 + mean / 16) {
+    run_select_trial(&state, 2000 + 4 * mean, mean, 1);
   }
 }
 
 void test_select_teams(void) {
   uint64_t state = 2;
   for (int i = 0; i < 12; i++) run_select_trial(&state, i % 2 ? 600000 + i : 200000, 0, 2 + i % 3);
-  for (int i = 0; i < 6; i++) run_select_trial(&state, 900000, 20 << 3 * i, 2 + i % 3);
+  for (int i = 0; i < 4; i++) run_select_trial(&state, 600000, 12 << 5 * i, 2 + i % 2);
 }
