@@ -32,7 +32,9 @@ def is_differentiated(x: Tensor) -> bool:
         return True
     # A compiled torch.func.jvp enters the one level that there is without telling forward_ad.
     may_be_dual = forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active()
-    return may_be_dual and forward_ad.unpack_dual(x, level=0).tangent is not None
+    if not may_be_dual or torch._C._functorch.is_batchedtensor(x):  # it has no tangent of its own
+        return False
+    return forward_ad.unpack_dual(x, level=0).tangent is not None
 
 
 def differentiated_outputs(call: Call) -> list[str]:

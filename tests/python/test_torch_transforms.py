@@ -126,6 +126,15 @@ def test_vmap_over_no_members(torch, call, draw):
     assert [each.shape for each in torch.vmap(call)(*draw(0))] == shapes
 
 
+def test_out_under_vmap(torch, draw):
+    in_place = torch.vmap(lambda row: lanesort.sort(row, out=row))
+    for each in (in_place, torch.compile(in_place, backend="aot_eager", fullgraph=True)):
+        x = draw()[0].detach()
+        expected = x.sort().values
+        each(x)
+        assert torch.equal(x, expected)
+
+
 def test_jacobians_by_torch_func(torch, call, draw):
     x, n = draw()
     expected = torch.autograd.functional.jacobian(lambda x: call(x, n)[0], x)
