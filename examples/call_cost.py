@@ -30,10 +30,13 @@ def main() -> None:
     rounds = parser.parse_args().rounds
 
     x = torch.randn(8, 64, device=DEVICE)
+    tracked = x.clone().requires_grad_()
     calls: dict[str, Callable[[], object]] = {
         "torch.topk": lambda: torch.topk(x, 4),
         "lanesort.top_k": lambda: lanesort.top_k(x, 4),
         "torch.topk, overridden": lambda: torch.topk(x, 4),
+        "torch.topk, requires_grad": lambda: torch.topk(tracked, 4),
+        "lanesort.top_k, requires_grad": lambda: lanesort.top_k(tracked, 4),
         "torch.sort": lambda: torch.sort(x),
         "lanesort.sort_with_indices": lambda: lanesort.sort_with_indices(x),
         "lanesort.sort": lambda: lanesort.sort(x),
@@ -47,7 +50,7 @@ def main() -> None:
 
     print(f"Host time of a call on 8 x 64 float32, on {WHERE}; the median of {rounds} rounds")
     for name, each in times.items():
-        print(f"{name:28}{statistics.median(each):7.1f} us")
+        print(f"{name:30}{statistics.median(each):7.1f} us")
 
 
 if __name__ == "__main__":

@@ -84,13 +84,14 @@ int ls_py_run(const ls_py_call *call, PyObject *resources);
 
 /* ---- dlpack.c ---- */
 
-/* Reads an array by its type's C exchange API. If that is incomplete, no exception is set. */
-int ls_py_read_exchanged(PyObject *array, ls_py_operand *operand);
+/* Reads a writable array that owns its memory. `exporter` is its type's C exchange API, or a
+ * function that gives its capsule. This may fail with no exception set. */
+int ls_py_read_exported(PyObject *exporter, PyObject *array, ls_py_operand *operand);
 
 PyObject *ls_py_read_capsule(PyObject *module, PyObject *capsule);
 
 /* ---- shortcut.c ---- */
 
-PyObject *ls_py_run_new(PyObject *module, PyObject *arguments);
+PyObject *ls_py_shortcut(PyObject *module, PyObject *arguments);
 
 #endif

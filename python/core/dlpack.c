@@ -64,47 +64,41 @@ static int check_version(uint32_t major) {
   return -1;
 }
 
-/* The latest type is remembered, and kept alive; DLPack keeps its table for the process's life. */
-static const ls_dl_exchange *exchange_of(PyObject *type) {
-  static PyObject *known_type;
-  static const ls_dl_exchange *known;
-  if (type == known_type) return known;
-  PyObject *capsule = PyObject_GetAttrString(type, "__dlpack_c_exchange_api__");
-  const ls_dl_exchange *exchange =
-      capsule ? PyCapsule_GetPointer(capsule, "dlpack_exchange_api") : NULL;
-  Py_XDECREF(capsule);
-  if (!exchange || check_version(exchange->major)) return NULL;
-  PyObject *forgotten = known_type;
-  known_type = Py_NewRef(type);
-  known = exchange;
-  Py_XDECREF(forgotten);
-  return exchange;
+/* Reads a capsule without consuming it. */
+static int read_capsule(PyObject *capsule, ls_py_operand *operand, int *is_writable) {
+  *is_writable = 1;
+  if (!PyCapsule_IsValid(capsule, "dltensor_versioned")) {
+    const ls_dl_tensor *view = PyCapsule_GetPointer(capsule, "dltensor");
+    return view ? read_view(view, operand) : -1;
+  }
+  const ls_dl_versioned *versioned = PyCapsule_GetPointer(capsule, "dltensor_versioned");
+  if (check_version(versioned->major)) return -1;
+  *is_writable = !(versioned->flags & (LS_DL_READ_ONLY | LS_DL_COPIED));
+  return read_view(&versioned->tensor, operand);
 }
 
-int ls_py_read_exchanged(PyObject *array, ls_py_operand *operand) {
-  const ls_dl_exchange *exchange = exchange_of((PyObject *)Py_TYPE(array));
-  ls_dl_tensor view;
+int ls_py_read_exported(PyObject *exporter, PyObject *array, ls_py_operand *operand) {
   operand->array = array;
-  return !exchange || !exchange->view || exchange->view(array, &view) ? -1
-                                                                      : read_view(&view, operand);
+  if (PyCapsule_CheckExact(exporter)) {
+    const ls_dl_exchange *exchange = PyCapsule_GetPointer(exporter, "dlpack_exchange_api");
+    ls_dl_tensor view;
+    if (!exchange || check_version(exchange->major) || !exchange->view) return -1;
+    return exchange->view(array, &view) ? -1 : read_view(&view, operand);
+  }
+  PyObject *capsule = PyObject_CallFunctionObjArgs(exporter, array, NULL);
+  int is_writable = 0;
+  const int failed = !capsule || read_capsule(capsule, operand, &is_writable) || !is_writable;
+  Py_XDECREF(capsule);
+  return -failed;
 }
 
 PyObject *ls_py_read_capsule(PyObject *Py_UNUSED(module), PyObject *capsule) {
-  const ls_dl_tensor *view = NULL;
-  int is_writable = 1;
-  if (PyCapsule_IsValid(capsule, "dltensor_versioned")) {
-    const ls_dl_versioned *versioned = PyCapsule_GetPointer(capsule, "dltensor_versioned");
-    if (check_version(versioned->major)) return NULL;
-    view = &versioned->tensor;
-    is_writable = !(versioned->flags & (LS_DL_READ_ONLY | LS_DL_COPIED));
-  } else {
-    view = PyCapsule_GetPointer(capsule, "dltensor");
-  }
   ls_py_operand operand;
-  if (!view || read_view(view, &operand)) return NULL;
+  int is_writable = 0;
+  if (read_capsule(capsule, &operand, &is_writable)) return NULL;
   const lanesort_tensor *tensor = &operand.tensor;
   return Py_BuildValue(
-      "iiNNNiN", (int)tensor->type, view->type_bits / 8, PyLong_FromVoidPtr(tensor->data),
+      "iiNNNiN", (int)tensor->type, types[tensor->type].bits / 8, PyLong_FromVoidPtr(tensor->data),
       ls_py_tuple_of(tensor->shape, tensor->rank), ls_py_tuple_of(tensor->strides, tensor->rank),
       tensor->device.kind == LANESORT_CPU ? -1 : tensor->device.index,
       PyBool_FromLong(is_writable));

@@ -35,7 +35,7 @@ static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothin
 
 static PyMethodDef functions[] = {
     {"run", run, METH_VARARGS, NULL},
-    {"run_new", ls_py_run_new, METH_VARARGS, NULL},
+    {"shortcut", ls_py_shortcut, METH_VARARGS, NULL},
     {"read_capsule", ls_py_read_capsule, METH_O, NULL},
     {"device_name", device_name, METH_VARARGS, NULL},
     {"version", version, METH_NOARGS, NULL},

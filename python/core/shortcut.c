@@ -1,19 +1,25 @@
-/* A whole call on plain arrays, from the user's arguments to new outputs, in far less time than
+/* A whole call on plain arrays, from the user's arguments to its outputs, in far less time than
  * `_perform.py` takes. It declines whatever is unusual or wrong, and that path then does the call
  * or words the error. So a function here may fail with no exception set. */
 #include <string.h>
 
 #include "call.h"
 
-static int read_inputs(PyObject *arrays, ls_py_call *call) {
+/* As _core.pyi describes it. */
+typedef struct framework {
+  PyObject *exporter, *empty, *resources;
+} framework;
+
+static int read_inputs(const framework *from, PyObject *arrays, ls_py_call *call) {
   PyObject *name = NULL, *array = NULL;
   for (Py_ssize_t at = 0; PyDict_Next(arrays, &at, &name, &array);) {
     ls_py_place place = LS_PY_KEYS;
     if (ls_py_find_place(name, &place)) return -1;
     if (array == Py_None && place >= LS_PY_STARTS) continue;
     ls_py_operand *operand = &call->operands[place];
+    if (array == Py_None || ls_py_read_exported(from->exporter, array, operand)) return -1;
     /* DLPack does not tell of a conjugation that is still to be done. */
-    if (ls_py_read_exchanged(array, operand) || operand->tensor.type >= LANESORT_C64) return -1;
+    if (operand->tensor.type >= LANESORT_C64) return -1;
   }
   return call->operands[LS_PY_KEYS].array ? 0 : -1;
 }
@@ -47,12 +53,15 @@ static int find_output_shape(const ls_py_call *call, int64_t *shape) {
   return rank - 1;
 }
 
-/* Returns the array, which is now the call's operand of that name. */
-static PyObject *make_output(ls_py_call *call, PyObject *name, PyObject *shape, PyObject *empty) {
+static int find_output_place(PyObject *names, Py_ssize_t i, ls_py_place *place) {
+  if (ls_py_find_place(PyTuple_GetItem(names, i), place)) return -1;
+  return *place >= LS_PY_KEYS_OUT && *place != LS_PY_STATUS ? 0 : -1;
+}
+
+/* Returns the array, which is now the call's operand at that place. */
+static PyObject *make_output(const framework *from, ls_py_call *call, ls_py_place place,
+                             PyObject *shape) {
   static PyObject *index_dtypes[2];
-  ls_py_place place = LS_PY_KEYS_OUT;
-  if (ls_py_find_place(name, &place) || place < LS_PY_KEYS_OUT || place == LS_PY_STATUS)
-    return NULL;
   PyObject *like = call->operands[place == LS_PY_VALUES_OUT ? LS_PY_VALUES : LS_PY_KEYS].array;
   PyObject *dtype = Py_None;
   if (place == LS_PY_INDICES_OUT) {
@@ -62,12 +71,12 @@ static PyObject *make_output(ls_py_call *call, PyObject *name, PyObject *shape, 
     dtype = index_dtypes[is_narrow];
   }
   PyObject *array =
-      like && dtype ? PyObject_CallFunctionObjArgs(empty, like, shape, dtype, NULL) : NULL;
-  if (array && ls_py_read_exchanged(array, &call->operands[place])) Py_CLEAR(array);
+      like && dtype ? PyObject_CallFunctionObjArgs(from->empty, like, shape, dtype, NULL) : NULL;
+  if (array && ls_py_read_exported(from->exporter, array, &call->operands[place])) Py_CLEAR(array);
   return array;
 }
 
-static PyObject *make_outputs(ls_py_call *call, PyObject *names, PyObject *empty) {
+static PyObject *make_outputs(const framework *from, PyObject *names, ls_py_call *call) {
   int64_t extents[LANESORT_MAX_RANK];
   const int rank = find_output_shape(call, extents);
   if (rank < 0) return NULL;
@@ -76,27 +85,50 @@ static PyObject *make_outputs(ls_py_call *call, PyObject *names, PyObject *empty
   const Py_ssize_t count = PyTuple_Size(names);
   PyObject *made = shape ? PyTuple_New(count) : NULL;
   for (Py_ssize_t i = 0; made && i < count; i++) {
-    PyObject *array = make_output(call, PyTuple_GetItem(names, i), shape, empty);
+    ls_py_place place = LS_PY_KEYS_OUT;
+    PyObject *array =
+        find_output_place(names, i, &place) ? NULL : make_output(from, call, place, shape);
     if (!array || PyTuple_SetItem(made, i, array)) Py_CLEAR(made);
   }
   Py_XDECREF(shape);
   return made;
 }
 
-PyObject *ls_py_run_new(PyObject *Py_UNUSED(module), PyObject *arguments) {
-  PyObject *operation = NULL, *arrays = NULL, *options = NULL, *outputs = NULL;
-  PyObject *empty = NULL, *resources = NULL, *made = NULL;
-  if (!PyArg_ParseTuple(arguments, "OO!O!O!OO", &operation, &PyDict_Type, &arrays, &PyDict_Type,
-                        &options, &PyTuple_Type, &outputs, &empty, &resources)) {
+/* Returns `targets`, whose arrays are now the call's operands. */
+static PyObject *take_outputs(const framework *from, PyObject *names, PyObject *targets,
+                              ls_py_call *call) {
+  const Py_ssize_t count = PyTuple_Size(names);
+  if (PyTuple_Size(targets) != count) return NULL;
+  for (Py_ssize_t i = 0; i < count; i++) {
+    ls_py_place place = LS_PY_KEYS_OUT;
+    PyObject *array = PyTuple_GetItem(targets, i);
+    if (array == Py_None) continue;
+    if (find_output_place(names, i, &place) ||
+        ls_py_read_exported(from->exporter, array, &call->operands[place]))
+      return NULL;
+    const lanesort_type type = call->operands[place].tensor.type;
+    if (place == LS_PY_INDICES_OUT && type != LANESORT_I32 && type != call->index_type) return NULL;
+  }
+  return Py_NewRef(targets);
+}
+
+PyObject *ls_py_shortcut(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  PyObject *operation = NULL, *arrays = NULL, *options = NULL, *names = NULL, *targets = NULL;
+  framework from;
+  if (!PyArg_ParseTuple(arguments, "(OOO)OO!O!O!O", &from.exporter, &from.empty, &from.resources,
+                        &operation, &PyDict_Type, &arrays, &PyDict_Type, &options, &PyTuple_Type,
+                        &names, &targets)) {
     return NULL;
   }
   ls_py_call call;
   ls_py_clear_operands(&call);
-  if (!ls_py_read_options(operation, options, &call) && !read_inputs(arrays, &call)) {
-    made = make_outputs(&call, outputs, empty);
+  PyObject *outputs = NULL;
+  if (!ls_py_read_options(operation, options, &call) && !read_inputs(&from, arrays, &call)) {
+    outputs = targets == Py_None ? make_outputs(&from, names, &call)
+                                 : take_outputs(&from, names, targets, &call);
   }
-  if (made && !ls_py_run(&call, resources)) return made;
-  Py_XDECREF(made);
+  if (outputs && !ls_py_run(&call, from.resources)) return outputs;
+  Py_XDECREF(outputs);
   if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) return NULL;
   PyErr_Clear();
   return Py_NewRef(Py_None);

@@ -12,6 +12,10 @@ Operand: TypeAlias = (
 # (the keys, CUDA ordinal, workspace bytes) -> (stream, workspace address, the workspace's owner).
 Resources: TypeAlias = Callable[[Any, int, int], tuple[int, int, object]]
 
+# (DLPack's C exchange API or a function from an array to its capsule, `DirectAdapter.empty`, and
+# the resources).
+Framework: TypeAlias = tuple[object, Callable[[Any, Any, Any], Any], Resources]
+
 def run(
     operation: str,
     operands: dict[str, Operand],  # the inputs and outputs of a `Call`, by name
@@ -19,16 +23,16 @@ def run(
     resources: Resources | None,  # None only checks the call, and reads no address
     /,
 ) -> None: ...
-def run_new(
+def shortcut(
+    framework: Framework,
     operation: str,
-    arrays: dict[str, Any],  # inputs of a type that has DLPack's C exchange API, or None
+    arrays: dict[str, Any],  # the inputs, all of the framework's one plain type; some may be None
     options: dict[str, Any],
     outputs: tuple[str, ...],
-    empty: Callable[[Any, tuple[int, ...] | None, str | None], Any],  # as `DirectAdapter.empty`
-    resources: Resources,
+    targets: tuple[Any, ...] | None,  # an array or None for each output; None makes new ones
     /,
 ) -> tuple[Any, ...] | None:
-    """Makes the outputs and runs the call. Returns None if anything is unusual or fails."""
+    """Runs a call and returns its outputs, or None if anything is unusual or fails."""
 
 def read_capsule(
     capsule: object, /

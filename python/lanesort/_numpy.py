@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
 from ._call import KEYS, VALUES
 from ._staging import StagingAdapter
 
@@ -60,6 +61,22 @@ def _dtype_name(dtype: Any) -> str:
 
 
 class NumPyAdapter(StagingAdapter):
+    def __init__(self) -> None:
+        self._framework = np.ndarray.__dlpack__, self.empty, self.resources
+
+    def shortcut(
+        self,
+        operation: str,
+        arrays: dict[str, Any],
+        options: dict[str, Any],
+        outputs: tuple[str, ...],
+        targets: Any,
+    ) -> tuple[Any, ...] | None:
+        for x in (*arrays.values(), *(targets or ())):
+            if x is not None and type(x) is not np.ndarray:
+                return None
+        return _core.shortcut(self._framework, operation, arrays, options, outputs, targets)
+
     def accept(self, x: Any, name: str) -> NDArray[Any]:
         array = _view(x)
         if array is None:

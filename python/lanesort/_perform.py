@@ -27,8 +27,9 @@ def perform(
     The arguments are as the user gave them. Those of `arrays` that are `POSITIONS` may be None.
     """
     adapter = adapter_for(next(iter(arrays.values())))
-    if out is None and status is None and hasattr(adapter, "shortcut"):
-        results = adapter.shortcut(operation, arrays, options, outputs)
+    outs = (out,) if out is not None and len(outputs) == 1 else out
+    if status is None and (outs is None or type(outs) is tuple) and hasattr(adapter, "shortcut"):
+        results = adapter.shortcut(operation, arrays, options, outputs, outs)
         if results is not None:
             return results[0] if len(results) == 1 else results
 

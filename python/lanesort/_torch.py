@@ -1,7 +1,7 @@
 """The adapter for PyTorch: picks the cheapest way to run a call that PyTorch allows.
 
 A plain call goes straight to C. One that a compiler, tracer, transform or subclass must see goes
-through its operator. The rest, with derivatives, `out` or awkward memory, run from Python.
+through its operator. The rest, such as those on awkward memory, run from Python.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from torch._C import (
 from torch.autograd import forward_ad
 from torch.compiler import is_dynamo_compiling
 
+from . import _core
 from ._direct import check
 from ._torch_autograd import differentiated_outputs, is_differentiated, run_differentiably
 from ._torch_memory import TensorMemory
@@ -51,15 +52,43 @@ class TorchAdapter(TensorMemory):
         arrays: dict[str, Any],
         options: dict[str, Any],
         outputs: tuple[str, ...],
+        targets: Any,
     ) -> tuple[Tensor, ...] | None:
         if _is_watched() or forward_ad._current_level >= 0:
             return None
-        for x in arrays.values():
-            if x is not None and (
-                type(x) is not Tensor or x.is_neg() or (x.requires_grad and torch.is_grad_enabled())
-            ):
-                return None
-        return self.run_new(operation, arrays, options, outputs)
+        needs_gradient = False
+        for x in arrays.values() if targets is None else (*arrays.values(), *targets):
+            if x is not None:
+                if type(x) is not Tensor or x.is_neg():
+                    return None
+                needs_gradient |= x.requires_grad
+        if needs_gradient and torch.is_grad_enabled():
+            is_simple = targets is None and sum(x is not None for x in arrays.values()) == 1
+            return (
+                self._shortcut_with_gradient(operation, arrays, options, outputs)
+                if is_simple
+                else None
+            )
+        made = _core.shortcut(self.framework, operation, arrays, options, outputs, targets)
+        if made and targets:
+            torch._C._increment_version([x for x in targets if x is not None])
+        return made
+
+    def _shortcut_with_gradient(
+        self,
+        operation: str,
+        arrays: dict[str, Any],
+        options: dict[str, Any],
+        outputs: tuple[str, ...],
+    ) -> tuple[Tensor, ...] | None:
+        """What `run_differentiably` does for whole rows of keys alone, as in a model's router."""
+        if operation not in ("sort", "top_k"):
+            return None
+        made = _core.shortcut(self.framework, operation, arrays, options, ("indices_out",), None)
+        if made is None or "keys_out" not in outputs:
+            return made
+        values = torch.gather(arrays["keys"], options["axis"], made[0].long())
+        return (values, *made)[: len(outputs)]
 
     def constant(self, data: Any, like: Tensor) -> Any:
         """Takes only a number. One that an integer dtype cannot hold is left to be refused."""

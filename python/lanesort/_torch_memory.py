@@ -7,18 +7,21 @@ from typing import TYPE_CHECKING, Any
 import torch
 from torch import Tensor
 
-from . import _core
 from ._staging import StagingAdapter
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ._core import Operand
+    from ._core import Framework, Operand
 
 _DTYPES = {None: None, "int64": torch.int64, "int32": torch.int32, "uint8": torch.uint8}
 
 
 class TensorMemory(StagingAdapter):
+    def __init__(self) -> None:
+        # For `_core.shortcut`. The exchange API does not tell of the negative bit.
+        self.framework: Framework = Tensor.__dlpack_c_exchange_api__, self.empty, self.resources
+
     def accept(self, x: Tensor, name: str) -> Tensor:
         if type(x).__name__ == "MaskedTensor":
             raise TypeError(f"{name} is a MaskedTensor, and would lose its mask")
@@ -48,7 +51,7 @@ class TensorMemory(StagingAdapter):
         try:
             if shape is None:
                 return torch.empty_like(like, dtype=_DTYPES[dtype])
-            return like.new_empty(shape, dtype=_DTYPES[dtype])
+            return like.new_empty(size=shape, dtype=_DTYPES[dtype])  # by position is far slower
         except RuntimeError as error:
             # The CPU's allocator has no exception class of its own.
             if isinstance(error, torch.OutOfMemoryError) or "DefaultCPUAllocator" in str(error):
@@ -73,13 +76,3 @@ class TensorMemory(StagingAdapter):
         # die as soon as the kernels are queued.
         workspace = self.empty(keys, (size,), "uint8")
         return stream, workspace.data_ptr(), workspace
-
-    def run_new(
-        self,
-        operation: str,
-        arrays: dict[str, Any],
-        options: dict[str, Any],
-        outputs: tuple[str, ...],
-    ) -> tuple[Tensor, ...] | None:
-        """`_core.run_new`, for tensors without the negative bit."""
-        return _core.run_new(operation, arrays, options, outputs, self.empty, self.resources)

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 from torch._C._dynamo import eval_frame
 
+from . import _core
 from ._call import Call, Options
 from ._torch_autograd import run_differentiably
 from ._torch_memory import TensorMemory
@@ -56,7 +57,9 @@ _memory = _ContiguousMemory()
 
 
 def _run(call: Call) -> dict[str, Tensor]:
-    made = _memory.run_new(call.operation, call.inputs, call.options._asdict(), call.outputs)
+    made = _core.shortcut(
+        _memory.framework, call.operation, call.inputs, call.options._asdict(), call.outputs, None
+    )
     return _memory.run(call, {}) if made is None else dict(zip(call.outputs, made, strict=True))
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import torch
 from torch import Tensor
 
-from ._call import Call, Options
+from . import _core
 from ._torch_memory import TensorMemory
 from ._torch_operators import hidden_from_dynamo
 
@@ -27,7 +27,7 @@ __all__ = ["Override", "override"]
 _DTYPES = {torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64}
 _DTYPES |= {torch.float16, torch.bfloat16, torch.float32, torch.float64}
 _OUTPUTS = ("keys_out", "indices_out")
-_memory = TensorMemory()
+_framework = TensorMemory().framework
 
 
 class _Request(NamedTuple):
@@ -59,14 +59,20 @@ _OPERATORS: dict[str, Callable[..., _Request]] = {
 }
 
 
+def _run(x: Tensor, request: _Request, out: tuple[Tensor, ...] | None) -> tuple[Tensor, ...] | None:
+    return _core.shortcut(
+        _framework, request.operation, {"keys": x}, request.options, _OUTPUTS, out
+    )
+
+
 def _into_new(x: Tensor, request: _Request) -> tuple[Tensor, ...] | None:
-    made = _memory.run_new(request.operation, {"keys": x}, request.options, _OUTPUTS)
+    made = _run(x, request, None)
     if made is None or request.kept_axis is None:
         return made
     return tuple(each.unsqueeze_(request.kept_axis) for each in made)
 
 
-def _into(x: Tensor, request: _Request, out: tuple[Tensor, Tensor]) -> tuple[Tensor, ...] | None:
+def _into(x: Tensor, request: _Request, out: tuple[Tensor, ...]) -> tuple[Tensor, ...] | None:
     if [(y.dtype, y.device) for y in out] != [(x.dtype, x.device), (torch.int64, x.device)]:
         return None
     if not any(y.numel() for y in out):  # PyTorch gives empty outputs their shape
@@ -74,16 +80,12 @@ def _into(x: Tensor, request: _Request, out: tuple[Tensor, Tensor]) -> tuple[Ten
         return made and tuple(
             y.resize_(new.shape).copy_(new) for y, new in zip(out, made, strict=True)
         )
-    call = Call(request.operation, {"keys": x}, _OUTPUTS, Options(**request.options))
     axis = request.kept_axis
-    try:
-        if axis is not None and any(y.size(axis) != 1 for y in out):
-            return None
-        targets = out if axis is None else [y.squeeze(axis) for y in out]
-        _memory.run(call, dict(zip(_OUTPUTS, targets, strict=True)))
-    except (ValueError, IndexError, MemoryError, RuntimeError):
+    if axis is None:
+        return _run(x, request, out)
+    if not all(y.ndim == x.ndim and -y.ndim <= axis < y.ndim and y.size(axis) == 1 for y in out):
         return None
-    return out
+    return _run(x, request, tuple(y.squeeze(axis) for y in out)) and out
 
 
 def _kernel(parse: Callable[..., _Request], original: Any) -> Callable[..., Any]:

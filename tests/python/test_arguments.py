@@ -53,6 +53,16 @@ def test_strided_out_leaves_its_gaps(framework, dtype):
     assert_same(framework.get(whole), expected)
 
 
+def test_plain_calls_go_straight_to_c(framework, monkeypatch):
+    monkeypatch.delattr(lanesort._core, "run")
+    x, counts = framework.put(KEYS), framework.put(np.int32([1, 3]))
+    row = lanesort.sort(x, out=framework.put(KEYS))[1]
+    assert lanesort.top_k(x, 1, lengths=counts).indices.tolist() == [[0], [1]]
+    assert lanesort.kth(x[0], 1, offsets=counts).indices.tolist() == [2]
+    assert lanesort.merge_by_key(row, row, row[:1], row[3:]).values.tolist() == [-1, 5, 0, 4, 5]
+    assert lanesort.searchsorted(row, x).tolist() == [[2, 2, 2, 2], [1, 3, 0, 2]]
+
+
 def test_none_skips_an_output(framework):
     x = framework.put(KEYS)
     values, indices = framework.put(0 * KEYS), framework.put(0 * INDICES)

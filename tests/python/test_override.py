@@ -71,15 +71,14 @@ def x(torch, device):
 @pytest.fixture
 def runs(monkeypatch):
     """Gets an item for each call that the library completes."""
-    runs, run, run_new = [], lanesort._core.run, lanesort._core.run_new
+    runs, shortcut = [], lanesort._core.shortcut
 
-    def counted_run_new(*arguments):
-        made = run_new(*arguments)
+    def counted(*arguments):
+        made = shortcut(*arguments)
         runs.extend([made] if made else [])
         return made
 
-    monkeypatch.setattr(lanesort._core, "run", lambda *arguments: runs.append(run(*arguments)))
-    monkeypatch.setattr(lanesort._core, "run_new", counted_run_new)
+    monkeypatch.setattr(lanesort._core, "shortcut", counted)
     return runs
 
 

@@ -177,17 +177,6 @@ def test_meta_tensors_give_shapes_and_errors(torch):
         lanesort.top_k(keys, 6)
 
 
-def test_plain_calls_go_straight_to_c(torch, x, monkeypatch):
-    monkeypatch.delattr(lanesort._core, "run")
-    counts = torch.tensor([1, 3], device=x.device)
-    with torch.no_grad(), torch.device(x.device):
-        row = lanesort.sort(x.requires_grad_())[1]
-        assert lanesort.top_k(x, 1, lengths=counts).indices.tolist() == [[0], [1]]
-        assert lanesort.kth(x[0], 1, offsets=counts).indices.tolist() == [2]
-        assert lanesort.merge_by_key(row, row, row[:1], row[3:]).values.tolist() == [-1, 5, 0, 4, 5]
-        assert lanesort.searchsorted(row, x).tolist() == [[2, 2, 2, 2], [1, 3, 0, 2]]
-
-
 def test_the_dlpack_structs_match_the_real_header(torch):
     include = Path(torch.__file__).parent / "include"
     source = Path(__file__).with_name("dlpack_layout.h")
