@@ -70,7 +70,8 @@ typedef struct ls_kernels {
   /* From here on, keys and elements start at position 0 and are found by the words' positions. */
   ls_survey (*resurvey)(ls_keys keys, const void *words, int64_t count, int position_bits);
   void (*repack)(ls_keys keys, int64_t count, ls_packing packing, void *words);
-  /* Finishes sorted words whose packing was not exact. Returns about how many it sorted again. */
+  /* Finishes sorted words whose packing was not exact. Returns what wider words would have saved,
+   * as a number of words sorted again. */
   int64_t (*repair)(ls_keys keys, ls_shape shape, ls_segment_list list, int position_bits,
                     void *words);
   /* Writes the words' positions plus `origin`, maybe in place. */

@@ -4,8 +4,8 @@
 
 #include "cpu/phase.h"
 
-/* Leaves the positions of each row's sorted keys in the low bits of its words. Returns about how
- * many keys a lone thread had to sort twice, since the words were too narrow for them. */
+/* Leaves the positions of each row's sorted keys in the low bits of its words. Returns what a
+ * lone thread lost because the words were too narrow, as a number of keys sorted twice. */
 int64_t ls_sort_positions(const ls_sorter *sorter);
 
 #endif

@@ -173,6 +173,8 @@ LS_INLINE int64_t repair_rows(ls_keys keys, int width, ls_shape shape, ls_segmen
     uint64_t ties = find_ties(words + scan, count - scan, mask);
     if (__builtin_popcountll(ties) >= MANY_TIES) {
       ties = weed_ties(ties, &rows, scan, (int)ls_min64(SCAN_WORDS, count - scan - 1), width);
+      /* In such rows, wide words would cost less than this, and leave no ties. */
+      if (width == 4 && shape.length <= 2 * LANES) redone += SCAN_WORDS / 4;
     }
     for (; ties; ties &= ties - 1) {
       const int64_t i = scan + __builtin_ctzll(ties), row = row_of(&rows, i);
