@@ -35,6 +35,8 @@ def main() -> None:
         "torch.topk": lambda: torch.topk(x, 4),
         "lanesort.top_k": lambda: lanesort.top_k(x, 4),
         "torch.topk, overridden": lambda: torch.topk(x, 4),
+        "torch.topk, sorted=False": lambda: torch.topk(x, 4, sorted=False),
+        "lanesort.top_k, sorted=False": lambda: lanesort.top_k(x, 4, sorted=False),
         "torch.topk, requires_grad": lambda: torch.topk(tracked, 4),
         "lanesort.top_k, requires_grad": lambda: lanesort.top_k(tracked, 4),
         "torch.sort": lambda: torch.sort(x),

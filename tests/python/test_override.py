@@ -115,8 +115,8 @@ def test_ties_and_nans_are_as_in_a_stable_sort(torch, device, runs, dtype):
 
 
 def test_gradients_and_compiled_code(torch, x, runs):
-    def loss(x):
-        return (x.sort().values * x).sum() + x.topk(2).values.prod() + x.kthvalue(2).values.sum()
+    def loss(x):  # of small integers, so that no sum is rounded
+        return sum(y.square().sum() for y in (x.sort()[0] + x, x.topk(2)[0], x.kthvalue(2)[0]))
 
     expected = torch.func.grad(loss)(x)
     compiled = torch.compile(loss, backend="aot_eager", fullgraph=True)

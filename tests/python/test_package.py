@@ -78,7 +78,7 @@ def test_the_sampling_example():
 
 @pytest.mark.torch
 def test_the_call_cost_example():
-    assert len(re.findall(r"\d us", python(ROOT / "examples/call_cost.py", "--rounds=1"))) == 9
+    assert len(re.findall(r"\d us", python(ROOT / "examples/call_cost.py", "--rounds=1"))) == 11
 
 
 @pytest.mark.torch
