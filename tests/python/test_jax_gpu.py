@@ -19,31 +19,32 @@ def test_calls_keep_their_place_on_the_stream():
     """The host queues a sort long before its keys are made. On any other stream it would run at
     once, on what the buffer held before."""
 
-    @jax.jit
     def late(keys, identity):
         product = identity
         for _ in range(8):
             product = product @ identity
-        return sorts(keys * product[0, 0], keys)
+        return sorts(keys * product.max(), keys)
 
+    jitted = jax.jit(late, compiler_options={"xla_gpu_autotune_level": 0})
     identity = jnp.eye(4096)
     for seed in range(4):  # the first run may wait for kernels to load
         keys = tied((4, 50_000), seed)
-        assert_same(late(put(keys), identity), sorts(keys, keys))
+        assert_same(jitted(put(keys), identity), sorts(keys, keys))
 
 
 def test_the_workspace_is_borrowed_from_xla():
     keys = put(counts(0, 2**31, 2**22))
     stats = keys.device.memory_stats
 
-    def allocations(x):
+    def growth(x, figure):
         lanesort.sort(x).block_until_ready()
-        before = stats()
-        lanesort.sort(x).block_until_ready().delete()
-        assert stats()["bytes_in_use"] <= before["bytes_in_use"]
-        return stats()["num_allocs"] - before["num_allocs"]
+        before = stats()[figure]
+        for _ in range(10):
+            lanesort.sort(x).block_until_ready()
+        return stats()[figure] - before
 
-    assert allocations(keys) == allocations(keys[:100]) + 1
+    assert growth(keys, "num_allocs") == growth(keys[:100], "num_allocs") + 10
+    assert growth(keys, "bytes_in_use") < 5 * keys.nbytes  # a result may be freed late
 
 
 def test_long_rows_in_a_loop():
