@@ -9,7 +9,7 @@
 static ls_launch plan_pass(ls_merge_params *params, ls_key_format format,
                            const ls_gpu_limits *limits) {
   const ls_kernel kernel =
-      ls_code_bits(format) == 32 ? LS_KERNEL_merge_32x15 : LS_KERNEL_merge_64x11;
+      ls_code_bits(format) == 32 ? LS_KERNEL_merge_32x23 : LS_KERNEL_merge_64x15;
   const ls_instance *instance = &ls_instances[kernel];
   const int64_t length = params->rows.length, pair = params->pair_length;
   uint32_t threads = ls_min32(ls_tuned.merge_threads, limits->block_threads);

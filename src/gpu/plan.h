@@ -74,7 +74,7 @@ static inline lanesort_status ls_launch_looping(const ls_gpu *gpu, ls_launch lau
 /* For teams.h: the team for rows of `length`, and the blocks that `rows` of them could use. */
 static inline uint32_t ls_team_log_for(int64_t length, ls_launch launch) {
   const int64_t fewest = ls_divide_up(length, ls_instances[launch.kernel].items);
-  const uint64_t coalesced = ls_min64(length, 32);
+  const uint64_t coalesced = ls_min64(length, 8);
   return ls_log_up(ls_min64(ls_max64(fewest, coalesced), launch.threads));
 }
 

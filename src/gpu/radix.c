@@ -53,7 +53,9 @@ static ls_kernel small_partition(const ls_sort_problem *problem) {
 /* Large tiles write longer stretches, and small ones spread few keys over more multiprocessors. */
 static ls_kernel choose_partition(const ls_radix_job *job, const ls_gpu_limits *limits) {
   const ls_kernel small = small_partition(job->problem), large = (ls_kernel)(small + 1);
-  const int64_t enough = (int64_t)ls_tuned.large_tiles * limits->multiprocessors;
+  const int64_t enough =
+      (int64_t)(job->most_longs ? ls_tuned.large_listed_tiles : ls_tuned.large_tiles) *
+      limits->multiprocessors;
   const int fits = partition_bytes(job->problem, large) <= limits->block_shared;
   return fits && tiles_of(job, large) >= enough ? large : small;
 }

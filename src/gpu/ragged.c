@@ -84,13 +84,13 @@ static lanesort_status bin_segments(const ls_bin_params *params, const ls_gpu *g
                            ls_tuned.looping_filling, params);
 }
 
-static lanesort_status sort_short(const ls_segment_params *params, const ls_gpu *gpu) {
-  const int wide = ls_code_bits(params->problem.sort.format) == 64;
-  ls_launch launch =
-      looping(wide ? LS_KERNEL_segment_short_64x4 : LS_KERNEL_segment_short_32x8, gpu);
-  const ls_instance *instance = &ls_instances[launch.kernel];
-  launch.shared_bytes =
-      launch.threads / 32 * ls_short_shared_bytes(instance->items, instance->code_bits);
+static lanesort_status sort_short(ls_segment_params *params, const ls_gpu *gpu) {
+  const uint32_t word_bytes = ls_code_bits(params->problem.sort.format) / 8;
+  ls_launch launch = looping(word_bytes == 8 ? LS_KERNEL_segment_short_64x32 : LS_KERNEL_segment_short_32x32, gpu);
+  params->warp_bytes = ls_short_shared_bytes(ls_max32(word_bytes, params->problem.sort.values.width ? params->value_unit : 0));
+  launch.threads = ls_min32(launch.threads, ls_tuned.block_threads);
+  while (launch.threads / 32 * params->warp_bytes > gpu->limits.block_shared) launch.threads /= 2;
+  launch.shared_bytes = launch.threads / 32 * params->warp_bytes;
   return ls_launch_looping(gpu, launch,
                            ls_divide_up(params->problem.segments.count, launch.threads),
                            ls_tuned.looping_filling, params);
@@ -132,8 +132,7 @@ static lanesort_status ragged_sort(const ls_ragged_problem *problem, const ls_gp
   /* First, since it uses the output of indices as a buffer. */
   if (made.bin.long_room) LS_TRY(ls_radix_sort(&made.radix, made.buffers, made.tables, gpu));
 
-  ls_segment_params params = {made.bin.lists.census, ls_unit(&sort->values, &sort->values_out, 64),
-                              0, *problem};
+  ls_segment_params params = {.census = made.bin.lists.census, .value_unit = ls_unit(&sort->values, &sort->values_out, 64), .problem = *problem};
   if (has_output(sort) && problem->segments.count) {
     LS_TRY(ls_sort_listed(problem, &made.bin.lists, gpu));
     LS_TRY(sort_short(&params, gpu));

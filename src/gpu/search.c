@@ -14,10 +14,16 @@ static void plan_samples(ls_search_params *params, ls_launch *launch, const ls_g
   const ls_search_problem *problem = &params->problem;
   const uint32_t word_bytes = ls_instances[launch->kernel].code_bits / 8;
   const uint32_t room = ls_min32(ls_tuned.sample_bytes, limits->block_shared / 2) / word_bytes;
-  const int shared = launch->threads == 1u << params->team_log;
+  const int shared = params->team_log >= 5 && !params->fans_out;
+  if (shared) launch->threads = 1u << params->team_log;
   const int64_t most = shared ? (int64_t)ls_min64(params->piece, room) : 0;
-  params->stride = problem->table_length / (most + 1) + 1;
+  /* With a power of two, the last steps of a search stay in one line of the cache. */
+  const uint64_t stride = (uint64_t)1 << ls_log_up(problem->table_length / (most + 1) + 1);
+  params->stride = (int64_t)ls_min64(stride, problem->table_length + 1);
   params->samples = (uint32_t)(problem->table_length / params->stride);
+  params->one_table = 1;
+  for (int32_t axis = 0; axis < problem->rows.rank; axis++)
+    params->one_table &= !problem->table.strides[axis] && !problem->sorter.strides[axis];
   launch->shared_bytes = ls_slot(params->samples, 1) * word_bytes;
 }
 
@@ -26,16 +32,21 @@ lanesort_status ls_gpu_search(const void *search, const lanesort_options *option
   (void)options, (void)workspace;
   ls_search_params params = {.problem = *(const ls_search_problem *)search};
   const ls_rows *rows = &params.problem.rows;
-  const int64_t filling = (int64_t)ls_tuned.search_filling * gpu->limits.multiprocessors;
+  const int large =
+      params.problem.table_length * params.problem.table.width > ls_tuned.cached_bytes;
+  const uint32_t each = ls_tuned.search_filling >> large;
+  const int64_t filling = (int64_t)each * gpu->limits.multiprocessors;
   const int few = rows->count * rows->length < filling,
             wide = ls_code_bits(params.problem.format) == 64;
-  const ls_kernel kernels[2][2] = {{LS_KERNEL_search_32x4, LS_KERNEL_search_64x4},
+  const ls_kernel kernels[2][2] = {{LS_KERNEL_search_32x4, LS_KERNEL_search_64x2},
                                    {LS_KERNEL_search_32x1, LS_KERNEL_search_64x1}};
   ls_launch launch = {
       kernels[few][wide], 0,
       ls_min32(few ? ls_tuned.block_threads : ls_tuned.search_threads, gpu->limits.block_threads),
       0, 1};
 
+  params.fans_out =
+      rows->count * rows->length < (int64_t)ls_tuned.busy_threads * gpu->limits.multiprocessors / 2;
   params.team_log = ls_team_log_for(rows->length, launch);
   const int64_t turn = (int64_t)ls_instances[launch.kernel].items << params.team_log;
   const int64_t pieces = ls_max64((filling >> params.team_log) / rows->count, 1);
@@ -44,5 +55,5 @@ lanesort_status ls_gpu_search(const void *search, const lanesort_options *option
   plan_samples(&params, &launch, &gpu->limits);
   const int64_t blocks =
       ls_divide_up(params.pieces_per_row * rows->count, launch.threads >> params.team_log);
-  return ls_launch_looping(gpu, launch, blocks, ls_tuned.search_filling, &params);
+  return ls_launch_looping(gpu, launch, blocks, each, &params);
 }

@@ -1,5 +1,6 @@
-/* Plans a sort. Rows that fit on chip take one launch. Longer ones go by merge path or by radix,
- * whichever should be faster; in both, each operand goes back and forth between two buffers. */
+/* Plans a sort. Rows that fit on chip take one launch. Longer ones go through buffers, by merge
+ * path, by a sample sort or by radix, whichever should be faster. */
+#include "gpu/buckets.h"
 #include "gpu/buffers.h"
 #include "gpu/gpu.h"
 #include "gpu/merge.h"
@@ -8,7 +9,7 @@
 #include "gpu/tiles.h"
 #include "gpu/tuning.h"
 
-typedef enum path { MERGE, RADIX, TALLY } path;
+typedef enum path { MERGE, BUCKETS, RADIX, TALLY } path;
 
 typedef struct plan {
   path path;
@@ -32,9 +33,16 @@ static int radix_is_faster(const ls_sort_problem *problem, const ls_gpu_limits *
   return (uint32_t)ls_merge_passes(problem, limits) > ls_log_up(problem->keys.width) + launches;
 }
 
+static int buckets_are_faster(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
+  const uint32_t passes = (uint32_t)ls_merge_passes(problem, limits);
+  return passes > 1 && !has_keys(&problem->rows, ls_tuned.bucket_keys * passes, limits) &&
+         ls_bucket_table_bytes(problem, limits);
+}
+
 static path choose_path(const ls_sort_problem *problem, lanesort_algorithm algorithm,
                         const ls_gpu_limits *limits) {
   const int forced = algorithm == LANESORT_ALGORITHM_RADIX;
+  if (algorithm == LANESORT_ALGORITHM_AUTO && buckets_are_faster(problem, limits)) return BUCKETS;
   if (algorithm == LANESORT_ALGORITHM_MERGE_PATH ||
       !ls_radix_serves(&(ls_radix_job){.problem = problem}, limits) ||
       !(forced || radix_is_faster(problem, limits)))
@@ -52,7 +60,8 @@ static int fits_on_chip(const ls_sort_problem *problem, const lanesort_options *
 static void make_plan(plan *made, const ls_sort_problem *problem, lanesort_algorithm algorithm,
                       const ls_gpu_limits *limits, void *workspace) {
   *made = (plan){.path = choose_path(problem, algorithm, limits), .arena = {workspace, 0}};
-  const int one_pass = made->path == MERGE && ls_merge_passes(problem, limits) == 1;
+  const int one_pass =
+      made->path == BUCKETS || (made->path == MERGE && ls_merge_passes(problem, limits) == 1);
   if (made->path != TALLY) ls_take_buffers(made->buffers, problem, one_pass, &made->arena);
 }
 
@@ -65,6 +74,7 @@ lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_option
   const lanesort_workspace_size tables =
       ls_radix_table_size(&(ls_radix_job){.problem = problem}, limits);
   lanesort_workspace_size size = {made.arena.bytes, ls_buffers_bound(problem) + tables.bound};
+  if (made.path == BUCKETS) size.bytes += ls_bucket_table_bytes(problem, limits);
   if (made.path == RADIX) size.bytes += tables.bytes;
   if (made.path == TALLY) size.bytes += ls_tally_bytes(problem);
   return size;
@@ -79,6 +89,7 @@ lanesort_status ls_gpu_sort(const void *sort, const lanesort_options *options, c
   make_plan(&made, problem, options->algorithm, &gpu->limits, workspace);
   void *tables = ls_take_bytes(&made.arena, 0);
   if (made.path == TALLY) return ls_tally_sort(problem, tables, gpu);
+  if (made.path == BUCKETS) return ls_bucket_sort(problem, made.buffers, tables, gpu);
   if (made.path == RADIX)
     return ls_radix_sort(&(ls_radix_job){.problem = problem}, made.buffers, tables, gpu);
   return ls_merge_sort(problem, made.buffers, gpu);

@@ -18,19 +18,26 @@ typedef struct ls_tuning {
   uint32_t merge_threads;
   uint32_t least_cut_blocks; /* a multiprocessor, from which a merge is cut ahead */
 
-  uint32_t search_threads, search_filling; /* in a block, and launched for a multiprocessor */
-  uint32_t sample_bytes;                   /* of a table, in a block */
+  uint32_t bucket_keys; /* a multiprocessor, that a sample sort can have for each pass it spares */
+  uint32_t least_run, longest_run, least_bucket, largest_bucket;
+  uint32_t bucket_percent; /* of that power of two, that a typical bucket fills */
 
-  uint32_t small_keys;        /* a multiprocessor, under which a call is bound by its launches, */
-  uint32_t small_passes;      /* and radix must spare this many more passes of merge path */
-  uint32_t least_tally_keys;  /* a multiprocessor */
-  uint32_t least_hybrid_keys; /* a multiprocessor, where they have 32 bits */
-  uint32_t radix_blocks;      /* that run at once on a multiprocessor */
-  uint32_t large_tiles;       /* a multiprocessor, from which a partition uses them */
-  uint32_t count_bytes;       /* of counters in a block */
-  uint32_t most_lead_digits;  /* of a hybrid */
-  uint32_t counted_keys;      /* a tally counts slabs of a multiple of this, */
-  uint32_t fill_slabs;        /* and writes this many a multiprocessor */
+  uint32_t search_threads, search_filling; /* in a block, and launched for a multiprocessor */
+  uint32_t cached_bytes; /* past which a table gets half of those, to stay longer in the cache */
+  uint32_t sample_bytes; /* of a table, in a block */
+
+  uint32_t small_keys;         /* a multiprocessor, under which a call is bound by its launches, */
+  uint32_t small_passes;       /* and radix must spare this many more passes of merge path */
+  uint32_t least_tally_keys;   /* a multiprocessor */
+  uint32_t least_hybrid_keys;  /* a multiprocessor, where they have 32 bits */
+  uint32_t radix_blocks;       /* that run at once on a multiprocessor */
+  uint32_t large_tiles;        /* a multiprocessor, from which a partition uses them, */
+  uint32_t large_listed_tiles; /* and the same for segments, which may fill only a part */
+
+  uint32_t count_bytes;      /* of counters in a block */
+  uint32_t most_lead_digits; /* of a hybrid */
+  uint32_t counted_keys;     /* a tally counts slabs of a multiple of this, */
+  uint32_t fill_slabs;       /* and writes this many a multiprocessor */
 
   uint32_t looping_threads;                /* in a block of a kernel that loops over small jobs, */
   uint32_t looping_filling;                /* and launched for a multiprocessor */
@@ -62,21 +69,29 @@ static const ls_tuning ls_tuned = {
     .least_tile = 2048,
     .merge_threads = 128,
     .least_cut_blocks = 32,
+    .bucket_keys = 900,
+    .least_run = 1024,
+    .longest_run = 8192,
+    .least_bucket = 1024,
+    .largest_bucket = 8192,
+    .bucket_percent = 75,
     .search_threads = 512,
     .search_filling = 1024,
-    .sample_bytes = 32768,
+    .cached_bytes = 1 << 26,
+    .sample_bytes = 65536,
     .small_keys = 8192,
     .small_passes = 3,
     .least_tally_keys = 32768,
     .least_hybrid_keys = 16384,
     .radix_blocks = 2,
     .large_tiles = 1,
+    .large_listed_tiles = 12,
     .count_bytes = 65536,
     .most_lead_digits = 4,
     .counted_keys = 32768,
     .fill_slabs = 16,
     .looping_threads = 256,
-    .looping_filling = 4096,
+    .looping_filling = 16384,
     .listed_threads = 128,
     .listed_filling = 2560,
     .most_by_levels = 4096,

@@ -111,7 +111,7 @@ static void sort_writes_nothing_if_a_later_kernel_cannot_load(void) {
   c.algorithm = LANESORT_ALGORITHM_MERGE_PATH;
   sort_run run;
   sort_prepare(&run, c);
-  emulator.unloadable = LS_KERNEL_merge_32x15 + 1;
+  emulator.unloadable = LS_KERNEL_merge_32x23 + 1;
   expect_error(sort_call(&run), LANESORT_ERROR_MEMORY, "kernel");
   emulator.unloadable = 0;
   sort_matches_images(&run);

@@ -23,6 +23,7 @@ LS_DEVICE uint32_t ls_side_subtract(uint32_t a, uint32_t b) { return a - b; }
 LS_DEVICE uint32_t ls_side_select(int flag, uint32_t a, uint32_t b) { return flag ? a : b; }
 LS_DEVICE uint32_t ls_here(uint32_t x) { return x; }
 LS_DEVICE void ls_follow_previous_kernel(void) {}
+LS_DEVICE void ls_let_next_kernel_start(void) {}
 LS_DEVICE uint64_t ls_atomic_add64(uint64_t *at, uint64_t x) { return (*at += x) - x; }
 LS_DEVICE void ls_atomic_or(uint32_t *at, uint32_t x) { *at |= x; }
 LS_DEVICE void ls_atomic_max(uint32_t *at, uint32_t x) { *at = *at < x ? x : *at; }
@@ -143,12 +144,20 @@ LS_DEVICE uint32_t ls_here(uint32_t x) {
   return x;
 }
 
-/* Waits for the stream's previous kernel, which a launch that `follows` may overlap, and lets the
- * next such launch start. */
+/* Lets the stream's next launch start, if it `follows`. */
+LS_DEVICE void ls_let_next_kernel_start(void) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/* Waits for the stream's previous kernel, which a launch that `follows` may overlap, and then lets
+ * the next start. */
 LS_DEVICE void ls_follow_previous_kernel(void) {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
+  ls_let_next_kernel_start();
 }
 
 LS_DEVICE uint64_t ls_atomic_add64(uint64_t *at, uint64_t x) {

@@ -84,6 +84,8 @@ LS_INLINE uint32_t ls_merge_shared_bytes(uint32_t threads, uint32_t items, uint3
 typedef struct ls_search_params {
   int64_t piece, pieces_per_row, stride;
   uint32_t team_log, samples;
+  int32_t one_table; /* whether all rows share it */
+  int32_t fans_out; /* whether queries are so few that each should probe many keys a step */
   ls_search_problem problem;
 } ls_search_params;
 

@@ -91,6 +91,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
     const ls_sums own = ls_rank_tile_by_bin(params, &tile, codes, step.digit, ranked);
     tile = ls_radix_tile_at(params, ls_state()->ticket); /* cheaper than holding it in registers */
     ls_find_offsets(params, &step, &tile, own);
+
     ls_sync_block();
     /* A second try overwrites the same places. */
     LS_ROLLED for (int exact = 0;; exact = 1) {

@@ -102,7 +102,8 @@ LS_DEVICE void store_part(const part *own, uint32_t count, const uint32_t *tags)
   store_as(own, count, tags, 4, 8);
 }
 
-/* The first payload of 4 bytes, or LS_KEYS. It is staged over the tags, during the look-back. */
+/* The first payload of 4 bytes, or LS_KEYS. It is staged over the tags while the keys are stored;
+ * any earlier, it would hold up the look-back. */
 LS_DEVICE int early_operand(const ls_radix_params *params, const ls_step *step) {
   const ls_operand *from = params->places[step->from];
   if (from[LS_VALUES].width == 4 && params->value_unit == 4) return LS_VALUES;
@@ -153,15 +154,18 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
     const ls_sums own = ls_rank_tile_by_bin(params, &tile, tags, BIN_BYTE, ranked);
     ls_sync_block();
     read_tags(params, &step, tile.count, staged, ranked, tags);
+    ls_find_offsets(params, &step, &tile, own);
     if (early != LS_KEYS) {
       ls_start_stage(ls_element(params, step.from, early, tile.row, tile.first),
                      params->places[step.from][early].step, 4, tile.count, (char *)ranked);
     }
-    ls_find_offsets(params, &step, &tile, own);
-    ls_copy_wait();
     ls_sync_block();
     LS_ROLLED for (int operand = LS_KEYS; operand < LS_TRANSFERS; operand++) {
       const int over_tags = operand == early && operand != LS_KEYS;
+      if (over_tags) {
+        ls_copy_wait();
+        ls_sync_block();
+      }
       move_operand(params, &step, &tile, operand, over_tags ? (char *)ranked : staged,
                    over_tags || operand == LS_KEYS, tags);
     }

@@ -14,8 +14,7 @@ typedef struct window {
   int64_t begin;
   uint32_t row;
   int opens;      /* whether it is the first of its stretch */
-  uint32_t count; /* keys loaded, */
-  uint32_t next;  /* and those of the stretch that the next window would load */
+  uint32_t count; /* keys loaded */
   uint32_t owned; /* groups that start before this are the block's */
 } window;
 
@@ -203,16 +202,6 @@ LS_DEVICE void store_operands(const ls_radix_params *params, const window *own, 
 
 /* ---- The whole ---- */
 
-/* Asks the cache for this window's payload and for the next one's keys. */
-LS_DEVICE void prefetch(const ls_radix_params *params, const window *own) {
-  const ls_radix_tile payload = {0, own->row, own->count, own->begin};
-  const ls_radix_tile next = {0, own->row, own->owned > own->count ? own->next : 0,
-                              own->begin + own->count};
-  ls_prefetch_tile(params, LS_ODD_BUFFER, LS_VALUES, &payload);
-  ls_prefetch_tile(params, LS_ODD_BUFFER, LS_INDICES, &payload);
-  ls_prefetch_tile(params, LS_ODD_BUFFER, LS_KEYS, &next);
-}
-
 /* Returns how far the next window starts from this one, or 0 to give up. */
 LS_DEVICE uint32_t finish_window(const ls_radix_params *params, const window *own,
                                  ls_word lead_bits, int spent_bits) {
@@ -220,7 +209,6 @@ LS_DEVICE uint32_t finish_window(const ls_radix_params *params, const window *ow
   uint32_t numbers[LS_ITEMS];
   const int others_gave_up = !ls_thread() && ls_peek64(&params->survey->overflowed);
   const ls_word before = load_codes(params, own, codes);
-  prefetch(params, own);
   ls_sync_block();
   LS_UNROLL for (int i = 0; i < LS_ITEMS / 2; i++) {
     on_chip()->bin_pairs[ls_thread() + i * LS_RADIX_THREADS] = 0;
@@ -253,11 +241,8 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
 
   for (ls_share share = ls_block_share(params, 1); share.left > 0;) {
     const ls_long_segment stretch = ls_stretch(params, share.stretch);
-    const uint32_t ahead = (uint32_t)ls_min64(stretch.length - share.done, 2 * LS_TILE);
-    const uint32_t count = ls_min32(ahead, LS_TILE);
-    const window own = {
-        stretch.start + share.done,          stretch.row, !share.done, count, ahead - count,
-        (uint32_t)ls_min64(share.left, HALF)};
+    const uint32_t count = (uint32_t)ls_min64(stretch.length - share.done, LS_TILE);
+    const window own = {stretch.start + share.done, stretch.row, !share.done, count, (uint32_t)ls_min64(share.left, HALF)};
     const uint32_t advance = finish_window(params, &own, lead_bits, spent_bits);
     if (!advance) {
       if (!ls_thread()) ls_post64(&params->survey->overflowed, 1);

@@ -1,6 +1,6 @@
 /* Turns each row's counts into the starts of its bins, and notes which digits vary and how many of
  * them a hybrid would have to partition by. Those are estimates: a wrong one costs only time. */
-#include "sample.h"
+#include "radix_sample.h"
 
 /* The most keys to expect in one of the finish's bins, and the most copies of a typical key for
  * each pass that the finish spares. */

@@ -187,8 +187,7 @@ LS_DEVICE int ls_repair(const ls_ranking *ranking, uint32_t *origins) {
 
 /* Gives the origins of this thread's items of the result. The scratch is free on return. */
 LS_DEVICE void ls_rank_tile(const ls_ranking *ranking, uint32_t *origins) {
-  const int key_bits = ranking->problem->ignored ? ls_leading_zeros64(ranking->problem->ignored)
-                                                 : ranking->problem->format.bits;
+  const int key_bits = ls_compared_bits(ranking->problem);
   const int digit_bits = 32 - (int)ranking->tile->position_bits, narrow = key_bits <= digit_bits;
   ls_word codes[LS_ITEMS];
   ls_read_codes(ranking, codes);

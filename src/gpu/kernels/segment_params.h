@@ -25,6 +25,7 @@ typedef struct ls_segment_params {
   const ls_census *census;
   int32_t value_unit; /* values move in parts of this many bytes */
   uint32_t team_log;  /* of the threads that share a row, in segment_rest */
+  uint32_t warp_bytes; /* of shared memory, in segment_short */
   ls_ragged_problem problem;
 } ls_segment_params;
 
@@ -35,10 +36,9 @@ LS_INLINE int ls_copies_through(const ls_sort_problem *sort) {
          (sort->values_out.width && sort->values_out.data != sort->values.data);
 }
 
-/* The shared memory of 32 lanes of segment_short: a few words for each of their segments, and codes
- * for their items, with each segment's rounded up to four. */
-LS_INLINE uint32_t ls_short_shared_bytes(uint32_t items, uint32_t code_bits) {
-  return 32 * (6 * 8 + 4) + 32 * (items + 3) * code_bits / 8;
+/* The shared memory of 32 lanes of segment_short: a 16-bit origin and a slot for each item. */
+LS_INLINE uint32_t ls_short_shared_bytes(uint32_t slot_bytes) {
+  return 32 * LS_SHORT * 2 + 33 * LS_SHORT * slot_bytes;
 }
 
 /* ---- segment_pick ---- */

@@ -48,6 +48,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_segment_params) {
   if (status && !ls_block() && !ls_thread())
     *status = params->census->bad ? LANESORT_ERROR_ARGUMENT : LANESORT_OK;
   if (!ls_copies_through(sort)) return;
+  if (sort->rows.count == 1 && covered(params, 0).length == sort->rows.length) return;
 
   ls_piece piece = ls_first_piece(sort->rows.length, params->team_log);
   for (; piece.row < sort->rows.count; ls_next_piece(&piece)) {

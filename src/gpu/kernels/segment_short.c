@@ -1,178 +1,232 @@
-/* Sorts the segments of up to LS_SHORT keys, many to a warp. 32 lanes take 32 segments at a time
- * and lay the short ones end to end, an item a lane, so neighbouring segments are read coalesced.
- * An item's place is the count of those in its segment that come before it, which for the shortest
- * costs far less than a network. */
+/* Sorts the segments of up to LS_ITEMS keys, a segment a lane, with the smallest network that the
+ * warp's longest allows. 32 lanes lay their segments end to end in shared memory, and move each run
+ * of neighbouring ones together, so both reads and writes are coalesced.
+ *
+ * As in rank.h, the network sorts words that hold a position under the leading bits of a code, and
+ * outputs are gathered through the order. Here a lane repairs its own segment, by insertion. */
+#include <lanesort/detail/bitonic.h>
+
 #include "collective.h"
 #include "segment_params.h"
 
-enum { KEYS, VALUES, KEYS_OUT, VALUES_OUT, INDICES_OUT, OPERANDS };
-enum { HALF = 1 << 16, ROOM = 32 * LS_ITEMS };
+enum { POSITIONS = LS_ITEMS, STEPS = 4 };
 
-typedef struct __attribute__((aligned(16))) quad {
-  ls_word code[4];
-} quad;
+typedef struct batch {
+  ls_segment segment;
+  uint32_t length, first, total; /* this lane's items, where they start, and all lanes' */
+  uint32_t heads;                /* a bit for each lane whose segment opens a run, */
+  uint32_t run_end;              /* and where this lane's run ends */
+  char *slots;
+  uint16_t *origins; /* for each item of the result, the slot that it came from over its position */
+} batch;
 
-/* The tables have an entry for each segment that is short and not empty. */
-typedef struct chip {
-  quad quads[(ROOM + 3 * 32) / 4];
-  char *starts[OPERANDS][32];
-  int64_t first_indices[32];
-  uint8_t lengths[32], first_quads[32];
-  uint16_t first_items[32];
-} chip;
+LS_DEVICE uint32_t slot_of(uint32_t item) { return item + item / 32; }
 
-typedef struct item {
-  uint32_t segment, position, place;
-  int valid;
-} item;
+/* ---- Moving ---- */
 
-LS_DEVICE chip *on_chip(void) { return (chip *)ls_shared() + ls_thread() / 32; }
+typedef enum action { LOAD, STORE, STORE_INDEX } action;
 
-LS_DEVICE void note_segment(const ls_ragged_problem *problem, ls_segment segment, uint32_t entry) {
-  const ls_sort_problem *sort = &problem->sort;
-  const ls_operand *const operands[] = {&sort->keys, &sort->values, &sort->keys_out,
-                                        &sort->values_out, &sort->indices_out};
-  chip *shared = on_chip();
-  LS_UNROLL for (int i = 0; i < OPERANDS; i++) {
-    if (!operands[i]->width) continue;
-    char *start =
-        ls_row_start(&sort->rows, operands[i], segment.row) + segment.start * operands[i]->step;
-    shared->starts[i][entry] = start;
-    if (i <= VALUES) ls_prefetch(start + (segment.length - 1) * operands[i]->step);
-  }
-  shared->first_indices[entry] = problem->segments.relative_indices ? 0 : segment.start;
-  shared->lengths[entry] = (uint8_t)segment.length;
-}
+/* Neighbouring segments, as one lane sees them: it takes every 32nd item. */
+typedef struct run {
+  char *at;
+  int64_t first_index; /* that item 0 would have */
+  uint32_t item, end;
+} run;
 
-/* Deals the batch's `count` items to the lanes. This lane's segment starts at item `first`, if it
- * is in the batch, and the batch's segments have the entries from `entry` on. */
-LS_DEVICE void deal_items(uint32_t first, uint32_t entry, uint32_t count, item *items) {
-  const chip *shared = on_chip();
-  const uint32_t lane = ls_thread() % 32;
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const uint32_t starts = ls_sum_of_32(first / 32 == (uint32_t)i ? 1u << first % 32 : 0);
-    const uint32_t segment = (entry + ls_count_ones(starts << (31 - lane)) - 1) % 32;
-    const uint32_t position = 32 * i + lane - shared->first_items[segment];
-    items[i].segment = segment;
-    items[i].position = position;
-    items[i].valid = 32 * i + lane < count;
-    entry += ls_count_ones(starts);
-  }
-}
-
-LS_DEVICE char *address(int operand, int64_t step, item own, uint32_t position) {
-  return ls_global(on_chip()->starts[operand][own.segment] + position * step);
-}
-
-LS_DEVICE void load_items(const item *items, int operand, int64_t step, int offset, int width,
-                          uint64_t *bits) {
-  LS_UNROLL for (int each = 1; each <= (operand == KEYS ? LS_WORD_BYTES : 8); each *= 2) {
-    if (each != width) continue;
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      const char *at = address(operand, step, items[i], items[i].position) + offset;
-      bits[i] = items[i].valid ? ls_read_bits(at, each) : 0;
+/* Takes the lane's next STEPS items. */
+LS_DEVICE void take_steps(const ls_segment_params *params, const batch *own, action what,
+                          run *along, int64_t step, int width) {
+  const int slot_bytes = width > LS_WORD_BYTES ? width : LS_WORD_BYTES,
+            left = (int)(along->end - along->item);
+  char *slots = own->slots + (what == LOAD ? slot_of(along->item) * slot_bytes : 0);
+  uint64_t bits[STEPS];
+  LS_UNROLL for (int i = 0; i < STEPS && what != LOAD; i++) {
+    const uint32_t origin = 32 * i < left ? own->origins[along->item + 32 * i] : 0,
+                   slot = origin / POSITIONS;
+    if (what == STORE) {
+      bits[i] = ls_read_bits(slots + slot * slot_bytes, slot_bytes) >> 8 * (slot_bytes - width);
+    } else {
+      bits[i] = params->problem.segments.relative_indices ? origin % POSITIONS
+                                                          : along->first_index + (slot - slot / 33);
     }
   }
-}
-
-LS_DEVICE void store_items(const item *items, int operand, int64_t step, int offset, int width,
-                           const uint64_t *bits) {
-  LS_UNROLL for (int each = operand == INDICES_OUT ? 4 : 1;
-                 each <= (operand == KEYS_OUT ? LS_WORD_BYTES : 8); each *= 2) {
-    if (each != width) continue;
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      char *at = address(operand, step, items[i], items[i].place) + offset;
-      if (items[i].valid) ls_write_bits(at, bits[i], each);
+  LS_UNROLL for (int i = 0; i < STEPS; i++, along->at += 32 * step) {
+    if (what != LOAD) {
+      if (32 * i < left) ls_write_bits(along->at, bits[i], width);
+    } else if (width == slot_bytes) {
+      ls_copy_async_if(32 * i < left, slots + 33 * i * width, along->at, width);
+    } else {
+      bits[i] = 32 * i < left ? ls_read_word(along->at, width) : 0;
     }
   }
+  LS_UNROLL for (int i = 0; i < STEPS && what == LOAD && width < slot_bytes; i++) {
+    if (32 * i < left) ((ls_word *)slots)[33 * i] = (ls_word)bits[i];
+  }
+  along->item += 32 * STEPS;
 }
 
-/* Equal codes count in the quads before the item's own, and in that one up to its position. */
-LS_DEVICE uint32_t count_before(item own, ls_word code) {
-  const quad *quads = on_chip()->quads + on_chip()->first_quads[own.segment];
-  const uint32_t own_quad = own.position / 4, count = (on_chip()->lengths[own.segment] + 3) / 4;
-  uint32_t before = code == LS_LAST_WORD ? 4 * own_quad : 0; /* where the bound below wraps */
-  LS_ROLLED for (uint32_t number = 0; number < count; number++) {
-    const quad others = quads[number];
-    const ls_word bound = code + (number < own_quad);
-    LS_UNROLL for (int j = 0; j < 4; j++) before += others.code[j] < bound;
+LS_DEVICE void move_runs(const ls_segment_params *params, const batch *own, action what,
+                         const char *base, int64_t step, int width) {
+  LS_ROLLED for (uint32_t heads = own->heads; ls_ballot(heads != 0);) {
+    const uint32_t head = heads ? ls_log(heads) : 0;
+    run along;
+    along.item = ls_shuffle_in_32(own->first, head) + ls_thread() % 32;
+    along.end = ls_shuffle_in_32(own->run_end, head) * (heads != 0);
+    along.at =
+        ls_global((char *)(uintptr_t)ls_shuffle64_in_32((uintptr_t)base, head) + along.item * step);
+    along.first_index = what == STORE_INDEX
+                            ? (int64_t)ls_shuffle64_in_32(own->segment.start - own->first, head)
+                            : 0;
+    LS_ROLLED while (along.item < along.end) take_steps(params, own, what, &along, step, width);
+    heads &= ~(1u << head);
   }
-  const quad near = quads[own_quad];
-  LS_UNROLL for (uint32_t j = 0; j < 3; j++) before +=
-      (near.code[j] == code) & (j < own.position % 4);
-  return before;
 }
 
-LS_DEVICE void sort_batch(const ls_segment_params *params, item *items) {
-  const ls_sort_problem *sort = &params->problem.sort;
-  chip *shared = on_chip();
-  uint64_t bits[LS_ITEMS] = {0};
-  ls_word codes[LS_ITEMS];
-  load_items(items, KEYS, sort->keys.step, 0, sort->keys.width, bits);
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const ls_word key = (ls_word)bits[i] << (LS_CODE_BITS - 8 * sort->keys.width);
-    codes[i] = ls_sort_code(&sort->codec, sort->ignored, key);
-    ls_word *own = (ls_word *)&shared->quads[shared->first_quads[items[i].segment]];
-    if (items[i].valid) own[items[i].position] = codes[i];
+LS_DEVICE const char *element(const ls_segment_params *params, const batch *own,
+                              const ls_operand *operand, int64_t after) {
+  const char *row = params->problem.segments.offsets.width
+                        ? operand->data
+                        : ls_row_start(&params->problem.sort.rows, operand, own->segment.row);
+  return row + (own->segment.start + after) * operand->step;
+}
+
+/* Moves `width` bytes at `offset` of each element. */
+LS_DEVICE void move(const ls_segment_params *params, const batch *own, action what,
+                    const ls_operand *operand, int offset, int width, int widest) {
+  if (!operand->width) return;
+  const char *base = element(params, own, operand, -(int64_t)own->first) + offset;
+  if (width == 4) {
+    move_runs(params, own, what, base, operand->step, 4);
+  } else if (widest == 8 && (width == 8 || what == STORE_INDEX)) {
+    move_runs(params, own, what, base, operand->step, 8);
+  } else if (width == 2) {
+    move_runs(params, own, what, base, operand->step, 2);
+  } else {
+    move_runs(params, own, what, base, operand->step, 1);
   }
+  if (what == LOAD) ls_copy_wait();
   ls_sync_warp();
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    items[i].place = items[i].valid ? count_before(items[i], codes[i]) : 0;
-  }
-  store_items(items, KEYS_OUT, sort->keys_out.step, 0, sort->keys_out.width, bits);
+}
 
-  if (sort->indices_out.width) {
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      bits[i] = (uint64_t)shared->first_indices[items[i].segment] + items[i].position;
-    }
-    store_items(items, INDICES_OUT, sort->indices_out.step, 0, sort->indices_out.width, bits);
+/* ---- Ordering ---- */
+
+LS_DEVICE ls_word code_in(const ls_segment_params *params, const batch *own, uint32_t slot) {
+  const ls_sort_problem *sort = &params->problem.sort;
+  return ls_sort_code(&sort->codec, sort->ignored, ((const ls_word *)own->slots)[slot]);
+}
+
+typedef struct range {
+  ls_word least;
+  int unused; /* leading bits, once the least is subtracted */
+  int exact;  /* whether a word has room for all the bits that vary */
+} range;
+
+LS_DEVICE range find_range(const ls_segment_params *params, const batch *own) {
+  ls_word least = LS_LAST_WORD, greatest = 0;
+  LS_ROLLED for (uint32_t item = ls_thread() % 32; item < own->total; item += 64) {
+    const ls_word a = code_in(params, own, slot_of(item));
+    const ls_word b = code_in(params, own, slot_of(item + 32 < own->total ? item + 32 : item));
+    least = ls_min(least, ls_min(a, b));
+    greatest = ls_max(greatest, ls_max(a, b));
   }
-  LS_ROLLED for (int offset = 0; offset < sort->values.width; offset += params->value_unit) {
-    load_items(items, VALUES, sort->values.step, offset, params->value_unit, bits);
-    ls_sync_warp();
-    store_items(items, VALUES_OUT, sort->values_out.step, offset, params->value_unit, bits);
+  least = ls_least_word_of_32(least);
+  const int unused = ls_leading_zeros((~ls_least_word_of_32(~greatest) - least) | 1);
+  const range found = {least, unused,
+                       ls_compared_bits(&params->problem.sort) - unused < 32 - LS_SHORT_CLASS};
+  return found;
+}
+
+/* Returns whether two keys share their word's bits. Padding has the top bit, and shares none. */
+LS_DEVICE int run_network(const ls_segment_params *params, const batch *own, range codes,
+                          int size) {
+  uint32_t words[LS_ITEMS];
+  LS_UNROLL for (int i = 0; i < size; i++) {
+    const ls_word code = code_in(params, own, slot_of(own->first + i));
+    const uint32_t leading =
+        (uint32_t)((code - codes.least) << codes.unused >> (LS_CODE_BITS - 32));
+    words[i] = ((uint32_t)i < own->length ? leading / 2 / POSITIONS
+                                          : UINT32_MAX / POSITIONS - LS_ITEMS + i) *
+                   POSITIONS +
+               i;
+  }
+  ls_sort_own_words(words, size);
+  const uint32_t length = ls_here(own->length), first = ls_here(own->first);
+  uint16_t *origins = own->origins + first;
+  uint32_t nearest = UINT32_MAX;
+  LS_UNROLL for (int i = 0; i < size; i++) {
+    const uint32_t position = words[i] % POSITIONS;
+    if (i) nearest = ls_min32(nearest, words[i - 1] ^ words[i]);
+    const uint32_t origin = ls_here(slot_of(first + position) * POSITIONS + position);
+    if ((uint32_t)i < length) origins[i] = (uint16_t)origin;
+  }
+  return nearest < POSITIONS;
+}
+
+LS_DEVICE void repair(const ls_segment_params *params, const batch *own) {
+  uint16_t *origins = own->origins + own->first;
+  LS_ROLLED for (uint32_t next = 1; next < own->length; next++) {
+    const uint16_t origin = origins[next];
+    const ls_word code = code_in(params, own, origin / POSITIONS);
+    uint32_t place = next;
+    LS_ROLLED for (; place && code_in(params, own, origins[place - 1] / POSITIONS) > code;
+                   place--) {
+      origins[place] = origins[place - 1];
+    }
+    origins[place] = origin;
   }
 }
 
-/* Sorts the lanes' segments in batches of as many as fit. A size is quads over items. */
-LS_DEVICE void sort_segments(const ls_segment_params *params, ls_segment segment) {
-  chip *shared = on_chip();
-  const uint32_t length = segment.length <= LS_SHORT ? (uint32_t)segment.length : 0;
-  const uint32_t size = (length + 3) / 4 * HALF + length, end = ls_running_sum_of_32(size);
-  const uint32_t entry =
-      ls_count_ones(ls_ballot_of_32(length != 0) & ((1u << ls_thread() % 32) - 1));
-  if (length) note_segment(&params->problem, segment, entry);
+LS_DEVICE void find_origins(const ls_segment_params *params, const batch *own) {
+  const range codes = find_range(params, own);
+  const uint32_t longest = ~ls_least_of_32(~own->length);
+  const int shared = longest <= 4    ? run_network(params, own, codes, 4)
+                     : longest <= 8  ? run_network(params, own, codes, 8)
+                     : longest <= 16 ? run_network(params, own, codes, 16)
+                                     : run_network(params, own, codes, LS_ITEMS);
+  if (shared && !codes.exact) repair(params, own);
+  ls_sync_warp();
+}
 
-  for (uint32_t done = 0, entries = 0; ls_ballot(end > done);) {
-    const int taken = length && end > done && (end - done) % HALF <= ROOM;
-    const uint32_t first = end - size - done;
-    if (taken) {
-      const quad padding = {{LS_LAST_WORD, LS_LAST_WORD, LS_LAST_WORD, LS_LAST_WORD}};
-      shared->first_items[entry] = (uint16_t)first;
-      shared->first_quads[entry] = (uint8_t)(first / HALF);
-      shared->quads[(end - done) / HALF - 1] = padding;
-    }
-    ls_sync_warp();
-    const uint32_t batch = ls_sum_of_32(taken ? size : 0);
-    item items[LS_ITEMS];
-    deal_items(taken ? first % HALF : UINT32_MAX, entries, batch % HALF, items);
-    sort_batch(params, items);
-    done += batch;
-    entries += ls_count_ones(ls_ballot_of_32(taken));
-    ls_sync_warp();
-  }
+/* ---- The whole ---- */
+
+LS_DEVICE batch gather_batch(const ls_segment_params *params, int64_t number) {
+  const ls_segments *all = &params->problem.segments;
+  const ls_sort_problem *sort = &params->problem.sort;
+  const ls_segment none = {0, 0, LS_ITEMS + 1};
+  batch own;
+  own.segment = number < all->count ? ls_segment_at(&sort->rows, all, number) : none;
+  own.length = own.segment.length <= LS_ITEMS ? (uint32_t)own.segment.length : 0;
+  own.first = ls_running_sum_of_32(own.length) - own.length;
+  own.total = ls_sum_of_32(own.length);
+  const uint32_t members = ls_ballot_of_32(own.segment.length <= LS_ITEMS);
+  own.heads = all->offsets.width ? members & ~(members << 1) : members;
+  const uint32_t later = own.heads & ~1u << ls_thread() % 32;
+  const uint32_t next = ls_shuffle_in_32(own.first, later ? ls_lowest_bit(later) : 0);
+  own.run_end = later ? next : own.total;
+  own.origins = (uint16_t *)((char *)ls_shared() + ls_here(ls_thread() / 32 * params->warp_bytes));
+  own.slots = (char *)(own.origins + 32 * LS_ITEMS);
+  if (own.length && sort->values.width)
+    ls_prefetch(element(params, &own, &sort->values, own.length - 1));
+  return own;
 }
 
 LS_KERNEL(LS_NAME, LS_THREADS, ls_segment_params) {
   const ls_segment_params *params = LS_PARAMS;
-  const ls_segments *all = &params->problem.segments;
+  const ls_sort_problem *sort = &params->problem.sort;
   ls_follow_previous_kernel();
   if (params->census->bad) return;
   int64_t number = (int64_t)ls_block() * ls_threads() + ls_thread();
-  for (; ls_ballot(number < all->count); number += (int64_t)ls_blocks() * ls_threads()) {
-    const ls_segment none = {0, 0, 0};
-    sort_segments(params, number < all->count
-                              ? ls_segment_at(&params->problem.sort.rows, all, number)
-                              : none);
+  for (; ls_ballot(number < params->problem.segments.count);
+       number += (int64_t)ls_blocks() * ls_threads()) {
+    const batch own = gather_batch(params, number);
+    if (!ls_ballot(own.length != 0)) continue;
+    move(params, &own, LOAD, &sort->keys, 0, sort->keys.width, LS_WORD_BYTES);
+    find_origins(params, &own);
+    move(params, &own, STORE, &sort->keys_out, 0, sort->keys.width, LS_WORD_BYTES);
+    move(params, &own, STORE_INDEX, &sort->indices_out, 0, sort->indices_out.width, 8);
+    LS_ROLLED for (int offset = 0; offset < sort->values.width; offset += params->value_unit) {
+      move(params, &own, LOAD, &sort->values, offset, params->value_unit, 8);
+      move(params, &own, STORE, &sort->values_out, offset, params->value_unit, 8);
+    }
   }
 }

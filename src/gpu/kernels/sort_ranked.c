@@ -3,4 +3,7 @@
 
 #include "sort_ranked.h"
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_tile_params) { ls_sort_job(LS_PARAMS, ls_block()); }
+LS_KERNEL(LS_NAME, LS_THREADS, ls_tile_params) {
+  ls_let_next_kernel_start();
+  ls_sort_job(LS_PARAMS, ls_block());
+}

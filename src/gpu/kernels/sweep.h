@@ -47,13 +47,13 @@ LS_DEVICE uint32_t ls_first_origin(void) {
 
 /* The code at the position before that of item i > 0. */
 LS_DEVICE ls_word ls_previous_code(const ls_word *codes, int i) {
-  const uint32_t lane = ls_thread() % 32, source = (lane + 31) % 32;
-  const ls_word offered = lane == 31 ? codes[i - 1] : codes[i];
-  if (LS_CODE_BITS == 64) return (ls_word)ls_shuffle64_in_32(offered, source);
-  return ls_shuffle_in_32((uint32_t)offered, source);
+  const uint32_t lane = ls_thread() % 32;
+  return ls_shuffle_word_in_32(lane == 31 ? codes[i - 1] : codes[i], (lane + 31) % 32);
 }
 
-/* The number of the block's next tile is in its state after a barrier. */
+/* The number of the block's next tile is in its state after a barrier. Draw it only when ready to
+ * start: later tiles wait for its counts, and drawing it one phase ahead made a pass half as slow
+ * again. */
 LS_DEVICE void ls_draw_ticket(const ls_radix_params *params) {
   if (!ls_thread()) ls_state()->ticket = ls_atomic_add(&params->survey->tickets[params->step], 1);
 }

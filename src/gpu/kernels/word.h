@@ -6,6 +6,8 @@
 #include <lanesort/detail/code.h>
 #include <lanesort/detail/simt.h>
 
+#include "problem.h"
+
 #if LS_CODE_BITS == 32
 typedef uint32_t ls_word;
 #define ls_encode ls_encode32
@@ -32,6 +34,15 @@ LS_DEVICE ls_word ls_sort_code(const ls_codec *codec, uint64_t ignored, ls_word 
   return ls_encode(codec, key) & ~(ls_word)(ignored >> (64 - LS_CODE_BITS));
 }
 
+/* How many leading bits of those codes can vary. */
+LS_DEVICE int ls_compared_bits(const ls_sort_problem *problem) {
+  return problem->ignored ? ls_leading_zeros64(problem->ignored) : problem->format.bits;
+}
+
+LS_DEVICE int64_t ls_here64(int64_t x) {
+  return (int64_t)((uint64_t)ls_here(ls_upper((uint64_t)x)) << 32 | ls_here((uint32_t)x));
+}
+
 /* x of lane number `lane` among the aligned 32 around this one. */
 LS_DEVICE uint32_t ls_shuffle_in_32(uint32_t x, uint32_t lane) {
   return ls_shuffle(x, (ls_thread() % LS_WARP & 32) + lane);
@@ -39,6 +50,10 @@ LS_DEVICE uint32_t ls_shuffle_in_32(uint32_t x, uint32_t lane) {
 
 LS_DEVICE uint64_t ls_shuffle64_in_32(uint64_t x, uint32_t lane) {
   return (uint64_t)ls_shuffle_in_32(ls_upper(x), lane) << 32 | ls_shuffle_in_32((uint32_t)x, lane);
+}
+
+LS_DEVICE ls_word ls_shuffle_word_in_32(ls_word x, uint32_t lane) {
+  return LS_CODE_BITS == 64 ? (ls_word)ls_shuffle64_in_32(x, lane) : ls_shuffle_in_32((uint32_t)x, lane);
 }
 
 LS_DEVICE uint32_t ls_ballot_of_32(int flag) {

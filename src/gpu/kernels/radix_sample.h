@@ -2,8 +2,8 @@
  * still go together, as they do in clustered or repeated keys, and only a sample shows that. The
  * pairs of samples that agree are counted in a hash table; a slot counts only for the hash that
  * wins it, so the count errs low. */
-#ifndef LS_KERNELS_SAMPLE_H
-#define LS_KERNELS_SAMPLE_H
+#ifndef LS_KERNELS_RADIX_SAMPLE_H
+#define LS_KERNELS_RADIX_SAMPLE_H
 
 #include "step.h"
 
