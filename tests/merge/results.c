@@ -56,10 +56,10 @@ static void merge_takes_every_pair_of_short_lengths(void) {
 static void merge_takes_lengths_round_the_edge_of_a_tile(void) {
   int turn = 0;
   for (int64_t edge = 128; edge <= 8192; edge *= 2) {
-    for (int items = 8; items < 16; items++) {
+    for (int items = 16; items < 32; items++) {
       for (int extra = -1; extra <= 1; extra++) {
-        if (backend.effort == 1 && (items + extra + edge / 128) % 4) continue;
-        const int64_t length = edge / 8 * items + extra;
+        if (backend.effort == 1 && (items + extra + edge / 128) % 8) continue;
+        const int64_t length = edge / 16 * items + extra;
         const int64_t a_length = (int64_t)(next_seed() % (uint64_t)length);
         check_merge(turn_case(turn++, 1, a_length, length - a_length));
       }
@@ -142,14 +142,14 @@ static void merge_shares_rows_among_threads_or_blocks(void) {
   }
 }
 
-/* A GPU cuts a merge ahead once each multiprocessor has 32 tiles, if a row has more than one. */
+/* A GPU cuts a merge ahead once each multiprocessor has 8 tiles, if a row has more than one. */
 static void merge_takes_enough_tiles_to_cut_ahead(void) {
   const int whole_card =
       backend.device.kind == LANESORT_CUDA && (quick_mode() || backend.effort > 1);
   for (int i = 0; i < (whole_card ? 2 : 4); i++) {
-    const int64_t scale = whole_card ? 1 : 40;
-    merge_case c = merge_rows_case(i % 2 ? LANESORT_I64 : LANESORT_U32, whole_card ? 132 * 16 : 1,
-                                   (i % 2 ? 510 : 1030) * scale, 900 * scale, INDICES_32);
+    const int64_t scale = whole_card ? 1 : 12;
+    merge_case c = merge_rows_case(i % 2 ? LANESORT_I64 : LANESORT_U32, whole_card ? 132 * 4 : 1,
+                                   (i % 2 ? 1030 : 2050) * scale, 900 * scale, INDICES_32);
     c.keys = whole_card ? RISING : RANDOM_BITS; /* the first is quick for the oracle */
     c.dealing = i < 2 ? AT_RANDOM : NOT_SORTED;
     c.card = ONE_MULTIPROCESSOR_CARD;

@@ -5,7 +5,7 @@
 #include "sort/case.h"
 
 extern const test sort_known_answers[], sort_orders[], sort_lengths[], sort_layouts[],
-    sort_properties[], sort_radix[], sort_bits[], sort_ragged[], sort_bad_offsets[],
+    sort_properties[], sort_buckets[], sort_radix[], sort_bits[], sort_ragged[], sort_bad_offsets[],
     sort_workspaces[], sort_refusals[];
 
 /* A row on chip takes a power of two of threads times 4, 8, ... 32 items. Gives the least such
