@@ -54,6 +54,10 @@ static void count_slice(const ls_sorter *s, ls_slice part, void *argument) {
   for (int64_t done = 0; done < part.count; done += CHUNK) {
     uint32_t bins[CHUNK];
     const int64_t count = find_bins(s->keys, part, done, bins);
+    if (memcmp(bins, bins + 1, (size_t)(count - 1) * sizeof *bins) == 0) {
+      counts[bins[0]] += count; /* one by one, each would wait for the last */
+      continue;
+    }
     LS_UNROLL_4 for (int64_t i = 0; i < count; i++) counts[bins[i]]++;
   }
 }

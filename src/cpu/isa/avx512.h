@@ -13,7 +13,7 @@
 
 typedef __m512i vec;
 enum { LANE_BITS = WORD_BITS == 32 ? 4 : 3, LANES = 1 << LANE_BITS };
-enum { MAX_DEPTH = WORD_BITS == 32 ? 4 : 5 }; /* 256 words */
+enum { MAX_DEPTH = WORD_BITS == 32 ? 4 : 5, ROW_DEPTH = MAX_DEPTH }; /* 256 words */
 
 LS_INLINE vec vec_load(const word *from) { return _mm512_loadu_si512(from); }
 LS_INLINE void vec_store(word *to, vec v) { _mm512_storeu_si512(to, v); }

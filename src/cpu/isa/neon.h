@@ -6,7 +6,7 @@
 
 #include "cpu/isa/word.h"
 
-enum { LANE_BITS = WORD_BITS == 32 ? 2 : 1, LANES = 1 << LANE_BITS, MAX_DEPTH = 5 };
+enum { LANE_BITS = WORD_BITS == 32 ? 2 : 1, LANES = 1 << LANE_BITS, MAX_DEPTH = 5, ROW_DEPTH = 5 };
 
 static uint8_t split_table[16 << LANES];
 

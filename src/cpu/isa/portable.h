@@ -8,8 +8,9 @@
 typedef word vec;
 enum { LANE_BITS = 0, LANES = 1 };
 
-/* Networks sort up to 2^MAX_DEPTH vectors: 4 or 5. */
-enum { MAX_DEPTH = 5 };
+/* Networks sort up to 2^MAX_DEPTH vectors: 4 or 5. One that is too large for the registers may
+ * still pay for a row that nearly fills it, up to 2^ROW_DEPTH. */
+enum { MAX_DEPTH = 5, ROW_DEPTH = 5 };
 
 /* Called once, before any other. */
 static void vec_prepare(void) {}

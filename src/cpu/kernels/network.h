@@ -9,7 +9,11 @@
 
 #include <string.h>
 
-enum { MAX_COLUMN = LS_LANE_LENGTH, NETWORK_WORDS = LANES << MAX_DEPTH };
+enum {
+  MAX_COLUMN = LS_LANE_LENGTH,
+  NETWORK_WORDS = LANES << MAX_DEPTH,
+  ROW_WORDS = LANES << ROW_DEPTH
+};
 
 /* One comparator a byte. The first 1, 5 and 19 sort 2, 4 and 8 inputs. */
 static const uint8_t odd_even_network[] = {
@@ -144,17 +148,17 @@ static void sort_window(word *words, int64_t size) {
   if (vectors == 4) sort_network(words, 2);
   if (vectors == 8) sort_network(words, 3);
   if (vectors == 16) sort_network(words, 4);
-  if (vectors == 32 && MAX_DEPTH == 5) sort_network(words, 5);
+  if (vectors == 32 && ROW_DEPTH == 5) sort_network(words, 5);
 }
 
-/* Sorts 1 to NETWORK_WORDS words, and touches no others. */
+/* Sorts 1 to ROW_WORDS words, and touches no others. */
 static void sort_few(word *words, int64_t count) {
   const int64_t size = network_size(count);
   if (size == count) {
     sort_window(words, size);
     return;
   }
-  _Alignas(vec) word padded[NETWORK_WORDS];
+  _Alignas(vec) word padded[ROW_WORDS];
   for (int64_t i = count / LANES * LANES; i < size; i += LANES) {
     vec_store(padded + i, vec_fill(WORD_MAX));
   }

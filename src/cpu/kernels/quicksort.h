@@ -69,7 +69,7 @@ LS_INLINE void sort_leaf(const range *r, word *end) {
 }
 
 static void sort_words(word *words, int64_t count) {
-  if (count <= NETWORK_WORDS) {
+  if (count <= NETWORK_WORDS || (count <= ROW_WORDS && count > ROW_WORDS - ROW_WORDS / 16)) {
     sort_few(words, count);
     return;
   }
