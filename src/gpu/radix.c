@@ -22,14 +22,18 @@ lanesort_status ls_clear(const ls_gpu *gpu, void *table, size_t bytes) {
 
 static uint32_t tile_of(ls_kernel kernel) { return LS_RADIX_THREADS * ls_instances[kernel].items; }
 
+static int64_t rows_of(const ls_radix_job *job) {
+  return job->rows ? job->rows : job->problem->rows.count;
+}
+
 /* With listed segments these are upper bounds. */
 static int64_t stretches_of(const ls_radix_job *job) {
-  return job->most_longs ? job->most_longs : job->problem->rows.count;
+  return job->most_longs ? job->most_longs : rows_of(job);
 }
 
 static int64_t tiles_of(const ls_radix_job *job, ls_kernel kernel) {
-  const ls_rows *rows = &job->problem->rows;
-  return rows->count * (ls_divide_up(rows->length, tile_of(kernel)) - 1) + stretches_of(job);
+  return rows_of(job) * (ls_divide_up(job->problem->rows.length, tile_of(kernel)) - 1) +
+         stretches_of(job);
 }
 
 static uint32_t partition_bytes(const ls_sort_problem *problem, ls_kernel kernel) {
@@ -86,10 +90,27 @@ static size_t take_tables(ls_radix_params *params, const ls_radix_job *job, ls_k
   return arena.bytes;
 }
 
+/* The tables of short rows of narrow keys would be large beside them. Such rows go in batches,
+ * whose tables take at most a tenth of what all rows do, or the spare bytes. */
+static ls_radix_job first_batch(const ls_radix_job *job, const ls_gpu_limits *limits) {
+  const ls_sort_problem *problem = job->problem;
+  if (job->most_longs) return *job;
+  ls_radix_params params;
+  const int64_t rows = problem->rows.count;
+  const int64_t all = (int64_t)take_tables(&params, job, choose_partition(job, limits), NULL);
+  const int64_t item =
+      problem->keys.width + problem->values.width + (problem->indices_out.width ? 4 : 0);
+  const int64_t room = rows * problem->rows.length * item / 10 +
+                       (int64_t)ls_tuned.spare_bytes * limits->multiprocessors;
+  return (ls_radix_job){.problem = problem, .rows = ls_divide_up(rows, ls_divide_up(all, room))};
+}
+
 lanesort_workspace_size ls_radix_table_size(const ls_radix_job *job, const ls_gpu_limits *limits) {
   ls_radix_params params;
-  return (lanesort_workspace_size){take_tables(&params, job, choose_partition(job, limits), NULL),
-                                   take_tables(&params, job, small_partition(job->problem), NULL)};
+  const ls_radix_job batch = first_batch(job, limits);
+  return (lanesort_workspace_size){
+      take_tables(&params, &batch, choose_partition(job, limits), NULL),
+      take_tables(&params, job, small_partition(job->problem), NULL)};
 }
 
 /* The digits that a sort compares, which for a bit range may be fewer than the key's. */
@@ -161,17 +182,19 @@ static lanesort_status ready_tables(const ls_radix_job *job, ls_radix_params *pa
   return ls_launch_resident(gpu, LS_KERNEL_radix_list_32x1, params->tiles, 0, params);
 }
 
-lanesort_status ls_radix_sort(const ls_radix_job *job, ls_operand buffers[LS_TRANSFERS][2],
-                              void *tables, const ls_gpu *gpu) {
+static lanesort_status sort_batch(const ls_radix_job *job, int64_t first_row, ls_kernel partition,
+                                  ls_operand buffers[LS_TRANSFERS][2], void *tables,
+                                  const ls_gpu *gpu) {
   const ls_sort_problem *problem = job->problem;
-  const ls_kernel partition = choose_partition(job, &gpu->limits);
-  ls_radix_params params = {.tile = tile_of(partition),
+  ls_radix_params params = {.first_row = (uint32_t)first_row,
+                            .row_count = (uint32_t)rows_of(job),
+                            .tile = tile_of(partition),
                             .tiles = (uint32_t)tiles_of(job, partition),
                             .ties = problem->ties,
                             .codec = problem->codec,
                             .ignored = problem->ignored,
                             .rows = problem->rows};
-  params.tiles_per_row = (uint32_t)(params.tiles / problem->rows.count);
+  params.tiles_per_row = params.tiles / params.row_count;
   set_places(&params, problem, buffers);
   LS_TRY(ready_tables(job, &params, take_tables(&params, job, partition, tables), gpu));
   const ls_kernel finish = first_instance("radix_finish", problem);
@@ -181,12 +204,22 @@ lanesort_status ls_radix_sort(const ls_radix_job *job, ls_operand buffers[LS_TRA
   const uint32_t steps = params.lead_steps + digits_of(problem) + params.in_place;
   for (; params.step < steps; params.step++) {
     if (params.step && params.step == params.lead_steps) {
-      const int64_t most =
-          ls_divide_up(problem->rows.count * problem->rows.length, params.largest_group);
+      const int64_t most = ls_divide_up(rows_of(job) * problem->rows.length, params.largest_group);
       LS_TRY(ls_launch_resident(gpu, finish, most, finish_bytes(finish), &params));
     }
     LS_TRY(ls_launch_resident(gpu, partition, params.tiles, partition_bytes(problem, partition),
                               &params));
+  }
+  return LANESORT_OK;
+}
+
+lanesort_status ls_radix_sort(const ls_radix_job *job, ls_operand buffers[LS_TRANSFERS][2],
+                              void *tables, const ls_gpu *gpu) {
+  const ls_kernel partition = choose_partition(job, &gpu->limits);
+  ls_radix_job batch = first_batch(job, &gpu->limits);
+  for (int64_t first = 0, rows = rows_of(job); first < rows; first += batch.rows) {
+    batch.rows = (int64_t)ls_min64(rows_of(&batch), rows - first);
+    LS_TRY(sort_batch(&batch, first, partition, buffers, tables, gpu));
   }
   return LANESORT_OK;
 }

@@ -17,6 +17,7 @@ typedef struct ls_radix_job {
   const ls_sort_problem *problem;
   int64_t most_longs; /* 0 for rows */
   const ls_lists *lists;
+  int64_t rows; /* of a batch; 0 for all */
 } ls_radix_job;
 
 /* Whether this device can sort them so. */

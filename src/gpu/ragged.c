@@ -48,7 +48,7 @@ static void make_plan(plan *made, const ls_ragged_problem *problem, const ls_gpu
   made->size = (lanesort_workspace_size){arena.bytes, arena.bytes};
   if (!made->bin.long_room) return;
 
-  made->radix = (ls_radix_job){&problem->sort, made->bin.long_room, &made->bin.lists};
+  made->radix = (ls_radix_job){&problem->sort, made->bin.long_room, &made->bin.lists, 0};
   made->bin.radix_tile = ls_radix_tile_length(&made->radix, limits);
   ls_take_buffers(made->buffers, &problem->sort, 0, &arena);
   made->tables = ls_take_bytes(&arena, 0);
@@ -86,8 +86,10 @@ static lanesort_status bin_segments(const ls_bin_params *params, const ls_gpu *g
 
 static lanesort_status sort_short(ls_segment_params *params, const ls_gpu *gpu) {
   const uint32_t word_bytes = ls_code_bits(params->problem.sort.format) / 8;
-  ls_launch launch = looping(word_bytes == 8 ? LS_KERNEL_segment_short_64x32 : LS_KERNEL_segment_short_32x32, gpu);
-  params->warp_bytes = ls_short_shared_bytes(ls_max32(word_bytes, params->problem.sort.values.width ? params->value_unit : 0));
+  ls_launch launch =
+      looping(word_bytes == 8 ? LS_KERNEL_segment_short_64x32 : LS_KERNEL_segment_short_32x32, gpu);
+  params->warp_bytes = ls_short_shared_bytes(
+      ls_max32(word_bytes, params->problem.sort.values.width ? params->value_unit : 0));
   launch.threads = ls_min32(launch.threads, ls_tuned.block_threads);
   while (launch.threads / 32 * params->warp_bytes > gpu->limits.block_shared) launch.threads /= 2;
   launch.shared_bytes = launch.threads / 32 * params->warp_bytes;
@@ -132,7 +134,9 @@ static lanesort_status ragged_sort(const ls_ragged_problem *problem, const ls_gp
   /* First, since it uses the output of indices as a buffer. */
   if (made.bin.long_room) LS_TRY(ls_radix_sort(&made.radix, made.buffers, made.tables, gpu));
 
-  ls_segment_params params = {.census = made.bin.lists.census, .value_unit = ls_unit(&sort->values, &sort->values_out, 64), .problem = *problem};
+  ls_segment_params params = {.census = made.bin.lists.census,
+                              .value_unit = ls_unit(&sort->values, &sort->values_out, 64),
+                              .problem = *problem};
   if (has_output(sort) && problem->segments.count) {
     LS_TRY(ls_sort_listed(problem, &made.bin.lists, gpu));
     LS_TRY(sort_short(&params, gpu));

@@ -34,6 +34,7 @@ typedef struct ls_tuning {
   uint32_t large_tiles;        /* a multiprocessor, from which a partition uses them, */
   uint32_t large_listed_tiles; /* and the same for segments, which may fill only a part */
 
+  uint32_t spare_bytes;      /* of tables for a multiprocessor, beyond a tenth of the data */
   uint32_t count_bytes;      /* of counters in a block */
   uint32_t most_lead_digits; /* of a hybrid */
   uint32_t counted_keys;     /* a tally counts slabs of a multiple of this, */
@@ -86,6 +87,7 @@ static const ls_tuning ls_tuned = {
     .radix_blocks = 2,
     .large_tiles = 1,
     .large_listed_tiles = 12,
+    .spare_bytes = 16384,
     .count_bytes = 65536,
     .most_lead_digits = 4,
     .counted_keys = 32768,

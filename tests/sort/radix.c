@@ -114,23 +114,31 @@ static void radix_reaches_every_kernel(void) {
   check_sort(hybrid);
 }
 
+static void expect_about_one_copy(sort_case c, int64_t rows, int64_t length) {
+  sort_run run;
+  c.card = H100_CARD;
+  sort_prepare(&run, c);
+  const int64_t shape[] = {rows, length};
+  for (int i = 0; i < SORT_OPERANDS; i++) {
+    run.operands[i].view.shape = shape;
+    run.operands[i].view.strides = NULL;
+  }
+  const int64_t carried =
+      (int64_t)types[c.type].width + (c.value_type ? 4 : 0) + (c.outputs >= INDICES_64 ? 4 : 0);
+  if (backend.device.kind == LANESORT_CUDA)
+    EXPECT(sort_query(&run).bytes <= (size_t)(rows * length * carried * 11 / 10 + (4 << 20)));
+  EXPECT(sort_query(&run).bytes <= sort_query(&run).bound);
+  sort_release(&run);
+}
+
 static void radix_needs_little_more_workspace_than_one_copy(void) {
-  for (int k = 0; k < COUNT_OF(kinds); k++) {
-    sort_run run;
-    sort_case c = radix_case(kinds[k].type, 1, 1, kinds[k].outputs);
-    c.card = H100_CARD;
-    sort_prepare(&run, c);
-    const int64_t length = 1 << 24, shape[] = {1, length};
-    for (int i = 0; i < SORT_OPERANDS; i++) {
-      run.operands[i].view.shape = shape;
-      run.operands[i].view.strides = NULL;
+  for (int64_t length = 9000; length < 1 << 28; length = length * 3 / 2) {
+    const int64_t rows = (1 << 28) / length;
+    for (int k = 0; k < COUNT_OF(kinds); k++) {
+      expect_about_one_copy(radix_case(kinds[k].type, 1, 1, kinds[k].outputs), rows, length);
     }
-    const int64_t carried =
-        (int64_t)types[c.type].width + (c.value_type ? 4 : 0) + (c.outputs >= INDICES_64 ? 4 : 0);
-    if (backend.device.kind == LANESORT_CUDA)
-      EXPECT(sort_query(&run).bytes <= (size_t)(length * carried * 11 / 10));
-    EXPECT(sort_query(&run).bytes <= sort_query(&run).bound);
-    sort_release(&run);
+    expect_about_one_copy(radix_case(LANESORT_BF16, 1, 1, KEYS_OUT), rows, length);
+    expect_about_one_copy(radix_case(LANESORT_U8, 1, 1, KEYS_OUT | INDICES_32), rows, length);
   }
 }
 

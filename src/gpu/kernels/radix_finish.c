@@ -164,15 +164,26 @@ LS_DEVICE void store_keys_alone(const ls_radix_params *params, const window *own
   }
 }
 
-LS_DEVICE void store_part(const uint32_t *moves, uint32_t count, char *to, int64_t stride, int read,
-                          int written) {
-  const char *staged = (const char *)on_chip()->codes;
+LS_DEVICE void store_part(const uint32_t *moves, uint32_t count, const char *staged, char *to,
+                          int64_t stride, int read, int written) {
   const int valid = (int)count - (int)ls_here(ls_thread());
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
     const uint32_t move = ls_here(moves[i]);
     const uint64_t bits = ls_read_bits(staged + move % HALF * read, read);
-    if (i * LS_RADIX_THREADS < valid) ls_write_bits(to + move / HALF * stride, bits, written);
+    char *at =
+        ls_global((char *)(uintptr_t)ls_here64((int64_t)(uintptr_t)(to + move / HALF * stride)));
+    if (i * LS_RADIX_THREADS < valid) ls_write_bits(at, bits, written);
   }
+}
+
+/* Stages a part of an operand from the aligned address before it, since that copies four times as
+ * much a step. Gives where its first item then is. */
+LS_DEVICE const char *stage_part(const char *from, int64_t step, int width, uint32_t count) {
+  const uint32_t skew = step == width && width >= 4 ? (uintptr_t)from % 16 : 0;
+  char *staged = (char *)on_chip()->codes;
+  ls_sync_block();
+  ls_stage(from - skew, step, width, count + (skew >> ls_log((uint32_t)width)), staged);
+  return staged + skew;
 }
 
 LS_DEVICE void store_operands(const ls_radix_params *params, const window *own, uint32_t skipped,
@@ -187,14 +198,14 @@ LS_DEVICE void store_operands(const ls_radix_params *params, const window *own, 
     const int read = ls_read_unit(params, LS_ODD_BUFFER, operand),
               written = ls_read_unit(params, LS_OUTPUT, operand);
     LS_ROLLED for (int offset = 0; offset < output->width; offset += written) {
-      ls_sync_block();
-      ls_stage(ls_element(params, LS_ODD_BUFFER, operand, own->row, own->begin) + offset,
-               params->places[LS_ODD_BUFFER][operand].step, read, skipped + count,
-               (char *)on_chip()->codes);
+      const char *staged =
+          stage_part(ls_element(params, LS_ODD_BUFFER, operand, own->row, own->begin) + offset,
+                     params->places[LS_ODD_BUFFER][operand].step, read, skipped + count);
       char *to = ls_element(params, LS_OUTPUT, operand, own->row, own->begin + skipped) + offset;
-      if (written > read) store_part(moves, count, to, output->step, 4, 8);
+      if (written > read) store_part(moves, count, staged, to, output->step, 4, 8);
       LS_UNROLL for (int each = 1; each <= LS_WORD_BYTES; each *= 2) {
-        if (each == read && each == written) store_part(moves, count, to, output->step, each, each);
+        if (each == read && each == written)
+          store_part(moves, count, staged, to, output->step, each, each);
       }
     }
   }
@@ -242,7 +253,8 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
   for (ls_share share = ls_block_share(params, 1); share.left > 0;) {
     const ls_long_segment stretch = ls_stretch(params, share.stretch);
     const uint32_t count = (uint32_t)ls_min64(stretch.length - share.done, LS_TILE);
-    const window own = {stretch.start + share.done, stretch.row, !share.done, count, (uint32_t)ls_min64(share.left, HALF)};
+    const window own = {stretch.start + share.done, stretch.row, !share.done, count,
+                        (uint32_t)ls_min64(share.left, HALF)};
     const uint32_t advance = finish_window(params, &own, lead_bits, spent_bits);
     if (!advance) {
       if (!ls_thread()) ls_post64(&params->survey->overflowed, 1);

@@ -28,6 +28,7 @@ typedef struct ls_radix_params {
   ls_survey *survey;
   uint64_t *counts;                    /* by row, digit of the key and bin; then the bins' starts */
   uint64_t *statuses;                  /* by tile and bin */
+  uint32_t first_row, row_count;       /* of the batch that these tables serve */
   uint32_t tile, tiles_per_row, tiles; /* of a partition */
   uint32_t copies_log;                 /* of each counter, in radix_count */
   uint32_t step;                       /* the number of this launch, */

@@ -8,7 +8,7 @@
 #include "word.h"
 
 LS_DEVICE uint32_t ls_stretches(const ls_radix_params *params) {
-  return params->longs ? params->survey->segments : (uint32_t)params->rows.count;
+  return params->longs ? params->survey->segments : params->row_count;
 }
 
 LS_DEVICE uint32_t ls_radix_tiles(const ls_radix_params *params) {
@@ -17,13 +17,14 @@ LS_DEVICE uint32_t ls_radix_tiles(const ls_radix_params *params) {
 
 LS_DEVICE ls_long_segment ls_stretch(const ls_radix_params *params, uint32_t number) {
   if (params->longs) return params->longs[number];
-  const ls_long_segment row = {0, params->rows.length, number, number * params->tiles_per_row};
+  const ls_long_segment row = {0, params->rows.length, params->first_row + number,
+                               number * params->tiles_per_row};
   return row;
 }
 
 LS_DEVICE uint32_t ls_stretch_of_tile(const ls_radix_params *params, uint32_t tile) {
   if (params->longs) return params->owners[tile];
-  return params->rows.count > 1 ? tile / params->tiles_per_row : 0;
+  return params->row_count > 1 ? tile / params->tiles_per_row : 0;
 }
 
 /* ---- Equal shares of all keys ---- */
@@ -51,7 +52,7 @@ LS_DEVICE void ls_advance(const ls_radix_params *params, ls_share *share, int64_
 LS_DEVICE ls_share ls_block_share(const ls_radix_params *params, uint32_t unit) {
   const int64_t length = params->rows.length;
   const int64_t keys =
-      params->longs ? (int64_t)params->survey->tiles * params->tile : params->rows.count * length;
+      params->longs ? (int64_t)params->survey->tiles * params->tile : params->row_count * length;
   const int64_t units = (keys + unit - 1) / unit, first = units * ls_block() / ls_blocks() * unit;
   const int64_t end = (int64_t)ls_min64(units * (ls_block() + 1) / ls_blocks() * unit, keys);
   ls_share share = {0, 0, end - first};

@@ -75,7 +75,7 @@ LS_DEVICE void ls_start_stage(const char *from, int64_t step, int width, uint32_
   const uint32_t thread = ls_here(ls_thread());
   uint32_t done = 0;
   if (step == width && (uintptr_t)from % 16 == 0) {
-    const uint32_t bytes = count * width / 16 * 16;
+    const uint32_t bytes = ls_min32(count * width / 16 * 16, LS_TILE * LS_WORD_BYTES);
     LS_UNROLL for (uint32_t at = 0; at < LS_TILE * LS_WORD_BYTES; at += 16 * LS_RADIX_THREADS) {
       ls_copy_async_if(at + 16 * thread < bytes, to + 16 * thread + at, from + 16 * thread + at,
                        16);
