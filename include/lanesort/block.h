@@ -44,7 +44,8 @@ LS_REQUIRE((LANESORT_METHOD) == LANESORT_METHOD_AUTO ||
 LS_REQUIRE((LANESORT_METHOD) != LANESORT_METHOD_RADIX || LS_PRIVATE(type) != 0,
            "the radix sort takes no LANESORT_LESS");
 
-/* The storage is planes, or if larger two entries a thread; and then the radix sort's counters. */
+/* The storage is planes, or if larger two entries a thread. The methods that move single words add
+ * the radix sort's counters, or if the default has no room for those, two entries a warp. */
 enum {
   LS_PRIVATE(method) = (LANESORT_METHOD) == LANESORT_METHOD_AUTO && LS_PRIVATE(type) == 0
                            ? LANESORT_METHOD_MERGE
@@ -57,11 +58,14 @@ enum {
                                                               : LS_PRIVATE(ends) + 0,
   LS_PRIVATE(counts) = LS_PRIVATE(method) == LANESORT_METHOD_RADIX ||
                        (LS_PRIVATE(method) == LANESORT_METHOD_AUTO &&
-                        LS_PRIVATE(scratch) + LS_COUNTER_WORDS(LS_TEAM) <= LS_MOST_STATIC_WORDS)
+                        LS_PRIVATE(scratch) + LS_COUNTER_WORDS(LS_TEAM) <= LS_MOST_STATIC_WORDS),
+  LS_PRIVATE(aside) = LS_PRIVATE(counts) != 0                      ? LS_COUNTER_WORDS(LS_TEAM)
+                      : LS_PRIVATE(method) == LANESORT_METHOD_AUTO ? LS_PRIVATE(ends) / 32
+                                                                   : 0
 };
 
 typedef struct __attribute__((aligned(16))) LS_OWN(storage) {
-  uint32_t words[LS_PRIVATE(scratch) + LS_PRIVATE(counts) * LS_COUNTER_WORDS(LS_TEAM)];
+  uint32_t words[LS_PRIVATE(scratch) + LS_PRIVATE(aside)];
 } LS_OWN(storage);
 
 /* Storage of this instance's own, for a caller that has no other use for the memory. */
@@ -71,8 +75,8 @@ LS_DEVICE LS_OWN(storage) * LS_OWN(private_storage)(void) {
 }
 
 LS_DEVICE ls_block_call LS_PRIVATE(call)(int valid, int flags, LS_OWN(storage) * storage) {
-  ls_block_call call = {LS_PRIVATE(spec)(), storage->words,
-                        LS_PRIVATE(counts) * LS_PRIVATE(scratch), valid, flags};
+  ls_block_call call = {LS_PRIVATE(spec)(), storage->words, LS_PRIVATE(scratch),
+                        LS_PRIVATE(counts), valid,          flags};
   call.spec.method = LS_PRIVATE(method);
   return call;
 }

@@ -71,6 +71,7 @@ KERNEL(OWN(kernel), BLOCK_THREADS) {
   if (t->call == ARGSORT) OWN(argsort)(keys, indices, valid, LAST_ARGUMENTS);
   if (t->call == TOP_K) OWN(top_k)(keys, indices, valid, t->k, LAST_ARGUMENTS);
   if (t->call == TOP_K_PAIRS) OWN(top_k_pairs)(keys, values, valid, t->k, LAST_ARGUMENTS);
+  ls_sync_warp(); /* which in the emulator fails unless the lanes made the same calls so far */
 
   /* What the call had no part in is still blocked, and must go back as it came. */
   const int output = flags & LANESORT_STRIPED;

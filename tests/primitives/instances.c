@@ -22,7 +22,7 @@
 
 #define SHAPE (WARP, F32, v4, 32, 8, AUTO, 1)
 #include "instance.h"
-#define SHAPE (WARP, U32, v4, 32, 6, AUTO, 0)
+#define SHAPE (WARP, U32, v4, 16, 6, AUTO, 0)
 #include "instance.h"
 #define SHAPE (WARP, I16, v2, 2, 1, AUTO, 1)
 #include "instance.h"
@@ -52,6 +52,8 @@
 #define SHAPE (BLOCK, F32, v4, 96, 16, AUTO, 1)
 #include "instance.h"
 #define SHAPE (BLOCK, U32, v2, 160, 17, AUTO, 1)
+#include "instance.h"
+#define SHAPE (BLOCK, U32, v1, 1024, 8, AUTO, 1) /* has no room for counters */
 #include "instance.h"
 #define SHAPE (BLOCK, BOOL, v1, 64, 2, AUTO, 1)
 #include "instance.h"

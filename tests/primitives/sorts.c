@@ -32,53 +32,11 @@ typedef struct batch {
   trial on_device;
 } batch;
 
-/* ---- Inputs ---- */
+/* ---- Order ---- */
 
 static int is_nan(lanesort_type type, uint64_t bits) {
   return types[type].kind == FLOATING && (bits & ~sign_bit(type)) >= first_nan(type);
 }
-
-static int draw_valid(const batch *b, int turn, random_bits *random) {
-  const int edges[] = {b->size, b->size - 1, 1, 0, b->size};
-  if (b->subject->level != WARP && b->subject->level != BLOCK) return b->size;
-  return turn % 7 < COUNT_OF(edges) ? edges[turn % 7] : (int)random_below(random, b->size + 1);
-}
-
-static int draw_flags(const batch *b, random_bits *random) {
-  const int width = 8 * types[b->type].width, kind = b->subject->level;
-  const int flags = (int)random_below(random, kind < BLOCK ? 2 : 4);
-  const int begin =
-      (int)random_below(random, width + (kind != PEER)); /* CUB takes no empty range */
-  const int end = width - (int)random_below(random, width - begin + (kind != PEER));
-  if (kind < BLOCK || !b->subject->type) return flags;
-  if (random_below(random, 4) == 0) return flags | LANESORT_BITS(begin, end);
-  const int says_whole = kind == BLOCK ? random_below(random, 4) == 0 : flags != 0;
-  return says_whole ? flags | LANESORT_BITS(0, width) : flags;
-}
-
-static void fill(batch *b, int turn, random_bits *random) {
-  const int count = b->tiles * b->size, value_bytes = b->subject->value_bytes;
-  for (int tile = 0; tile < b->tiles; tile++) {
-    make_keys(b->type, ANY_KEYS, random, b->bits + tile * b->size, b->size);
-    b->valid[tile] = draw_valid(b, turn * b->tiles + tile, random);
-    b->flags[tile] = draw_flags(b, random);
-  }
-  for (int i = 0; i < count; i++) {
-    /* In every other tile NaNs become zeros, which must then tie with no NaN to draw attention. */
-    const int no_nans = b->subject->level == PEER || (turn + i / b->size) % 2;
-    if (no_nans && is_nan(b->type, b->bits[i])) b->bits[i] &= sign_bit(b->type);
-    const indirect key = {&b->ranks[i], {i, ~i}};
-    b->ranks[i] = (int32_t)b->bits[i];
-    memcpy(b->keys + i * b->key_bytes, b->subject->type ? (const void *)&b->bits[i] : &key,
-           (size_t)b->key_bytes);
-    b->on_device.indices[i] = ~i;
-  }
-  for (int i = 0; i < count * value_bytes; i++) b->values[i] = (char)random_word(random);
-  memcpy(b->on_device.keys, b->keys, (size_t)count * (size_t)b->key_bytes);
-  memcpy(b->on_device.values, b->values, (size_t)count * (size_t)value_bytes);
-}
-
-/* ---- Answers ---- */
 
 /* The bits that a range is taken from. */
 static uint64_t radix_bits(lanesort_type type, uint64_t bits) {
@@ -102,6 +60,84 @@ static void find_order(const batch *b, int tile, int64_t *order) {
   oracle_sort(rule, bits, valid, order);
   free(bits);
 }
+
+/* ---- Inputs ---- */
+
+static int draw_valid(const batch *b, int turn, random_bits *random) {
+  const int edges[] = {b->size, b->size - 1, 1, 0, b->size};
+  if (b->subject->level != WARP && b->subject->level != BLOCK) return b->size;
+  return turn % 7 < COUNT_OF(edges) ? edges[turn % 7] : (int)random_below(random, b->size + 1);
+}
+
+static int draw_flags(const batch *b, random_bits *random) {
+  const int width = 8 * types[b->type].width, kind = b->subject->level;
+  const int flags = (int)random_below(random, kind < BLOCK ? 2 : 4);
+  const int begin =
+      (int)random_below(random, width + (kind != PEER)); /* CUB takes no empty range */
+  const int end = width - (int)random_below(random, width - begin + (kind != PEER));
+  if (kind < BLOCK || !b->subject->type) return flags;
+  if (random_below(random, 4) == 0) return flags | LANESORT_BITS(begin, end);
+  const int says_whole = kind == BLOCK ? random_below(random, 4) == 0 : flags != 0;
+  return says_whole ? flags | LANESORT_BITS(0, width) : flags;
+}
+
+/* Gives keys the leading bits of an earlier one, which makes clusters within clusters. */
+static void make_clusters(const batch *b, uint64_t *bits, random_bits *random) {
+  const int width = 8 * types[b->type].width, roots = 1 + (int)random_size(random, b->size - 1);
+  const int widest = 1 + (int)random_below(random, width - 1);
+  for (int i = roots; i < b->size; i++) {
+    const uint64_t own = ((uint64_t)1 << random_below(random, widest + 1)) - 1;
+    bits[i] = (bits[random_below(random, i)] & ~own) | (bits[i] & own);
+  }
+}
+
+/* Leaves each key near its place in the result, so that the odd-even sort needs few rounds. */
+static void almost_sort(const batch *b, int tile) {
+  enum { REACH = 40 };
+  const int valid = b->valid[tile];
+  int64_t *order = host_allocate((size_t)b->size, sizeof *order);
+  uint64_t *bits = b->bits + tile * b->size;
+  find_order(b, tile, order);
+  for (int i = 0; i < valid; i++) order[i] = (int64_t)bits[order[i]];
+  for (int i = 0; i < valid; i++) {
+    const int mirrored = i / REACH * REACH + REACH - 1 - i % REACH;
+    bits[i] = (uint64_t)order[mirrored < valid ? mirrored : i];
+  }
+  free(order);
+}
+
+static void draw_tile(batch *b, int tile, int turn, random_bits *random) {
+  uint64_t *bits = b->bits + tile * b->size;
+  const int clustered = random_below(random, 5) == 0;
+  make_keys(b->type, clustered ? RANDOM_BITS : ANY_KEYS, random, bits, b->size);
+  if (clustered) make_clusters(b, bits, random);
+  /* In every other tile NaNs become zeros, which must then tie with no NaN to draw attention. */
+  for (int i = 0; (b->subject->level == PEER || (turn + tile) % 2) && i < b->size; i++) {
+    if (is_nan(b->type, bits[i])) bits[i] &= sign_bit(b->type);
+  }
+  b->valid[tile] = draw_valid(b, turn * b->tiles + tile, random);
+  b->flags[tile] = draw_flags(b, random);
+  const int slow = b->size > 256 && turn > 0;
+  if (b->subject->method == LANESORT_METHOD_ODD_EVEN && (slow || quick_mode()))
+    almost_sort(b, tile);
+}
+
+static void fill(batch *b, int turn, random_bits *random) {
+  const int count = b->tiles * b->size, value_bytes = b->subject->value_bytes;
+  for (int tile = 0; tile < b->tiles; tile++) draw_tile(b, tile, turn, random);
+  for (int i = 0; i < count; i++) {
+    const indirect key = {&b->ranks[i], {i, ~i}};
+    b->ranks[i] = (int32_t)b->bits[i];
+    memcpy(b->keys + i * b->key_bytes, b->subject->type ? (const void *)&b->bits[i] : &key,
+           (size_t)b->key_bytes);
+    b->on_device.indices[i] = ~i;
+  }
+  for (int i = 0; i < count * value_bytes; i++) b->values[i] = (char)random_word(random);
+  memcpy(b->on_device.keys, b->keys, (size_t)count * (size_t)b->key_bytes);
+  memcpy(b->on_device.values, b->values, (size_t)count * (size_t)value_bytes);
+}
+
+/* ---- Answers ---- */
 
 static int same_item(const void *got, int at, const char *input, int64_t from, int bytes) {
   return !memcmp((const char *)got + at * bytes, input + from * bytes, (size_t)bytes);

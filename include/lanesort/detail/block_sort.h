@@ -14,7 +14,8 @@
 typedef struct ls_block_call {
   ls_spec spec;
   uint32_t *storage;
-  int counters_at; /* in the storage; 0 if it has none */
+  int aside_at;     /* where the second scratch starts in the storage */
+  int has_counters; /* whether that is large enough for the radix sort */
   int valid, flags;
 } ls_block_call;
 
@@ -28,68 +29,57 @@ LS_DEVICE ls_coder ls_block_coder(const ls_block_call *call, ls_coding coding) {
   return coder;
 }
 
-/* ---- Sorting entries ---- */
-
-LS_DEVICE ls_entries ls_block_entries(const ls_block_call *call, const ls_team *team,
-                                      const ls_coder *coder, const void *keys, int placed,
-                                      uint32_t *words) {
+/* Reads the caller's keys into `words`, and gives each its own position as its source. */
+LS_DEVICE ls_tile_keys ls_open_tile(const ls_block_call *call, ls_coder coder, const void *keys,
+                                    uint32_t *words, uint32_t *sources) {
   const ls_spec *spec = &call->spec;
-  const uint32_t valid = ls_clamp_count(call->valid, spec->items * spec->threads);
-  const ls_entries entries = {
-      *spec, words, spec->items, spec->key_words + placed, placed, coder->descending, valid};
+  const ls_tile_keys tile = {*spec,
+                             coder,
+                             words,
+                             ls_clamp_count(call->valid, spec->items * spec->threads),
+                             ls_block_team(spec, call->storage),
+                             ls_block_team(spec, call->storage + call->aside_at)};
   LS_UNROLL for (int i = 0; i < spec->items; i++) {
-    uint32_t *entry = ls_entry(&entries, i);
-    const uint32_t position = ls_position(spec, team->thread, i, LANESORT_BLOCKED);
-    ls_encode_key(spec, coder, keys, i, entry);
-    if (placed) entry[spec->key_words] = position;
-    if (spec->type && ls_has_padding(&entries) && position >= valid)
-      ls_set_number(entry, spec->key_words, ls_last_code(spec, coder));
+    ls_read_item(ls_tile_key(&tile, i), keys, i, spec->key_bytes);
+    sources[i] = ls_own_place(&tile, i);
   }
-  return entries;
+  return tile;
+}
+
+LS_DEVICE void ls_close_tile(const ls_block_call *call, const ls_tile_keys *tile, void *keys) {
+  const ls_spec *spec = &call->spec;
+  if (call->flags & LANESORT_STRIPED)
+    ls_exchange_items(spec, &tile->team, tile->keys, 4 * spec->key_words, LANESORT_STRIPED);
+  LS_UNROLL for (int i = 0; i < spec->items; i++) {
+    ls_write_item(keys, i, spec->key_bytes, ls_tile_key(tile, i));
+  }
+}
+
+/* ---- Choosing a method ---- */
+
+/* Whether the method moves single words, and not whole entries. */
+LS_DEVICE int ls_moves_words(const ls_spec *spec) {
+  return spec->method == LANESORT_METHOD_AUTO || spec->method == LANESORT_METHOD_RADIX;
 }
 
 /* The network's cost for each key grows with the block, and the radix sort's with the bits. */
 LS_DEVICE int ls_prefers_radix(const ls_block_call *call, const ls_coder *coder) {
   if (call->spec.method != LANESORT_METHOD_AUTO) return call->spec.method == LANESORT_METHOD_RADIX;
-  return call->counters_at && coder->end - coder->begin <= (call->spec.threads < 128 ? 8 : 16);
+  return call->has_counters && coder->end - coder->begin <= (call->spec.threads < 128 ? 8 : 16);
 }
 
-LS_DEVICE void ls_sort_entries(const ls_block_call *call, const ls_team *team,
-                               const ls_coder *coder, const ls_entries *entries) {
-  const uint32_t capacity = (uint32_t)(call->spec.items * call->spec.threads);
-  const int method = call->spec.method;
-  int sorted = 0;
-  if (method == LANESORT_METHOD_MERGE) {
+LS_DEVICE void ls_sort_entries(const ls_entries *entries, const ls_team *team) {
+  const uint32_t capacity = (uint32_t)entries->items * team->size;
+  if (entries->spec.method == LANESORT_METHOD_MERGE) {
     ls_merge_sort(entries, team);
-    return;
-  }
-  if (method == LANESORT_METHOD_ODD_EVEN) {
+  } else if (entries->spec.method == LANESORT_METHOD_ODD_EVEN) {
     ls_entries transposing = *entries;
     transposing.by_position = 0;
+    ls_sync_block();
     ls_odd_even_sort(&transposing, team, capacity);
-    return;
+  } else {
+    ls_sort_team(entries, team, capacity);
   }
-  if (ls_prefers_radix(call, coder)) {
-    const ls_span span = ls_find_span(entries, team, coder);
-    sorted = ls_radix_sort(entries, team, &span, call->storage + call->counters_at);
-  } else if (method == LANESORT_METHOD_AUTO && ls_is_word(entries)) {
-    ls_sort_block_words(entries, team);
-    return;
-  } else if (method == LANESORT_METHOD_AUTO) {
-    const ls_span span = ls_find_span(entries, team, coder);
-    sorted = ls_packed_sort(entries, team, &span);
-  }
-  if (!sorted) ls_sort_team(entries, team, capacity);
-}
-
-LS_DEVICE void ls_decode_entries(const ls_block_call *call, const ls_team *team,
-                                 const ls_coder *coder, const ls_entries *entries, void *keys) {
-  const ls_spec *spec = &call->spec;
-  LS_UNROLL for (int i = 0; i < spec->items; i++) {
-    ls_decode_key(spec, coder, ls_entry(entries, i), keys, i);
-  }
-  if (call->flags & LANESORT_STRIPED)
-    ls_exchange_items(spec, team, keys, spec->key_bytes, LANESORT_STRIPED);
 }
 
 /* ---- The calls ---- */
@@ -98,21 +88,22 @@ LS_DEVICE void ls_decode_entries(const ls_block_call *call, const ls_team *team,
 LS_DEVICE void ls_block_rank(const ls_block_call *call, ls_coding coding, void *keys,
                              uint32_t *sources, int selects, int k) {
   const ls_spec *spec = &call->spec;
-  const ls_team team = ls_block_team(spec, call->storage);
-  const ls_coder coder = ls_block_coder(call, coding);
-  uint32_t words[LS_MOST_ITEMS * (LS_MOST_WORDS + 1)];
-  const ls_entries entries = ls_block_entries(call, &team, &coder, keys, 1, words);
-  if (!selects || (k > 0 && !ls_select(&entries, &team, (uint32_t)k)))
-    ls_sort_entries(call, &team, &coder, &entries);
-
-  LS_UNROLL for (int i = 0; i < spec->items; i++) sources[i] =
-      ls_entry(&entries, i)[spec->key_words];
-  if (call->flags & LANESORT_STRIPED) ls_exchange_items(spec, &team, sources, 4, LANESORT_STRIPED);
-  if (ls_can_decode(spec, &coder)) {
-    ls_decode_entries(call, &team, &coder, &entries, keys);
+  uint32_t key_words[LS_MOST_ITEMS * LS_MOST_WORDS], words[LS_MOST_ITEMS * (LS_MOST_WORDS + 1)];
+  const ls_tile_keys tile =
+      ls_open_tile(call, ls_block_coder(call, coding), keys, key_words, sources);
+  const ls_entries entries = ls_tile_entries(&tile, sources, 1, words);
+  const int selected = selects && (k <= 0 || ls_select(&entries, &tile.team, (uint32_t)k));
+  if (selected || !ls_moves_words(spec)) {
+    if (!ls_moves_words(spec) && !selected) ls_sort_entries(&entries, &tile.team);
+    ls_follow_entries(&tile, &entries, sources);
   } else {
-    ls_gather_items(spec, &team, keys, spec->key_bytes, sources);
+    const ls_span span = ls_find_span(&tile);
+    if (!ls_prefers_radix(call, &tile.coder) || !ls_radix_sort(&tile, &span, sources))
+      ls_packed_sort(&tile, &span, sources);
   }
+  if (call->flags & LANESORT_STRIPED)
+    ls_exchange_items(spec, &tile.team, sources, 4, LANESORT_STRIPED);
+  ls_close_tile(call, &tile, keys);
 }
 
 /* Whether the tile has floats that tie although their bits differ, or may have. */
@@ -125,26 +116,43 @@ LS_DEVICE int ls_has_unlike_ties(const ls_spec *spec, const void *keys) {
   return ls_sync_block_any(found);
 }
 
+LS_DEVICE void ls_block_sort_codes(const ls_block_call *call, void *keys) {
+  const ls_spec *spec = &call->spec;
+  const ls_coder coder = ls_whole_key_coder(spec, LS_BY_BITS, call->flags & LANESORT_DESCENDING);
+  uint32_t key_words[2 * LS_MOST_ITEMS], words[2 * LS_MOST_ITEMS], sources[LS_MOST_ITEMS];
+  const ls_tile_keys tile = ls_open_tile(call, coder, keys, key_words, sources);
+  const ls_entries entries = ls_tile_entries(&tile, sources, 0, words);
+  int sorted = 0;
+  if (ls_prefers_radix(call, &coder)) {
+    const ls_span span = ls_find_span(&tile);
+    sorted = ls_radix_sort_words(&tile, &span, &entries);
+  }
+  if (!ls_moves_words(spec)) {
+    ls_sort_entries(&entries, &tile.team);
+  } else if (!sorted) {
+    ls_sort_block_words(&entries, &tile.team);
+  }
+  ls_decode_keys(&tile, &entries);
+  ls_close_tile(call, &tile, keys);
+}
+
 LS_DEVICE void ls_block_sort_keys(ls_block_call call, void *keys) {
   const ls_spec *spec = &call.spec;
   const int radix = spec->method == LANESORT_METHOD_RADIX;
-  const int moves_words = radix || spec->method == LANESORT_METHOD_AUTO;
   const ls_coding coding = radix ? LS_WITH_TIES : LS_BY_BITS;
-  ls_coder coder = ls_block_coder(&call, coding);
-  uint32_t words[LS_MOST_ITEMS * 2];
+  const ls_coder coder = ls_block_coder(&call, coding);
   const int ranks =
-      !spec->type || (moves_words && spec->key_words > 1) || coder.coding == LS_BY_RANGE;
+      !spec->type || (ls_moves_words(spec) && spec->key_words > 1) || coder.coding == LS_BY_RANGE;
   if (ranks || (!ls_can_decode(spec, &coder) && ls_has_unlike_ties(spec, keys))) {
-    /* The radix sort's own ranking would cost every tile registers for the sake of these few. */
-    if (radix && !ranks) call.spec.method = LANESORT_METHOD_BITONIC;
-    ls_block_rank(&call, coding, keys, words, 0, 0);
-    return;
+    uint32_t sources[LS_MOST_ITEMS];
+    if (radix && !ranks) { /* its own ranking would cost every tile registers, for these few */
+      call.spec.method = LANESORT_METHOD_AUTO;
+      call.has_counters = 0;
+    }
+    ls_block_rank(&call, coding, keys, sources, 0, 0);
+  } else {
+    ls_block_sort_codes(&call, keys);
   }
-  coder = ls_whole_key_coder(spec, LS_BY_BITS, coder.descending);
-  const ls_team team = ls_block_team(spec, call.storage);
-  const ls_entries entries = ls_block_entries(&call, &team, &coder, keys, 0, words);
-  ls_sort_entries(&call, &team, &coder, &entries);
-  ls_decode_entries(&call, &team, &coder, &entries, keys);
 }
 
 LS_DEVICE void ls_block_sort_pairs(ls_block_call call, void *keys, void *values, size_t value_bytes,

@@ -1,9 +1,11 @@
 /* Ranks a tile with the network on single words, which costs less than half of one on whole
  * entries.
  *
- * A word holds a position under the leading bits of its code. Where those are not all of the bits
- * that matter, codes that share them may come out in the wrong order. They are few and close
- * together, unless the keys are tightly clustered, so a few rounds of transposition repair it. */
+ * A word holds a position under a digit: the leading bits of its code. Where those are not all of
+ * the bits that matter, codes that share them may come out in the wrong order. Mostly they are few
+ * and close together, and some rounds of transposition repair it. Tight clusters take another pass,
+ * whose digits put the next bits under a number for the run of codes that share the leading ones.
+ */
 #ifndef LANESORT_DETAIL_PACKED_H
 #define LANESORT_DETAIL_PACKED_H
 
@@ -11,35 +13,117 @@
 #include "odd_even.h"
 #include "span.h"
 
-/* More would cost a good part of sorting the entries afresh. */
+/* They sort a run of twice as many. More would cost a good part of another pass. */
 #define LS_REPAIR_ROUNDS 8
 
-/* Returns whether the entries, of a code and a position, are now sorted. */
-LS_DEVICE int ls_packed_sort(const ls_entries *entries, const ls_team *team, const ls_span *span) {
+LS_DEVICE int ls_digit_bits(const ls_spec *spec) {
+  return ls_leading_zeros32((uint32_t)(spec->items * spec->threads - 1));
+}
+
+/* The bits of a word that hold the position. */
+LS_DEVICE uint32_t ls_place_mask(const ls_spec *spec) { return UINT32_MAX >> ls_digit_bits(spec); }
+
+/* The 32 bits of an offset that lie under bit `high`. */
+LS_DEVICE uint32_t ls_bits_under(const ls_spec *spec, uint64_t offset, int high) {
+  return spec->key_words == 2 ? ls_upper(offset << (-high & 63)) : (uint32_t)offset << (-high & 31);
+}
+
+/* Whether a sample shows unlike codes in a run of one digit that is too long to repair. */
+LS_DEVICE int ls_is_clustered(const ls_entries *entries, const ls_team *team,
+                              const uint32_t *words) {
+  const int items = entries->items, run = 2 * LS_REPAIR_ROUNDS;
+  const int last = items < run ? items - 1 : run - 1;
+  const uint32_t back = (uint32_t)((run - 1) / items);
+  const uint32_t word = back ? ls_shuffle_up(words[0], back) : words[0];
+  const uint32_t code = back ? ls_shuffle_up(entries->words[0], back) : entries->words[0];
+  return ls_sync_block_any((team->thread % 32 >= back) & (code != *ls_entry(entries, last)) &
+                           ((word ^ words[last]) <= ls_place_mask(&entries->spec)));
+}
+
+/* Returns the sum of the earlier threads' counts, and gives that of all. */
+LS_DEVICE uint32_t ls_sum_earlier(const ls_team *team, uint32_t count, uint32_t *total) {
+  const uint32_t lane = team->thread % 32, sum = ls_running_sum(lane, count);
+  ls_sync_block();
+  if (lane == 31) team->scratch[team->thread / 32] = sum;
+  ls_sync_block();
+  const uint32_t of_warp = lane < team->size / 32 ? team->scratch[lane] : 0;
+  *total = ls_sum_of_32(of_warp);
+  return ls_sum_of_32(lane < team->thread / 32 ? of_warp : 0) + sum - count;
+}
+
+/* Makes the words for another pass over entries that are not yet sorted. A run's number takes no
+ * more bits than a position, so every pass settles at least two more bits, and most settle all. */
+LS_DEVICE void ls_refine_digits(const ls_entries *entries, const ls_team *team, const ls_span *span,
+                                uint32_t *words) {
   const ls_spec *spec = &entries->spec;
-  const uint32_t capacity = (uint32_t)(spec->items * spec->threads);
-  const int digit_bits = ls_leading_zeros32(capacity - 1);
-  const uint32_t places = UINT32_MAX >> digit_bits;
-  uint32_t words[LS_MOST_ITEMS];
+  const int count = spec->key_words;
+  uint32_t left[LS_MOST_WIDTH], right[LS_MOST_WIDTH];
+  uint64_t offsets[LS_MOST_ITEMS + 1], falls = 0;
+  ls_fetch_neighbours(entries, team, left, right);
+  offsets[0] =
+      ls_offset_in(span, ls_get_number(team->thread ? left : entries->words, count), count);
   LS_UNROLL for (int i = 0; i < spec->items; i++) {
-    const uint32_t *entry = ls_entry(entries, i);
-    const uint64_t offset = ls_offset_in(span, entry, spec->key_words);
-    const uint32_t top = spec->key_words == 2 ? ls_upper(offset << (-span->high & 63))
-                                              : (uint32_t)offset << (-span->high & 31);
-    words[i] = (top & ~places) | entry[spec->key_words];
+    offsets[i + 1] = ls_offset_in(span, ls_get_number(ls_entry(entries, i), count), count);
+    falls |= offsets[i] > offsets[i + 1] ? offsets[i] ^ offsets[i + 1] : 0;
+  }
+  uint64_t zeros[2] = {(uint64_t)ls_leading_zeros64(falls), 0};
+  ls_share_least(team, zeros, 1);
+  const int high = 64 - (int)zeros[0]; /* from this bit up, the offsets are in order */
+
+  uint64_t starts = 0; /* the items that start a run */
+  LS_UNROLL for (int i = 0; i < spec->items; i++) {
+    const int same = count == 2 ? offsets[i] >> high == offsets[i + 1] >> high
+                                : (uint32_t)offsets[i] >> high == (uint32_t)offsets[i + 1] >> high;
+    starts |= (uint64_t)!same << i;
+  }
+  uint32_t runs, run = ls_sum_earlier(team, (uint32_t)ls_count_ones(starts), &runs);
+  const int run_bits = 32 - ls_leading_zeros32(runs);
+  LS_UNROLL for (int i = 0; i < spec->items; i++) {
+    run += starts >> i & 1;
+    const uint64_t both = (uint64_t)run << 32 | ls_bits_under(spec, offsets[i + 1], high);
+    words[i] =
+        ((uint32_t)(both >> (run_bits & 31)) & ~ls_place_mask(spec)) | ls_entry(entries, i)[count];
+  }
+}
+
+/* Sorts the keys, says where each came from, and returns the number of passes. Keys of one word
+ * wait out the repair in the plane, which frees their registers. */
+LS_DEVICE int ls_packed_sort(const ls_tile_keys *tile, const ls_span *span, uint32_t *sources) {
+  const ls_spec *spec = &tile->spec;
+  const int digit_bits = ls_digit_bits(spec), parks = spec->key_words == 1;
+  uint32_t words[LS_MOST_ITEMS], moved_keys[2 * LS_MOST_ITEMS], entry_words[3 * LS_MOST_ITEMS];
+  ls_entries packed = {*spec, words, spec->items, 1, 0, 0, UINT32_MAX};
+  packed.spec.key_words = 1;
+  LS_UNROLL for (int i = 0; i < spec->items; i++) {
+    const uint64_t offset = ls_offset_in(span, ls_own_code(tile, i), spec->key_words);
+    words[i] =
+        (ls_bits_under(spec, offset, span->high) & ~ls_place_mask(spec)) | ls_own_place(tile, i);
   }
 
-  ls_spec as_words = *spec;
-  as_words.key_words = 1;
-  const ls_entries packed = {as_words, words, spec->items, 1, 0, 0, capacity};
-  ls_sort_block_words(&packed, team);
-  LS_UNROLL for (int i = 0; i < spec->items; i++) words[i] &= places;
-  ls_gather_entries(entries, team, words);
+  LS_ROLLED for (int passes = 1;; passes++) {
+    ls_sort_block_words(&packed, &tile->team);
+    LS_UNROLL for (int i = 0; i < spec->items; i++) sources[i] = words[i] & ls_place_mask(spec);
+    const ls_tile_keys moved = ls_gather_keys(tile, sources, moved_keys);
+    if (8 * spec->key_bytes <= digit_bits || span->high - span->low <= digit_bits) {
+      ls_copy_words(tile->keys, moved_keys, spec->items * spec->key_words);
+      return passes;
+    }
 
-  if (8 * spec->key_bytes <= digit_bits || span->high - span->low <= digit_bits) return 1;
-  ls_entries repairing = *entries; /* equal codes are in the order of their positions already */
-  repairing.by_position = 0;
-  return ls_odd_even_sort(&repairing, team, LS_REPAIR_ROUNDS);
+    ls_entries entries = ls_tile_entries(&moved, sources, 1, entry_words);
+    entries.by_position = 0; /* equal codes are in the order of their positions already */
+    const uint32_t rounds = ls_is_clustered(&entries, &tile->team, words) ? 0 : LS_REPAIR_ROUNDS;
+    if (ls_odd_even_sort(&entries, &tile->aside, rounds)) {
+      if (parks && !ls_can_decode(spec, &tile->coder)) {
+        ls_read_sources(&entries, sources);
+        ls_pick_words(spec, &tile->team, tile->keys, 1, sources);
+      } else {
+        ls_follow_entries(tile, &entries, sources);
+      }
+      return passes;
+    }
+    ls_refine_digits(&entries, &tile->aside, span, words);
+    if (parks) ls_read_plane(spec, &tile->team, tile->keys, 1, LANESORT_BLOCKED);
+  }
 }
 
 #endif

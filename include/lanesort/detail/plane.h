@@ -62,13 +62,18 @@ LS_DEVICE void ls_read_plane(const ls_spec *spec, const ls_team *team, uint32_t 
   }
 }
 
+LS_DEVICE void ls_pick_words(const ls_spec *spec, const ls_team *team, uint32_t *words, int stride,
+                             const uint32_t *sources) {
+  LS_UNROLL for (int i = 0; i < spec->items; i++, words += stride) {
+    *words = team->scratch[ls_plane_slot(spec, sources[i])];
+  }
+}
+
 /* Replaces every `stride`-th word, in blocked order, by the one from the position in `sources`. */
 LS_DEVICE void ls_gather_words(const ls_spec *spec, const ls_team *team, uint32_t *words,
                                int stride, const uint32_t *sources) {
   ls_fill_plane(spec, team, words, stride, LANESORT_BLOCKED);
-  LS_UNROLL for (int i = 0; i < spec->items; i++, words += stride) {
-    *words = team->scratch[ls_plane_slot(spec, sources[i])];
-  }
+  ls_pick_words(spec, team, words, stride, sources);
 }
 
 LS_DEVICE void ls_gather_items(const ls_spec *spec, const ls_team *team, void *array, int bytes,

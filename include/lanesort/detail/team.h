@@ -155,7 +155,8 @@ LS_DEVICE void ls_sort_team(const ls_entries *entries, const ls_team *team, uint
     return;
   }
   uint32_t kept = 1; /* threads at the start of each run that hold its least entries in order */
-  if (whole && items % 2 == 0 && !(ls_ties_differ(entries) && ls_has_padding(entries))) {
+  /* By ballot, since the teams of one warp must take the same way whatever their valid counts. */
+  if (whole && items % 2 == 0 && !(ls_ties_differ(entries) && ls_ballot(ls_has_padding(entries)))) {
     kept = team->lanes;
     ls_sort_entries_of_lanes(entries, team->thread, kept);
   } else {
@@ -169,6 +170,15 @@ LS_DEVICE void ls_sort_team(const ls_entries *entries, const ls_team *team, uint
     ls_merge_own_entries(entries);
     if (whole || kept * items < wanted) kept *= 2;
   }
+}
+
+/* The sum of x over this lane and those below it, of an aligned 32. */
+LS_DEVICE uint32_t ls_running_sum(uint32_t lane, uint32_t x) {
+  LS_UNROLL for (uint32_t distance = 1; distance < 32; distance *= 2) {
+    const uint32_t below = ls_shuffle_up(x, distance);
+    if (lane >= distance) x += below;
+  }
+  return x;
 }
 
 /* A caller's count, clamped to [0, most]. */
