@@ -18,7 +18,6 @@
  *
  * Callers: every lane of the hardware warp, together, with the same k. Each logical warp in it has
  * its own tile, valid count and direction. */
-#include "detail/plane.h"
 #include "detail/warp_sort.h"
 
 #ifdef LANESORT_NAME
@@ -36,29 +35,29 @@ LS_REQUIRE((LANESORT_METHOD) == LANESORT_METHOD_AUTO ||
            "a warp's LANESORT_METHOD must be AUTO or BITONIC");
 
 LS_DEVICE void LS_OWN(sort)(LS_OWN(key) * keys, int valid, int descending) {
-  ls_warp_sort(LS_PRIVATE(spec)(), ls_keys_cargo(keys), valid, INT_MAX, descending);
+  ls_warp_sort(LS_PRIVATE(spec)(), ls_keys_cargo(keys), valid, descending);
 }
 
 /* Sorts the keys, and writes the position that each came from. Always stable. */
 LS_DEVICE void LS_OWN(argsort)(LS_OWN(key) * keys, int *indices, int valid, int descending) {
-  ls_warp_sort(LS_PRIVATE(spec)(), ls_indices_cargo(keys, indices), valid, INT_MAX, descending);
+  ls_warp_sort(LS_PRIVATE(spec)(), ls_indices_cargo(keys, indices), valid, descending);
 }
 
 /* As argsort, but only the first k positions of the result are of use. */
 LS_DEVICE void LS_OWN(top_k)(LS_OWN(key) * keys, int *indices, int valid, int k, int descending) {
-  ls_warp_sort(LS_PRIVATE(spec)(), ls_indices_cargo(keys, indices), valid, k, descending);
+  ls_warp_carry(LS_PRIVATE(spec)(), ls_indices_cargo(keys, indices), valid, k, descending);
 }
 
 #ifdef LANESORT_VALUE
-LS_DEVICE void LS_OWN(top_k_pairs)(LS_OWN(key) * keys, LS_OWN(value) * values, int valid, int k,
-                                   int descending) {
-  ls_warp_sort(LS_PRIVATE(spec)(), ls_pairs_cargo(keys, values, sizeof *values), valid, k,
-               descending);
-}
-
 LS_DEVICE void LS_OWN(sort_pairs)(LS_OWN(key) * keys, LS_OWN(value) * values, int valid,
                                   int descending) {
-  LS_OWN(top_k_pairs)(keys, values, valid, INT_MAX, descending);
+  ls_warp_sort(LS_PRIVATE(spec)(), ls_pairs_cargo(keys, values, sizeof *values), valid, descending);
+}
+
+LS_DEVICE void LS_OWN(top_k_pairs)(LS_OWN(key) * keys, LS_OWN(value) * values, int valid, int k,
+                                   int descending) {
+  ls_warp_carry(LS_PRIVATE(spec)(), ls_pairs_cargo(keys, values, sizeof *values), valid, k,
+                descending);
 }
 #endif
 

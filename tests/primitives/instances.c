@@ -28,6 +28,8 @@
 #include "instance.h"
 #define SHAPE (WARP, F64, v16, 4, 5, BITONIC, 1)
 #include "instance.h"
+#define SHAPE (WARP, F64, v6, 16, 3, AUTO, 1)
+#include "instance.h"
 #define SHAPE (WARP, BF16, v8, 8, 6, AUTO, 1)
 #include "instance.h"
 #define SHAPE (WARP, E4M3, v1, 16, 2, AUTO, 1)

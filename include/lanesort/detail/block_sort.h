@@ -39,10 +39,8 @@ LS_DEVICE ls_tile_keys ls_open_tile(const ls_block_call *call, ls_coder coder, c
                              ls_clamp_count(call->valid, spec->items * spec->threads),
                              ls_block_team(spec, call->storage),
                              ls_block_team(spec, call->storage + call->aside_at)};
-  LS_UNROLL for (int i = 0; i < spec->items; i++) {
-    ls_read_item(ls_tile_key(&tile, i), keys, i, spec->key_bytes);
-    sources[i] = ls_own_place(&tile, i);
-  }
+  ls_read_keys(&tile, keys);
+  LS_UNROLL for (int i = 0; i < spec->items; i++) sources[i] = ls_own_place(&tile, i);
   return tile;
 }
 
@@ -50,9 +48,7 @@ LS_DEVICE void ls_close_tile(const ls_block_call *call, const ls_tile_keys *tile
   const ls_spec *spec = &call->spec;
   if (call->flags & LANESORT_STRIPED)
     ls_exchange_items(spec, &tile->team, tile->keys, 4 * spec->key_words, LANESORT_STRIPED);
-  LS_UNROLL for (int i = 0; i < spec->items; i++) {
-    ls_write_item(keys, i, spec->key_bytes, ls_tile_key(tile, i));
-  }
+  ls_write_keys(tile, keys);
 }
 
 /* ---- Choosing a method ---- */

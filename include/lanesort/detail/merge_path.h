@@ -129,14 +129,14 @@ LS_DEVICE void ls_merge_words(const ls_spec *spec, const ls_team *team, uint32_t
   words[items - 1] = ls_min32(read, held);
 }
 
-/* The fastest way to sort a block's words. Within a warp that is the network; across warps, merges
+/* The fastest way to sort a team's words. Within a warp that is the network; across warps, merges
  * take fewer steps, given enough items to pay for their searches. */
 LS_DEVICE void ls_sort_block_words(const ls_entries *words, const ls_team *team) {
-  if (words->items < 16) {
+  if (words->items < 16 || team->size == team->lanes) {
     ls_sort_team(words, team, UINT32_MAX);
     return;
   }
-  const ls_team warp = {team->thread % 32, 32, 32, NULL};
+  const ls_team warp = {team->thread % 32, 32, 32, 0, NULL};
   ls_sort_team(words, &warp, UINT32_MAX);
   LS_ROLLED for (uint32_t run = warp.size; run < team->size; run *= 2) {
     ls_merge_words(&words->spec, team, words->words, run);

@@ -36,19 +36,15 @@ LS_DEVICE int ls_is_clustered(const ls_entries *entries, const ls_team *team,
   const uint32_t back = (uint32_t)((run - 1) / items);
   const uint32_t word = back ? ls_shuffle_up(words[0], back) : words[0];
   const uint32_t code = back ? ls_shuffle_up(entries->words[0], back) : entries->words[0];
-  return ls_sync_block_any((team->thread % 32 >= back) & (code != *ls_entry(entries, last)) &
-                           ((word ^ words[last]) <= ls_place_mask(&entries->spec)));
+  return ls_team_any(team, (team->thread % team->lanes >= back) &
+                               (code != *ls_entry(entries, last)) &
+                               ((word ^ words[last]) <= ls_place_mask(&entries->spec)));
 }
 
-/* Returns the sum of the earlier threads' counts, and gives that of all. */
-LS_DEVICE uint32_t ls_sum_earlier(const ls_team *team, uint32_t count, uint32_t *total) {
-  const uint32_t lane = team->thread % 32, sum = ls_running_sum(lane, count);
-  ls_sync_block();
-  if (lane == 31) team->scratch[team->thread / 32] = sum;
-  ls_sync_block();
-  const uint32_t of_warp = lane < team->size / 32 ? team->scratch[lane] : 0;
-  *total = ls_sum_of_32(of_warp);
-  return ls_sum_of_32(lane < team->thread / 32 ? of_warp : 0) + sum - count;
+/* Whether two offsets differ from bit `high` up. */
+LS_DEVICE uint32_t ls_starts_run(const ls_spec *spec, const uint64_t *two, int high) {
+  if (spec->key_words == 2) return two[0] >> high != two[1] >> high;
+  return (uint32_t)two[0] >> high != (uint32_t)two[1] >> high;
 }
 
 /* Makes the words for another pass over entries that are not yet sorted. A run's number takes no
@@ -68,29 +64,26 @@ LS_DEVICE void ls_refine_digits(const ls_entries *entries, const ls_team *team, 
   }
   uint64_t zeros[2] = {(uint64_t)ls_leading_zeros64(falls), 0};
   ls_share_least(team, zeros, 1);
-  const int high = 64 - (int)zeros[0]; /* from this bit up, the offsets are in order */
+  int high = 64 - (int)zeros[0]; /* from this bit up, the offsets are in order */
 
-  uint64_t starts = 0; /* the items that start a run */
-  LS_UNROLL for (int i = 0; i < spec->items; i++) {
-    const int same = count == 2 ? offsets[i] >> high == offsets[i + 1] >> high
-                                : (uint32_t)offsets[i] >> high == (uint32_t)offsets[i + 1] >> high;
-    starts |= (uint64_t)!same << i;
-  }
-  uint32_t runs, run = ls_sum_earlier(team, (uint32_t)ls_count_ones(starts), &runs);
+  uint32_t starts = 0, runs;
+  LS_UNROLL for (int i = 0; i < spec->items; i++) starts += ls_starts_run(spec, offsets + i, high);
+  uint32_t run = ls_sum_earlier(team, starts, &runs);
   const int run_bits = 32 - ls_leading_zeros32(runs);
+  high = (int)ls_side_add(0, (uint32_t)high); /* or every start would be kept in a register */
   LS_UNROLL for (int i = 0; i < spec->items; i++) {
-    run += starts >> i & 1;
+    run += ls_starts_run(spec, offsets + i, high);
     const uint64_t both = (uint64_t)run << 32 | ls_bits_under(spec, offsets[i + 1], high);
     words[i] =
         ((uint32_t)(both >> (run_bits & 31)) & ~ls_place_mask(spec)) | ls_entry(entries, i)[count];
   }
 }
 
-/* Sorts the keys, says where each came from, and returns the number of passes. Keys of one word
- * wait out the repair in the plane, which frees their registers. */
+/* Sorts the keys, says where each came from, and returns the number of passes. A block's keys of
+ * one word wait out the repair in the plane, which frees their registers. */
 LS_DEVICE int ls_packed_sort(const ls_tile_keys *tile, const ls_span *span, uint32_t *sources) {
   const ls_spec *spec = &tile->spec;
-  const int digit_bits = ls_digit_bits(spec), parks = spec->key_words == 1;
+  const int parks = tile->team.is_block && spec->key_words == 1;
   uint32_t words[LS_MOST_ITEMS], moved_keys[2 * LS_MOST_ITEMS], entry_words[3 * LS_MOST_ITEMS];
   ls_entries packed = {*spec, words, spec->items, 1, 0, 0, UINT32_MAX};
   packed.spec.key_words = 1;
@@ -104,7 +97,7 @@ LS_DEVICE int ls_packed_sort(const ls_tile_keys *tile, const ls_span *span, uint
     ls_sort_block_words(&packed, &tile->team);
     LS_UNROLL for (int i = 0; i < spec->items; i++) sources[i] = words[i] & ls_place_mask(spec);
     const ls_tile_keys moved = ls_gather_keys(tile, sources, moved_keys);
-    if (8 * spec->key_bytes <= digit_bits || span->high - span->low <= digit_bits) {
+    if (8 * spec->key_bytes <= ls_digit_bits(spec)) {
       ls_copy_words(tile->keys, moved_keys, spec->items * spec->key_words);
       return passes;
     }
@@ -112,12 +105,17 @@ LS_DEVICE int ls_packed_sort(const ls_tile_keys *tile, const ls_span *span, uint
     ls_entries entries = ls_tile_entries(&moved, sources, 1, entry_words);
     entries.by_position = 0; /* equal codes are in the order of their positions already */
     const uint32_t rounds = ls_is_clustered(&entries, &tile->team, words) ? 0 : LS_REPAIR_ROUNDS;
-    if (ls_odd_even_sort(&entries, &tile->aside, rounds)) {
-      if (parks && !ls_can_decode(spec, &tile->coder)) {
-        ls_read_sources(&entries, sources);
+    const int checks = ls_odd_even_sort(&entries, &tile->aside, rounds);
+    if (checks) {
+      ls_read_sources(&entries, sources);
+      if (ls_can_decode(spec, &tile->coder)) {
+        ls_decode_keys(tile, &entries);
+      } else if (parks) {
         ls_pick_words(spec, &tile->team, tile->keys, 1, sources);
+      } else if (checks == 1 && !tile->team.is_block) {
+        ls_copy_words(tile->keys, moved_keys, spec->items * spec->key_words);
       } else {
-        ls_follow_entries(tile, &entries, sources);
+        ls_gather_keys(tile, sources, tile->keys);
       }
       return passes;
     }

@@ -6,7 +6,7 @@
 #ifndef LANESORT_DETAIL_PLANE_H
 #define LANESORT_DETAIL_PLANE_H
 
-#include "team.h"
+#include "teamwork.h"
 
 #define LS_PLANE_WORDS(items, threads) ((threads) / 32 * (items) * ((items) % 2 ? 32 : 33))
 
@@ -15,7 +15,7 @@
 
 /* Block code takes 32 threads for a warp on any GPU, so a block may be any multiple of that. */
 LS_DEVICE ls_team ls_block_team(const ls_spec *spec, uint32_t *storage) {
-  const ls_team team = {ls_flat_thread(), (uint32_t)spec->threads, 32, storage};
+  const ls_team team = {ls_flat_thread(), (uint32_t)spec->threads, 32, 1, storage};
   return team;
 }
 
@@ -69,11 +69,34 @@ LS_DEVICE void ls_pick_words(const ls_spec *spec, const ls_team *team, uint32_t 
   }
 }
 
+/* A logical warp has no plane: a lane reads all the words of the source's lane, and keeps one. */
+LS_DEVICE uint32_t ls_fetch_word(const ls_spec *spec, const ls_team *team, const uint32_t *own,
+                                 uint32_t source) {
+  const uint32_t lane = source / (uint32_t)spec->items, item = source % (uint32_t)spec->items;
+  uint32_t got[LS_MOST_ITEMS];
+  LS_UNROLL for (int i = 0; i < spec->items; i++) got[i] = ls_from_lane(team, own[i], lane);
+  LS_UNROLL for (int bit = 0; bit < 6; bit++) {
+    const int step = 1 << bit, upper = (item >> bit & 1) != 0;
+    LS_UNROLL for (int i = 0; i + step < spec->items; i += 2 * step) {
+      got[i] = !bit ? ls_side_select(upper, got[i + 1], got[i]) : upper ? got[i + step] : got[i];
+    }
+  }
+  return got[0];
+}
+
 /* Replaces every `stride`-th word, in blocked order, by the one from the position in `sources`. */
 LS_DEVICE void ls_gather_words(const ls_spec *spec, const ls_team *team, uint32_t *words,
                                int stride, const uint32_t *sources) {
-  ls_fill_plane(spec, team, words, stride, LANESORT_BLOCKED);
-  ls_pick_words(spec, team, words, stride, sources);
+  if (team->is_block) {
+    ls_fill_plane(spec, team, words, stride, LANESORT_BLOCKED);
+    ls_pick_words(spec, team, words, stride, sources);
+    return;
+  }
+  uint32_t own[LS_MOST_ITEMS];
+  LS_UNROLL for (int i = 0; i < spec->items; i++) own[i] = words[(ptrdiff_t)i * stride];
+  LS_UNROLL for (int i = 0; i < spec->items; i++, words += stride) {
+    *words = ls_fetch_word(spec, team, own, sources[i]);
+  }
 }
 
 LS_DEVICE void ls_gather_items(const ls_spec *spec, const ls_team *team, void *array, int bytes,

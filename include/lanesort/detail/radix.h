@@ -23,7 +23,7 @@ LS_DEVICE void ls_scan_counters(const ls_team *team, ls_quad *counters) {
     const ls_quad counts = counters[32 * warp + lane];
     LS_UNROLL for (int j = 0; j < 4; j++) next.word[j] += counts.word[j];
   }
-  uint32_t sum = ls_running_sum(lane, next.word[0] + next.word[1] + next.word[2] + next.word[3]);
+  uint32_t sum = ls_running_sum(team, next.word[0] + next.word[1] + next.word[2] + next.word[3]);
   sum += ls_shuffle(sum, 31) << 16;
   LS_UNROLL for (int j = 3; j >= 0; j--) next.word[j] = sum -= next.word[j];
   LS_UNROLL_4 for (uint32_t warp = 0; warp < warps; warp++) {
@@ -33,11 +33,11 @@ LS_DEVICE void ls_scan_counters(const ls_team *team, ls_quad *counters) {
   }
 }
 
-/* Whether many of some warp's words share their digit, so that their atomics would take turns.
- * Earlier passes line repeated keys up, and one word of each thread tells. */
-LS_DEVICE int ls_is_crowded(uint32_t word, int shift) {
-  const uint32_t unlike = (word ^ ls_shuffle_up(word, 1)) >> shift & 255;
-  return ls_sync_block_any(ls_count_ones(ls_ballot(!unlike)) > (int)LS_WARP * 3 / 8);
+/* Whether many of this warp's lanes have the digit of the lane below, so that their atomics would
+ * take turns. One word of each thread tells. */
+LS_DEVICE int ls_is_crowded(uint32_t word) {
+  const uint32_t unlike = (word ^ ls_shuffle_up(word, 1)) & 255;
+  return ls_count_ones(ls_ballot(!unlike)) > (int)LS_WARP * 3 / 8;
 }
 
 /* Moves warp-striped words into the plane, in the order of their eight bits from `shift`. */
@@ -88,12 +88,21 @@ LS_DEVICE void ls_fetch_digits(const ls_tile_keys *tile, const ls_span *span, in
 LS_DEVICE int ls_radix_passes(const ls_tile_keys *tile, const ls_span *span, int alone,
                               uint32_t *words) {
   const ls_spec *spec = &tile->spec;
-  ls_sync_block();
+  const int middle = spec->items / 2;
+  const uint64_t sample = ls_offset_in(span, ls_own_code(tile, middle), spec->key_words);
+  int crowded = 0;
+  LS_ROLLED for (int shift = span->low; shift + 8 < span->high; shift += 8) {
+    crowded |= ls_is_crowded((uint32_t)(sample >> shift));
+  }
+  if (ls_sync_block_any(crowded)) return 0;
+
   LS_ROLLED for (int shift = span->low;; shift += 8) {
     const int second = (shift - span->low) & 8, at = alone ? shift : 16 + second;
     const int last = shift + 8 >= span->high;
     if (!alone && !second) ls_fetch_digits(tile, span, shift, words);
-    if (!last && ls_is_crowded(words[spec->items / 2], at)) return 0;
+    /* Keys that are repeated show only once a pass has lined them up. */
+    if (shift > span->low && !last && ls_sync_block_any(ls_is_crowded(words[middle] >> at)))
+      return 0;
     ls_radix_pass(spec, &tile->team, tile->aside.scratch, words, at);
     if (last) break;
     ls_read_plane(spec, &tile->team, words, 1, LS_WARP_STRIPED);

@@ -20,28 +20,6 @@ LS_DEVICE uint64_t ls_offset_in(const ls_span *span, uint64_t code, int words) {
   return ls_min64(code, span->top) - span->least;
 }
 
-LS_DEVICE uint64_t ls_least_number_of_32(uint64_t x, int words) {
-  if (words == 1) return ls_least_of_32((uint32_t)x);
-  const uint32_t upper = ls_least_of_32(ls_upper(x));
-  return (uint64_t)upper << 32 | ls_least_of_32(ls_upper(x) == upper ? (uint32_t)x : UINT32_MAX);
-}
-
-/* Replaces each of two numbers by the block's least. */
-LS_DEVICE void ls_share_least(const ls_team *team, uint64_t *pair, int words) {
-  const uint32_t lane = team->thread % 32, warps = team->size / 32;
-  LS_UNROLL for (int n = 0; n < 2; n++) pair[n] = ls_least_number_of_32(pair[n], words);
-  if (warps == 1) return;
-  ls_sync_block();
-  if (lane < 2)
-    ls_set_number(&team->scratch[team->thread / 32 * 4 + 2 * lane], words,
-                  lane ? pair[1] : pair[0]);
-  ls_sync_block();
-  LS_UNROLL for (uint32_t n = 0; n < 2; n++) {
-    const uint32_t *posted = &team->scratch[ls_min32(lane, warps - 1) * 4 + 2 * n];
-    pair[n] = ls_least_number_of_32(ls_get_number(posted, words), words);
-  }
-}
-
 LS_DEVICE ls_span ls_find_span(const ls_tile_keys *tile) {
   const ls_spec *spec = &tile->spec;
   const ls_coder *coder = &tile->coder;

@@ -10,7 +10,8 @@
 typedef struct ls_team {
   uint32_t thread, size;
   uint32_t lanes; /* threads this close exchange by shuffles */
-  /* For a team wider than that, which must be the whole block. It has room for a word an item, and
+  int is_block;   /* else a logical warp, which has no scratch and is no wider than its lanes */
+  /* It has room for a word an item, and
    * for two entries a thread. It may be in use before a call, and until a later barrier. */
   uint32_t *scratch;
 } ls_team;
@@ -170,15 +171,6 @@ LS_DEVICE void ls_sort_team(const ls_entries *entries, const ls_team *team, uint
     ls_merge_own_entries(entries);
     if (whole || kept * items < wanted) kept *= 2;
   }
-}
-
-/* The sum of x over this lane and those below it, of an aligned 32. */
-LS_DEVICE uint32_t ls_running_sum(uint32_t lane, uint32_t x) {
-  LS_UNROLL for (uint32_t distance = 1; distance < 32; distance *= 2) {
-    const uint32_t below = ls_shuffle_up(x, distance);
-    if (lane >= distance) x += below;
-  }
-  return x;
 }
 
 /* A caller's count, clamped to [0, most]. */

@@ -1,5 +1,6 @@
-/* A block's keys, as the methods see them. Registers limit how many blocks run at once, so the
- * faster methods keep only the keys, and make the codes afresh wherever they need them. */
+/* A team's keys, as the methods that rank them see them. Registers limit how many blocks run at
+ * once, so the faster methods keep only the keys, and make the codes afresh wherever they need
+ * them. */
 #ifndef LANESORT_DETAIL_TILE_KEYS_H
 #define LANESORT_DETAIL_TILE_KEYS_H
 
@@ -18,6 +19,18 @@ typedef struct ls_tile_keys {
 
 LS_DEVICE uint32_t *ls_tile_key(const ls_tile_keys *tile, int i) {
   return tile->keys + (size_t)i * (size_t)tile->spec.key_words;
+}
+
+LS_DEVICE void ls_read_keys(const ls_tile_keys *tile, const void *array) {
+  LS_UNROLL for (int i = 0; i < tile->spec.items; i++) {
+    ls_read_item(ls_tile_key(tile, i), array, i, tile->spec.key_bytes);
+  }
+}
+
+LS_DEVICE void ls_write_keys(const ls_tile_keys *tile, void *array) {
+  LS_UNROLL for (int i = 0; i < tile->spec.items; i++) {
+    ls_write_item(array, i, tile->spec.key_bytes, ls_tile_key(tile, i));
+  }
 }
 
 LS_DEVICE uint32_t ls_own_place(const ls_tile_keys *tile, int i) {
