@@ -85,7 +85,7 @@ LS_INLINE void ls_order_entries(const ls_entries *entries, int low, int high, in
   }
   const int swap = ls_precedes(entries, b, a);
 #if LS_ON_GPU /* half of the work on each pipe */
-  LS_UNROLL for (int w = 0; w < entries->width; w++) a[w] = swap ? b[w] : a[w];
+  LS_UNROLL for (int w = 0; w < entries->width; w++) a[w] = ls_either(swap, b[w], a[w]);
 #else
   ls_take_entry(entries, swap, a, b);
 #endif

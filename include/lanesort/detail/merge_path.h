@@ -45,7 +45,7 @@ LS_DEVICE void ls_merge_runs(const ls_entries *entries, const ls_team *team, uin
     const int from_b = (at_b < end) & ((at_a >= middle) | ls_precedes(entries, b, a));
     uint32_t next[LS_MOST_WIDTH];
     LS_UNROLL for (int w = 0; w < entries->width; w++) {
-      ls_entry(entries, i)[w] = from_b ? b[w] : a[w];
+      ls_entry(entries, i)[w] = ls_either(from_b, b[w], a[w]);
     }
     at_a += (uint32_t)!from_b;
     at_b += (uint32_t)from_b;

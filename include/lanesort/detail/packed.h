@@ -28,6 +28,19 @@ LS_DEVICE uint32_t ls_bits_under(const ls_spec *spec, uint64_t offset, int high)
   return spec->key_words == 2 ? ls_upper(offset << (-high & 63)) : (uint32_t)offset << (-high & 31);
 }
 
+/* Digits that hold the whole key are exact. A warp's tile is so small that its sorted words seldom
+ * share a digit, and looking costs less than checking the codes. */
+LS_DEVICE int ls_may_need_repair(const ls_spec *spec, const ls_team *team, const uint32_t *words) {
+  if (8 * spec->key_bytes <= ls_digit_bits(spec)) return 0;
+  if (team->is_block) return 1;
+  const uint32_t before = ls_shuffle_up(words[spec->items - 1], 1);
+  uint32_t nearest = team->thread ? before ^ words[0] : UINT32_MAX;
+  LS_UNROLL for (int i = 1; i < spec->items; i++) {
+    nearest = ls_min32(nearest, words[i - 1] ^ words[i]);
+  }
+  return ls_team_any(team, nearest <= ls_place_mask(spec));
+}
+
 /* Whether a sample shows unlike codes in a run of one digit that is too long to repair. */
 LS_DEVICE int ls_is_clustered(const ls_entries *entries, const ls_team *team,
                               const uint32_t *words) {
@@ -36,9 +49,9 @@ LS_DEVICE int ls_is_clustered(const ls_entries *entries, const ls_team *team,
   const uint32_t back = (uint32_t)((run - 1) / items);
   const uint32_t word = back ? ls_shuffle_up(words[0], back) : words[0];
   const uint32_t code = back ? ls_shuffle_up(entries->words[0], back) : entries->words[0];
-  return ls_team_any(team, (team->thread % team->lanes >= back) &
-                               (code != *ls_entry(entries, last)) &
-                               ((word ^ words[last]) <= ls_place_mask(&entries->spec)));
+  const int one_digit = (word ^ words[last]) <= ls_place_mask(&entries->spec);
+  const int unlike = code != *ls_entry(entries, last);
+  return ls_team_any(team, (team->thread % team->lanes >= back) & one_digit & unlike);
 }
 
 /* Whether two offsets differ from bit `high` up. */
@@ -97,7 +110,7 @@ LS_DEVICE int ls_packed_sort(const ls_tile_keys *tile, const ls_span *span, uint
     ls_sort_block_words(&packed, &tile->team);
     LS_UNROLL for (int i = 0; i < spec->items; i++) sources[i] = words[i] & ls_place_mask(spec);
     const ls_tile_keys moved = ls_gather_keys(tile, sources, moved_keys);
-    if (8 * spec->key_bytes <= ls_digit_bits(spec)) {
+    if (!ls_may_need_repair(spec, &tile->team, words)) {
       ls_copy_words(tile->keys, moved_keys, spec->items * spec->key_words);
       return passes;
     }

@@ -78,7 +78,8 @@ LS_DEVICE uint32_t ls_fetch_word(const ls_spec *spec, const ls_team *team, const
   LS_UNROLL for (int bit = 0; bit < 6; bit++) {
     const int step = 1 << bit, upper = (item >> bit & 1) != 0;
     LS_UNROLL for (int i = 0; i + step < spec->items; i += 2 * step) {
-      got[i] = !bit ? ls_side_select(upper, got[i + 1], got[i]) : upper ? got[i + step] : got[i];
+      got[i] = bit ? ls_either(upper, got[i + step], got[i]) /* half of the work on each pipe */
+                   : ls_side_select(upper, got[i + step], got[i]);
     }
   }
   return got[0];

@@ -73,6 +73,9 @@ LS_INLINE uint64_t ls_choose(int flag, uint64_t a, uint64_t b) {
   return LS_ON_GPU ? (flag ? a : b) : b ^ ((a ^ b) & (0 - (uint64_t)flag));
 }
 
+/* flag ? a : b, with both read first: a choice between two addresses would force them to memory. */
+LS_INLINE uint32_t ls_either(int flag, uint32_t a, uint32_t b) { return flag ? a : b; }
+
 LS_INLINE uint64_t ls_low_bits(int count) {
   return count < 64 ? ((uint64_t)1 << count) - 1 : UINT64_MAX;
 }

@@ -135,7 +135,7 @@ LS_DEVICE void ls_sort_entries_of_lanes(const ls_entries *entries, uint32_t thre
         uint32_t *a = ls_entry(entries, i), *b = ls_entry(entries, items - 1 - i);
         const int swap = ls_precedes(entries, b, a) != ((thread & bit) != 0);
         LS_UNROLL for (int w = 0; w < width; w++) {
-          const uint32_t passed = swap ? a[w] : b[w];
+          const uint32_t passed = ls_either(swap, a[w], b[w]);
           a[w] = ls_side_select(swap, b[w], a[w]);
           b[w] = ls_shuffle_xor(passed, bit);
         }
