@@ -11,6 +11,9 @@
  *
  * Only the first `valid` positions count; afterwards the others hold nothing of use.
  *
+ * Methods: with LANESORT_METHOD_BITONIC, whole keys and values go through the network. The default
+ * sends one word an item instead where that is faster, and fetches the rest afterwards.
+ *
  * Stability: stable, unless LANESORT_STABLE is 0. Keys alone order tied zeros and NaNs by their
  * bits.
  *

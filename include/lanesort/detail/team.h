@@ -11,8 +11,8 @@ typedef struct ls_team {
   uint32_t thread, size;
   uint32_t lanes; /* threads this close exchange by shuffles */
   int is_block;   /* else a logical warp, which has no scratch and is no wider than its lanes */
-  /* It has room for a word an item, and
-   * for two entries a thread. It may be in use before a call, and until a later barrier. */
+  /* A block's has room for a word an item, and for two entries a thread. It may be in use before a
+   * call, and until a later barrier. */
   uint32_t *scratch;
 } ls_team;
 
