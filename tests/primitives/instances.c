@@ -34,30 +34,30 @@
 #include "instance.h"
 #define SHAPE (WARP, E4M3, v1, 16, 2, AUTO, 1)
 #include "instance.h"
-#define SHAPE (WARP, I64, v4, 16, 1, AUTO, 0)
-#include "instance.h"
 #define SHAPE (WARP, I32, v4, 64, 4, AUTO, 1)
+#include "instance.h"
+#define SHAPE (WARP, I64, v4, 16, 1, AUTO, 0)
 #include "instance.h"
 #define SHAPE (WARP, USER, v4, 8, 4, AUTO, 1)
 #include "instance.h"
 
-#define SHAPE (BLOCK, F32, v4, 32, 8, AUTO, 1)
+#define SHAPE (BLOCK, U32, v2, 160, 17, AUTO, 1)
 #include "instance.h"
 #define SHAPE (BLOCK, U32, v8, 96, 5, AUTO, 1)
 #include "instance.h"
 #define SHAPE (BLOCK, F64, v4, 160, 3, AUTO, 1)
 #include "instance.h"
-#define SHAPE (BLOCK, I32, v4, 256, 8, AUTO, 1)
-#include "instance.h"
 #define SHAPE (BLOCK, F16, v6, 1024, 1, AUTO, 1)
+#include "instance.h"
+#define SHAPE (BLOCK, I32, v4, 256, 8, AUTO, 1)
 #include "instance.h"
 #define SHAPE (BLOCK, F32, v4, 96, 16, AUTO, 1)
 #include "instance.h"
-#define SHAPE (BLOCK, U32, v2, 160, 17, AUTO, 1)
+#define SHAPE (BLOCK, BOOL, v1, 64, 2, AUTO, 1)
 #include "instance.h"
 #define SHAPE (BLOCK, U32, v1, 1024, 8, AUTO, 1) /* has no room for counters */
 #include "instance.h"
-#define SHAPE (BLOCK, BOOL, v1, 64, 2, AUTO, 1)
+#define SHAPE (BLOCK, F32, v4, 32, 8, AUTO, 1)
 #include "instance.h"
 #define SHAPE (BLOCK, USER, v4, 96, 3, AUTO, 1)
 #include "instance.h"
