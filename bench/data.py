@@ -91,6 +91,13 @@ def _draw(workload: Workload, device: str) -> Tensor:
             keys = (2**16 * uniform()).to(_SIGNED.get(dtype, dtype))
             keys[..., 0] = 2 ** (8 * dtype.itemsize - 2)
             return keys
+        case "sentinels":  # a few thousand copies of one key among random ones
+            return random().masked_fill_(uniform() < min(4000 / shape[-1], 0.1), 0)
+        case "clusters":  # about 400 keys share each upper half
+            half = 4 * dtype.itemsize
+            uppers = bits(_random((shape[-1] // 400 + 1,), dtype, device)) >> half << half
+            keys = uppers[torch.randint(len(uppers), shape, device=device)]
+            return keys.bitwise_or_(bits(random()) & 2**half - 1).view(_SIGNED.get(dtype, dtype))
         case "repeated":  # about 20 copies of each
             distinct = _random((shape[-1] // 20 + 1,), dtype, device)
             return distinct[torch.randint(len(distinct), shape, device=device)]

@@ -7,7 +7,18 @@ from workload import Workload
 
 _EXPONENTS = range(14, 31, 2)
 _TYPES = ("u32", "f32", "u64", "f64")
-_DATA = ("uniform", "zipf", "few", "half-zeros", "outlier", "repeated", "sorted", "reversed")
+_DATA = (
+    "sentinels",
+    "clusters",
+    "uniform",
+    "zipf",
+    "few",
+    "half-zeros",
+    "outlier",
+    "repeated",
+    "sorted",
+    "reversed",
+)
 
 
 def workloads() -> Iterator[Workload]:

@@ -68,14 +68,25 @@ lanesort_workspace_size ls_gpu_merge_size(const void *problem, const lanesort_op
   return (lanesort_workspace_size){bytes, bytes};
 }
 
+static lanesort_status merge_short(ls_merge_params *params, int wide, const ls_gpu *gpu) {
+  const ls_rows *rows = &params->rows;
+  const ls_launch launch = {wide ? LS_KERNEL_merge_short_64x1 : LS_KERNEL_merge_short_32x1, 0,
+                            ls_min32(ls_tuned.looping_threads, gpu->limits.block_threads), 0, 1};
+  params->team_log = ls_log_up(ls_min64(rows->length, 32));
+  return ls_launch_looping(gpu, launch,
+                           ls_team_blocks(rows->count, rows->length, params->team_log, launch),
+                           ls_tuned.looping_filling, params);
+}
+
 lanesort_status ls_gpu_merge(const void *problem, const lanesort_options *options,
                              const ls_gpu *gpu, void *workspace) {
   (void)options;
   ls_merge_params params;
   const ls_launch launch = plan_merge(&params, problem, &gpu->limits);
+  const int wide = ls_instances[launch.kernel].code_bits == 64;
+  if (params.rows.length <= ls_tuned.longest_short_merge) return merge_short(&params, wide, gpu);
   const int64_t cuts = (int64_t)(cut_bytes(&params, &gpu->limits) / sizeof *params.cuts);
   if (cuts) {
-    const int wide = ls_instances[launch.kernel].code_bits == 64;
     const ls_launch cut = {wide ? LS_KERNEL_merge_cuts_64x1 : LS_KERNEL_merge_cuts_32x1, 0, 64, 0,
                            1};
     params.cuts = workspace;

@@ -166,7 +166,8 @@ static ls_ragged_problem sort_for(const ls_select_problem *problem, ls_arena *ar
   if (!problem->rows.length) return ragged;
   ragged.sort.keys_out = ls_take_rows(arena, &ragged.sort.rows, problem->keys.width);
   if (problem->indices_out.width)
-    ragged.sort.indices_out = ls_take_rows(arena, &ragged.sort.rows, problem->indices_out.width);
+    ragged.sort.indices_out =
+        ls_take_rows(arena, &ragged.sort.rows, problem->rows.length > INT32_MAX ? 8 : 4);
   return ragged;
 }
 
@@ -187,8 +188,12 @@ lanesort_status ls_segment_select(const ls_select_problem *problem, const ls_gpu
   LS_TRY(ragged_sort(&sort, gpu, rest));
 
   const ls_launch launch = looping(LS_KERNEL_segment_pick_32x4, gpu);
-  const ls_pick_params params = {rest, sort.sort.keys_out.data, sort.sort.indices_out.data,
-                                 ls_team_log_for(problem->count, launch), *problem};
+  const ls_pick_params params = {rest,
+                                 sort.sort.keys_out.data,
+                                 sort.sort.indices_out.data,
+                                 sort.sort.indices_out.width,
+                                 ls_team_log_for(problem->count, launch),
+                                 *problem};
   return ls_launch_looping(
       gpu, launch, ls_team_blocks(problem->rows.count, problem->count, params.team_log, launch),
       ls_tuned.looping_filling, &params);

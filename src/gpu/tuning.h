@@ -16,7 +16,8 @@ typedef struct ls_tuning {
   uint32_t tile_bytes; /* of codes in a tile of a long row, */
   uint32_t least_tile; /* cut down to this many keys if that fills more multiprocessors */
   uint32_t merge_threads;
-  uint32_t least_cut_blocks; /* a multiprocessor, from which a merge is cut ahead */
+  uint32_t longest_short_merge; /* in which each item finds its own source */
+  uint32_t least_cut_blocks;    /* a multiprocessor, from which a merge is cut ahead */
 
   uint32_t bucket_keys; /* a multiprocessor, that a sample sort can have for each pass it spares */
   uint32_t least_run, longest_run, least_bucket, largest_bucket;
@@ -69,7 +70,8 @@ static const ls_tuning ls_tuned = {
     .tile_bytes = 32768,
     .least_tile = 2048,
     .merge_threads = 128,
-    .least_cut_blocks = 8,
+    .longest_short_merge = 128,
+    .least_cut_blocks = 16,
     .bucket_keys = 900,
     .least_run = 1024,
     .longest_run = 8192,

@@ -142,13 +142,13 @@ static void merge_shares_rows_among_threads_or_blocks(void) {
   }
 }
 
-/* A GPU cuts a merge ahead once each multiprocessor has 8 tiles, if a row has more than one. */
+/* A GPU cuts a merge ahead once each multiprocessor has 16 tiles, if a row has more than one. */
 static void merge_takes_enough_tiles_to_cut_ahead(void) {
   const int whole_card =
       backend.device.kind == LANESORT_CUDA && (quick_mode() || backend.effort > 1);
   for (int i = 0; i < (whole_card ? 2 : 4); i++) {
-    const int64_t scale = whole_card ? 1 : 12;
-    merge_case c = merge_rows_case(i % 2 ? LANESORT_I64 : LANESORT_U32, whole_card ? 132 * 4 : 1,
+    const int64_t scale = whole_card ? 1 : 24;
+    merge_case c = merge_rows_case(i % 2 ? LANESORT_I64 : LANESORT_U32, whole_card ? 132 * 8 : 1,
                                    (i % 2 ? 1030 : 2050) * scale, 900 * scale, INDICES_32);
     c.keys = whole_card ? RISING : RANDOM_BITS; /* the first is quick for the oracle */
     c.dealing = i < 2 ? AT_RANDOM : NOT_SORTED;

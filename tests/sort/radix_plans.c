@@ -23,13 +23,23 @@ static uint64_t repeated(int64_t at, uint64_t noise) {
 /* One group is larger than the finish's window, yet too small a part of the row to stand out. */
 static uint64_t large_group(int64_t at, uint64_t noise) { return at % 5 ? noise : noise >> 16; }
 
-/* A few keys differ only in their last byte, which puts them in one bin. */
+/* Some keys differ only in their last bytes, which puts them in one bin. */
 static uint64_t full_bin(int64_t at, uint64_t noise) { return at % 110 ? noise : noise >> 56; }
+
+/* Too few copies of one key for a sample to show, and too many for a bin. */
+static uint64_t sentinels(int64_t at, uint64_t noise) { return at % 80 ? noise : 7; }
+
+/* Groups of about 300, as when the upper half is a hash of something that repeats. */
+static uint64_t clusters(int64_t at, uint64_t noise) {
+  return (void)at, scrambled((int64_t)(noise % 1000)) << 32 | noise >> 32;
+}
 
 const radix_plan radix_plans[] = {
     {"uniform", LANESORT_U32, 30011, uniform, 1, FINISHED},
     {"uniform", LANESORT_U64, 30011, uniform, 1, FINISHED},
     {"uniform", LANESORT_F32, 30011, uniform, 1, FINISHED},
+    {"sentinels", LANESORT_U32, 120011, sentinels, 4, NO_FINISH},
+    {"clusters", LANESORT_U64, 300007, clusters, 4, FINISHED},
     {"rising", LANESORT_U32, 20001, rising, 0, NO_FINISH},
     {"falling", LANESORT_U64, 20001, falling, 0, NO_FINISH},
     {"falling", LANESORT_U32, 20001, falling, 0, NO_FINISH},
@@ -42,7 +52,7 @@ const radix_plan radix_plans[] = {
     {"repeated", LANESORT_U64, 15000, repeated, 8, NO_FINISH},
     {"a large group", LANESORT_U64, 32000, large_group, 2 + 8, GAVE_UP},
     {"a large group", LANESORT_U32, 47000, large_group, 2 + 4, GAVE_UP},
-    {"a full bin", LANESORT_U64, 120000, full_bin, 1 + 8, GAVE_UP},
+    {"a full bin", LANESORT_U64, 120000, full_bin, 1, FINISHED},
     {0}};
 
 void prepare_plan(sort_run *run, plan_trial trial) {

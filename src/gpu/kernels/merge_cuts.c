@@ -7,19 +7,9 @@
 LS_DEVICE int64_t find_crossing(const ls_merge_params *params, const ls_runs *runs,
                                 int64_t diagonal) {
   int64_t low = ls_lowest_crossing(runs, diagonal), high = ls_highest_crossing(runs, diagonal);
-  LS_ROLLED for (int64_t unit = params->share;; unit = 1) {
-    for (int64_t first = (low + unit - 1) / unit, end = (high + unit - 1) / unit; first < end;) {
-      const int64_t middle = (first + end) / 2;
-      if (ls_is_before_diagonal(params, runs, middle * unit, diagonal)) {
-        first = middle + 1;
-        low = middle * unit + 1;
-      } else {
-        end = middle;
-        high = middle * unit;
-      }
-    }
-    if (unit == 1) return low;
-  }
+  ls_narrow_crossing(params, runs, diagonal, params->share, &low, &high);
+  ls_narrow_crossing(params, runs, diagonal, 1, &low, &high);
+  return low;
 }
 
 LS_KERNEL(LS_NAME, LS_THREADS, ls_merge_params) {

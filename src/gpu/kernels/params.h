@@ -60,6 +60,7 @@ typedef struct ls_merge_params {
   int64_t run_length, pair_length; /* of the first run, and of both */
   int64_t blocks_per_pair, blocks_per_row;
   int32_t rows_first; /* whether blocks go through the rows first, else along each row */
+  uint32_t team_log;  /* of the threads that share a row, in merge_short */
 
   /* If not NULL, merge_cuts has left here how much of the first run comes before each block's
    * share of `share` items. There is then one pair a row. */
@@ -85,7 +86,7 @@ typedef struct ls_search_params {
   int64_t piece, pieces_per_row, stride;
   uint32_t team_log, samples;
   int32_t one_table; /* whether all rows share it */
-  int32_t fans_out; /* whether queries are so few that each should probe many keys a step */
+  int32_t fans_out;  /* whether queries are so few that each should probe many keys a step */
   ls_search_problem problem;
 } ls_search_params;
 

@@ -3,11 +3,11 @@
  *
  * A block owns the groups that start in its share of the keys, and takes as many at a time as fit
  * in a window. A group gets one bin for each of its keys, spread evenly over the remaining bits, so
- * a key finds its place by looking at the few others in its bin. If a group outgrows the window, or
- * a bin is too full, the finish gives up and the plain sort takes over. */
+ * a key finds its place by looking at the few others in its bin. If a group outgrows the window,
+ * the finish gives up and the plain sort takes over. */
 #include "sweep.h"
 
-enum { HALF = 1 << 16, NO_BIN = HALF - 1, FULLEST_BIN = 1024 };
+enum { HALF = 1 << 16, NO_BIN = HALF - 1 };
 enum { GLANCE = 4 }; /* slots that are compared whatever a bin holds; few hold more */
 
 typedef struct window {
@@ -76,11 +76,10 @@ LS_DEVICE uint32_t find_groups(const window *own, const ls_word *codes, ls_word 
 /* ---- Bins ---- */
 
 /* Turns each number into a bin and a rank in it, for the items of whole groups that the block owns.
- * Returns whether one of those bins is too full. */
-LS_DEVICE int count_bins(const window *own, const ls_word *codes, uint32_t groups, int spent_bits,
-                         uint32_t *numbers) {
+ */
+LS_DEVICE void count_bins(const window *own, const ls_word *codes, uint32_t groups, int spent_bits,
+                          uint32_t *numbers) {
   chip *shared = on_chip();
-  uint32_t ranks = 0;
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
     const int whole = numbers[i] - 1 < groups - 1;
     const uint16_t *bounds = &shared->group_starts[whole ? numbers[i] - 1 : 0];
@@ -91,9 +90,7 @@ LS_DEVICE int count_bins(const window *own, const ls_word *codes, uint32_t group
       const uint32_t pair = ls_atomic_add(&shared->bin_pairs[bin / 2], 1u << bin % 2 * 16);
       numbers[i] = bin * HALF + (pair >> bin % 2 * 16) % HALF;
     }
-    ranks |= numbers[i];
   }
-  return ranks % HALF >= FULLEST_BIN;
 }
 
 /* Turns the bins' counts into their starts, and gives the total. */
@@ -229,8 +226,8 @@ LS_DEVICE uint32_t finish_window(const ls_radix_params *params, const window *ow
   if (!groups) return 0;
   const uint32_t skipped = on_chip()->group_starts[0],
                  advance = on_chip()->group_starts[groups - 1];
-  if (ls_sync_block_any(count_bins(own, codes, groups, spent_bits, numbers) | others_gave_up))
-    return 0;
+  count_bins(own, codes, groups, spent_bits, numbers);
+  if (ls_sync_block_any(others_gave_up)) return 0;
   const uint32_t count = scan_bins();
   scatter(codes, numbers, count);
   if (LS_CODE_BITS == 32 || params->ties) {

@@ -2,9 +2,9 @@
  * them a hybrid would have to partition by. Those are estimates: a wrong one costs only time. */
 #include "radix_sample.h"
 
-/* The most keys to expect in one of the finish's bins, and the most copies of a typical key for
- * each pass that the finish spares. */
-enum { FULLEST_BIN = 4, MOST_COPIES = 6 };
+/* The most keys that the counts may lead us to expect in one of the finish's bins; the most that
+ * the sample may, for each pass that the finish spares; and the most copies of any one key. */
+enum { FULLEST_BIN = 4, MOST_COMPANY = 6, MOST_COPIES = 1024 };
 
 LS_DEVICE uint64_t shuffle_up64(uint64_t x, uint32_t distance) {
   return (uint64_t)ls_shuffle_up(ls_upper(x), distance) << 32 |
@@ -32,13 +32,28 @@ LS_DEVICE uint64_t scan_counts(uint64_t *counts, uint64_t start) {
   return largest;
 }
 
-/* Whether the finish would spread a group over its bins, going by the digits under `digit`. */
-LS_DEVICE int spreads(const float *shares, int digit, float group) {
+LS_DEVICE int next_varying(const float *shares, int digit) {
   int next = digit - 1;
   while (next > 0 && shares[next] == 1) next--;
+  return next;
+}
+
+/* Whether the finish would spread a group over its bins, going by the digits under `digit`. */
+LS_DEVICE int spreads(const float *shares, int digit, float group) {
+  const int next = next_varying(shares, digit);
   const float in_value = group * shares[next],
               in_bin = next ? in_value * shares[next - 1] : in_value;
   return group <= FULLEST_BIN || (shares[next] * LS_BINS <= FULLEST_BIN && in_bin <= FULLEST_BIN);
+}
+
+/* A key too rare for the sample can still overfill a bin. Its copies lift one count of every digit,
+ * which shows once that is three standard deviations above the mean. */
+LS_DEVICE int may_have_heavy_key(const float *shares, float length) {
+  float least = 1;
+  LS_UNROLL for (int digit = 0; digit < LS_WORD_BYTES; digit++) least =
+      shares[digit] < least ? shares[digit] : least;
+  const float mean = length / LS_BINS, excess = least * length - mean - MOST_COPIES;
+  return excess > 0 && excess * excess > 9 * mean;
 }
 
 /* The lowest digit that must lead, or 0. `shares` has the fullest bin of each, as part of the row.
@@ -48,19 +63,26 @@ LS_DEVICE int lowest_lead(const ls_radix_params *params, const ls_long_segment *
   ls_word codes[LS_ITEMS] = {0};
   uint32_t *table = (uint32_t *)(state + 1);
   float group = (float)stretch->length;
-  float copies = -1; /* not yet sampled */
+  int sampled = 0;
+  if (may_have_heavy_key(state->shares, group)) return 0;
   LS_ROLLED for (int digit = LS_WORD_BYTES - 1; digit >= 2; digit--) {
     group *= state->shares[digit];
     if (group > (float)params->largest_group || !spreads(state->shares, digit, group)) continue;
-    if (copies < 0) {
-      ls_draw_sample(params, stretch, codes);
-      copies = ls_sampled_company(params, stretch->length, codes, LS_LAST_WORD, table, state->sums);
+    if (!sampled++) ls_draw_sample(params, stretch, codes);
+    /* First a group; it has a bin for each key, so keys that share that many more bits share one.
+     */
+    int under = digit * LS_DIGIT_BITS;
+    LS_ROLLED for (int of_bin = 0; of_bin < 2; of_bin++) {
+      const float company = ls_sampled_company(params, stretch->length, codes,
+                                               LS_LAST_WORD << under, table, state->sums);
+      if (company >
+          (float)(of_bin ? (uint32_t)(MOST_COMPANY * (digit - 1)) : params->largest_group))
+        break;
+      if (of_bin) return digit;
+      under = (next_varying(state->shares, digit) + 1) * LS_DIGIT_BITS - 1 -
+              ls_log((uint32_t)company | 1);
+      under = under > 0 ? under : 0;
     }
-    if (copies > (float)(MOST_COPIES * (digit - 1))) return 0;
-    const ls_word bits = LS_LAST_WORD << digit * LS_DIGIT_BITS;
-    if (ls_sampled_company(params, stretch->length, codes, bits, table, state->sums) <=
-        (float)params->largest_group)
-      return digit;
   }
   return 0;
 }

@@ -44,4 +44,20 @@ LS_DEVICE int ls_is_before_diagonal(const ls_merge_params *params, const ls_runs
   return ls_merge_code(params, a) <= ls_merge_code(params, b);
 }
 
+/* Narrows [low, high], which holds the crossing, by probes at multiples of `unit`. */
+LS_DEVICE void ls_narrow_crossing(const ls_merge_params *params, const ls_runs *runs,
+                                  int64_t diagonal, int64_t unit, int64_t *low, int64_t *high) {
+  LS_ROLLED for (int64_t first = (*low + unit - 1) / unit, end = (*high + unit - 1) / unit;
+                 first < end;) {
+    const int64_t middle = (first + end) >> 1;
+    if (ls_is_before_diagonal(params, runs, middle * unit, diagonal)) {
+      first = middle + 1;
+      *low = middle * unit + 1;
+    } else {
+      end = middle;
+      *high = middle * unit;
+    }
+  }
+}
+
 #endif

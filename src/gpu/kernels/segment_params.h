@@ -23,8 +23,8 @@ typedef struct ls_bin_state {
 
 typedef struct ls_segment_params {
   const ls_census *census;
-  int32_t value_unit; /* values move in parts of this many bytes */
-  uint32_t team_log;  /* of the threads that share a row, in segment_rest */
+  int32_t value_unit;  /* values move in parts of this many bytes */
+  uint32_t team_log;   /* of the threads that share a row, in segment_rest */
   uint32_t warp_bytes; /* of shared memory, in segment_short */
   ls_ragged_problem problem;
 } ls_segment_params;
@@ -46,8 +46,9 @@ LS_INLINE uint32_t ls_short_shared_bytes(uint32_t slot_bytes) {
 /* Takes a selection's items from its segments, sorted. */
 typedef struct ls_pick_params {
   const ls_census *census;
-  const char *keys, *indices; /* contiguous, and as wide as the outputs */
-  uint32_t team_log;          /* of the threads that share a segment */
+  const char *keys, *indices; /* contiguous */
+  int32_t index_width;
+  uint32_t team_log; /* of the threads that share a segment */
   ls_select_problem problem;
 } ls_pick_params;
 
