@@ -4,8 +4,6 @@ Each function is jitted and called many times with one wait at the end, so a fig
 the device's time and the host's. Results are compared first.
 """
 
-# mypy: allow-untyped-calls
-
 import statistics
 import time
 from collections.abc import Callable, Iterator

@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 class Adapter(Protocol):
     """Arrays are the framework's own. Shared code reads only their `shape` and `dtype`.
 
-    Two more methods are optional. `shortcut` is as `_core.shortcut` less the framework, and gets
+    Three more methods are optional. `shortcut` is as `_core.shortcut` less the framework, and gets
     each call first, unchecked. `constant(data, like)` makes an array with the dtype of `like` from
-    Python numbers.
+    Python numbers. `positions(x, name)` converts a list or NumPy array given as one of `POSITIONS`.
     """
 
     def accept(self, x: Any, name: str, /) -> Any:

@@ -43,3 +43,11 @@ def element_type(operand: str, dtype: str, width: int) -> int:
     if width not in _VALUE_TYPES:
         raise TypeError(f"values must be 1, 2, 4, 8 or 16 bytes wide, and {dtype} takes {width}")
     return _VALUE_TYPES[width]
+
+
+def unfit_queries(dtype_name: str) -> TypeError:
+    """The error for Python numbers that cannot take the dtype of the table they are sought in."""
+    return TypeError(
+        f"queries has numbers that the table's dtype, {dtype_name}, cannot hold: "
+        "make an array of them, and convert it or the table to the other's dtype"
+    )

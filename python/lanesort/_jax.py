@@ -1,7 +1,5 @@
 """The adapter for JAX's arrays and tracers. Every call becomes one primitive, under `jax.jit`."""
 
-# mypy: allow-untyped-calls
-
 from __future__ import annotations
 
 import functools
@@ -11,6 +9,7 @@ import jax
 import jax.numpy as jnp
 
 from . import _direct, _jax_primitive, _numpy
+from ._adapters import adapter_for
 from ._call import Call, Options
 
 if TYPE_CHECKING:
@@ -29,12 +28,19 @@ class JaxAdapter:
         raise TypeError(f"{name} cannot be written, since JAX arrays are immutable: leave it out")
 
     def constant(self, data: Any, like: Any) -> Any:
-        made = _numpy.adapter.constant(data, like)
-        if made.dtype != like.dtype:  # JAX might narrow it to that very dtype
-            raise TypeError(
-                f"queries has numbers that the table's dtype, {like.dtype}, cannot hold"
-            )
-        return jnp.asarray(made)
+        may_round = jnp.issubdtype(like.dtype, jnp.floating)  # as JAX rounds a Python number
+        return jnp.asarray(_numpy.adapter.constant(data, like, may_round))
+
+    def positions(self, x: Any, name: str) -> Any:
+        if adapter_for(x) is not _numpy.adapter:
+            return x
+        given = _numpy.adapter.accept(x, name)
+        if given.dtype.kind != "i":
+            raise TypeError(f"{name} has dtype {given.dtype}, and must be int64 or int32")
+        cast = given.astype(jax.dtypes.canonicalize_dtype(given.dtype.name))
+        if (cast != given).any():
+            raise ValueError(f"{name} has numbers that do not fit int32: turn on jax_enable_x64")
+        return jnp.asarray(cast)
 
     def dtype_name(self, dtype: Any) -> str:
         return _numpy.adapter.dtype_name(dtype)

@@ -1,7 +1,5 @@
 """Turns a `Call` into XLA's custom call of the handler in python/xla, and registers that."""
 
-# mypy: allow-untyped-calls
-
 from __future__ import annotations
 
 import ctypes

@@ -5,8 +5,6 @@ axes before the sorted one, called *leading*, come first in every operand, offse
 input of extent 1 on such an axis is broadcast along it.
 """
 
-# mypy: allow-untyped-calls
-
 from __future__ import annotations
 
 import functools

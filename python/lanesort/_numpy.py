@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._call import KEYS, VALUES
+from ._elements import unfit_queries
 from ._staging import StagingAdapter
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from ._core import Operand
 
 _DLPACK_CPU = (1, 3)  # ordinary and pinned memory
+_MAY_GIVE_SCALARS = ("kth", "searchsorted")
 
 
 def _view(x: Any) -> NDArray[Any] | None:
@@ -51,6 +53,11 @@ def check_readable(x: object) -> None:
         raise TypeError(f"expected an array, a buffer or a list, not {name}")
 
 
+def _unwrap(x: NDArray[Any]) -> Any:
+    """A result with no axes is a scalar, as NumPy's own are."""
+    return x if x.ndim else x[()]
+
+
 def _native(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return dtype if dtype.isnative else dtype.newbyteorder("=")
 
@@ -75,7 +82,10 @@ class NumPyAdapter(StagingAdapter):
         for x in (*arrays.values(), *(targets or ())):
             if x is not None and type(x) is not np.ndarray:
                 return None
-        return _core.shortcut(self._framework, operation, arrays, options, outputs, targets)
+        made = _core.shortcut(self._framework, operation, arrays, options, outputs, targets)
+        if made and targets is None and operation in _MAY_GIVE_SCALARS:
+            return tuple(map(_unwrap, made))
+        return made
 
     def accept(self, x: Any, name: str) -> NDArray[Any]:
         array = _view(x)
@@ -95,15 +105,21 @@ class NumPyAdapter(StagingAdapter):
             raise ValueError(f"{name} is read-only")
         return array
 
-    def constant(self, data: Any, like: NDArray[Any]) -> NDArray[Any]:
-        """Floats round to a float dtype. Numbers that another dtype cannot hold keep their own."""
+    def constant(self, data: Any, like: Any, may_round: bool = False) -> NDArray[Any]:
+        """NumPy would compare in a wider dtype, so a rounded number could get another place."""
         given = np.asarray(data)
-        if given.dtype.kind not in "biuf":
+        if given.dtype.kind not in "biuf" and not all(type(x) in (int, float) for x in given.flat):
             return given
-        with np.errstate(invalid="ignore", over="ignore"):
-            cast = given.astype(_native(like.dtype))
-        rounds = "float" in like.dtype.name
-        return cast if rounds or cast.tolist() == given.tolist() else given
+        try:
+            with np.errstate(invalid="ignore", over="ignore"):
+                cast = given.astype(_native(like.dtype))
+        except (OverflowError, TypeError, ValueError):  # integers of over 64 bits
+            raise unfit_queries(_dtype_name(like.dtype)) from None
+        # Python compares integers with floats exactly, and NumPy does not.
+        pairs = zip(given.ravel().tolist(), cast.ravel().tolist(), strict=True)
+        if may_round or all(a == b or (a != a and b != b) for a, b in pairs):
+            return cast
+        raise unfit_queries(_dtype_name(like.dtype))
 
     def dtype_name(self, dtype: Any) -> str:
         return _dtype_name(dtype)
@@ -137,9 +153,9 @@ class NumPyAdapter(StagingAdapter):
         return bool(np.shares_memory(a, b))
 
     def run(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
-        if call.first_input().dtype.kind in "mM":
-            return self._run_on_times(call, targets)
-        return super().run(call, targets)
+        is_time = call.first_input().dtype.kind in "mM"
+        made = self._run_on_times(call, targets) if is_time else super().run(call, targets)
+        return {name: _unwrap(x) for name, x in made.items()}
 
     def _run_on_times(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
         """NaT is the least int64. One less than each key, wrapping round, makes it the greatest."""

@@ -68,6 +68,8 @@ def _accept_inputs(adapter: Adapter, arrays: dict[str, Any]) -> dict[str, Any]:
     for name, x in arrays.items():
         if name == "queries" and type(x) in _PYTHON_DATA and hasattr(adapter, "constant"):
             x = adapter.constant(x, inputs["table"])
+        if name in POSITIONS and x is not None and hasattr(adapter, "positions"):
+            x = adapter.positions(x, name)
         if x is not None or name not in POSITIONS:
             _check_framework(adapter, x, name)
             inputs[name] = adapter.accept(x, name)

@@ -79,7 +79,9 @@ def searchsorted(
         x1: The table: keys of any kind that `sort` takes, sorted as `descending` and `nan` say. It
             is 1-D, or has a row along its last axis for each row of `x2`. If it is not sorted, the
             result is unspecified.
-        x2: The queries, with the dtype and device of `x1`. The result has their shape.
+        x2: The queries, with the dtype and device of `x1`. The result has their shape. Python
+            numbers take that dtype. The floats of PyTorch and JAX round them, and any other dtype
+            must hold them exactly.
         side: "left" gives the place before equal keys, and "right" the place after them.
         sorter: The positions that sort each row of `x1`, as from `argsort`, if it is not sorted.
 

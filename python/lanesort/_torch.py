@@ -21,6 +21,7 @@ from torch.compiler import is_dynamo_compiling
 
 from . import _core
 from ._direct import check
+from ._elements import unfit_queries
 from ._torch_autograd import differentiated_outputs, is_differentiated, run_differentiably
 from ._torch_memory import TensorMemory
 from ._torch_operators import dispatch
@@ -91,15 +92,17 @@ class TorchAdapter(TensorMemory):
         return (values, *made)[: len(outputs)]
 
     def constant(self, data: Any, like: Tensor) -> Any:
-        """Takes only a number. One that an integer dtype cannot hold is left to be refused."""
-        if like.is_floating_point():
-            fits = isinstance(data, int | float)
-        elif like.dtype == torch.bool:
-            fits = isinstance(data, bool)
-        else:
-            limits = torch.iinfo(like.dtype)
-            fits = isinstance(data, int) and limits.min <= data <= limits.max
-        return like.new_full((), data) if fits else data
+        """Takes only a number, which a float dtype rounds, as in `torch.searchsorted`."""
+        if not isinstance(data, int | float):
+            return data
+        if like.is_floating_point() or like.is_complex():
+            # new_full would refuse a number that rounds to an infinity.
+            return like.new_full((), float(data), dtype=torch.float64).to(like.dtype)
+        limits = None if like.dtype == torch.bool else torch.iinfo(like.dtype)
+        least, most = (limits.min, limits.max) if limits else (0, 1)
+        if not least <= data <= most or data != int(data):
+            raise unfit_queries(self.dtype_name(like.dtype))
+        return like.new_full((), int(data))
 
     def accept_output(self, out: Tensor, name: str) -> Tensor:
         if is_differentiated(self.accept(out, name)):

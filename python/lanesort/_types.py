@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
+    import jax
     import numpy
     import torch
     from numpy.typing import NDArray
 
-Array = TypeVar("Array", "NDArray[Any]", "torch.Tensor")
+Array = TypeVar("Array", "NDArray[Any]", "torch.Tensor", "jax.Array")
 Listed: TypeAlias = list[Any] | tuple[Any, ...] | range
 """Python data, which is sorted as a NumPy array."""
 
@@ -32,3 +33,7 @@ class KeysValues(NamedTuple, Generic[Array]):
 
     keys: Array
     values: Array
+
+
+# Pickles hold this name, so it must be the public one.
+ValuesIndices.__module__ = KeysValues.__module__ = "lanesort"

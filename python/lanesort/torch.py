@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import threading
 import warnings
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 import torch
 from torch import Tensor
@@ -75,10 +75,11 @@ def _into_new(x: Tensor, request: _Request) -> tuple[Tensor, ...] | None:
 def _into(x: Tensor, request: _Request, out: tuple[Tensor, ...]) -> tuple[Tensor, ...] | None:
     if [(y.dtype, y.device) for y in out] != [(x.dtype, x.device), (torch.int64, x.device)]:
         return None
-    if not any(y.numel() for y in out):  # PyTorch gives empty outputs their shape
+    if not any(y.numel() for y in out):  # PyTorch gives empty outputs their shape and strides
         made = _into_new(x, request)
         return made and tuple(
-            y.resize_(new.shape).copy_(new) for y, new in zip(out, made, strict=True)
+            y.resize_(new.shape).as_strided_(new.shape, new.stride()).copy_(new)
+            for y, new in zip(out, made, strict=True)
         )
     axis = request.kept_axis
     if axis is None:
@@ -129,10 +130,20 @@ class Override:
                 library._destroy()
 
     def __enter__(self) -> Override:
+        if self not in _open:
+            raise RuntimeError("this override is closed: call override() again")
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+class _Opened(Override):
+    """Undoes `@override()`. Type checkers see only the base, and so refuse that too."""
+
+    def __call__(self, function: object) -> NoReturn:
+        self.close()
+        raise TypeError("override() is not a decorator: put `with override():` in the function")
 
 
 def override() -> Override:
@@ -142,7 +153,7 @@ def override() -> Override:
     ends. Do not switch while another thread is inside one of those functions. Calls that lanesort
     does not support, or that are in error, go on to PyTorch.
     """
-    handle = Override()
+    handle = _Opened()
     with _lock:
         _open[handle] = next(iter(_open.values())) if _open else _install()
     return handle

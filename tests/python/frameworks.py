@@ -22,8 +22,8 @@ class NumPy:
         return x.copy()
 
     def get(self, x):
-        assert type(x) is np.ndarray
-        return x
+        assert type(x) is np.ndarray or isinstance(x, np.generic)
+        return np.asarray(x)
 
     def permute(self, x, axes):
         return x.transpose(axes)

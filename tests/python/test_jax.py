@@ -85,6 +85,25 @@ def test_ragged_calls():
     check_jitted(by_offsets, keys.ravel(), values.ravel(), np.int32([4, 4, 6, 90, 300]))
 
 
+@pytest.mark.parametrize("host", [list, np.int64, np.int32, lambda x: np.array(x, ">i8")])
+def test_positions_may_be_lists_or_numpy_arrays(host):
+    def calls(x):
+        return (
+            lanesort.top_k(x, 2, starts=host([1, 0]), lengths=host([3, 1])),
+            lanesort.sort(x[0], offsets=host([0, 2, 5])),
+            lanesort.searchsorted(x[0], x[1], sorter=host([4, 3, 2, 1, 0])),
+        )
+
+    check_jitted(calls, np.float32([[5, 4, 3, 2, 1], [0, 3, 9, 2, 4]]))
+
+
+def test_a_python_query_is_rounded_as_jax_does():
+    table = jnp.float32([0.7])
+    for side in ("left", "right"):
+        expected = jnp.searchsorted(table, 0.7, side=side)
+        assert lanesort.searchsorted(table, 0.7, side=side) == expected
+
+
 def test_empty_arrays_and_scalars():
     def calls(no_rows, no_items, scalar, row, offsets):
         return (
@@ -160,6 +179,8 @@ def test_a_donated_input_is_sorted():
         (lambda x: lanesort.sort(x, threads=0), ValueError, "threads"),
         (lambda x: lanesort.sort(x, bits=(0, 33)), ValueError, "bits"),
         (lambda x: lanesort.searchsorted(x, 2**32), TypeError, "int32, cannot hold"),
+        (lambda x: lanesort.sort(x, offsets=[0, 2**32]), ValueError, "do not fit int32"),
+        (lambda x: lanesort.sort(x, offsets=[0.5]), TypeError, "offsets has dtype float64"),
         (lambda x: lanesort.sort(x * 1j), TypeError, "complex64"),
         (lambda x: lanesort.sort_by_key(x, x.astype("int4")), TypeError, "values has dtype int4"),
         (lambda x: lanesort.sort(jax.random.key(0)), TypeError, "keys has dtype key"),

@@ -174,3 +174,15 @@ def test_no_reference_is_leaked():
     with pytest.raises(ValueError, match="axes"):
         lanesort.sort(x, out=np.zeros((1,) * 33))
     assert (sys.getrefcount(x), sys.getrefcount(out)) == before
+
+
+@pytest.mark.parametrize("dtype", ["f4", ">i2", "m8[s]"])
+def test_a_result_with_no_axes_is_a_scalar(dtype):
+    x = np.array([1, 3, 5], dtype)
+    for values, indices in (lanesort.kth(x, 1), lanesort.kth(x[None], 1, axis=None)):
+        assert (type(values), values, type(indices), indices) == (type(x[1]), x[1], np.int64, 1)
+    for query in (x[1], x[1, ...]):
+        assert type(lanesort.searchsorted(x, query)) is np.int64
+    out = np.zeros((), np.int64)
+    assert lanesort.kth(x, 1, out=(None, out)).indices is out
+    assert lanesort.searchsorted(x, x[2, ...], out=out) is out and out == 2

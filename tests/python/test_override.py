@@ -26,6 +26,10 @@ ROUTED = [
     lambda torch, x: x[:, ::2].sort(axis=0),
     lambda torch, x: x[:0].sort(),
     lambda torch, x: torch.sort(x, out=empty_pair(x)),
+    lambda torch, x: torch.sort(x.T, out=empty_pair(x)),
+    lambda torch, x: torch.sort(x.T[::2], 0, out=empty_pair(x)),
+    lambda torch, x: torch.topk(x.T, 2, out=empty_pair(x)),
+    lambda torch, x: torch.kthvalue(x.T, 2, 0, True, out=empty_pair(x)),
     lambda torch, x: torch.sort(x, out=(x, pair(x, 4, 6)[1])),
     lambda torch, x: torch.argsort(x, descending=True),
     lambda torch, x: x.argsort(dim=0, stable=True),
@@ -151,3 +155,26 @@ def test_it_holds_in_every_thread_until_all_are_closed(torch, x, runs):
     with pytest.raises(KeyError), second:
         raise KeyError
     assert not is_on()
+
+
+def test_misuse_raises_and_leaves_it_off(x, runs):
+    with pytest.raises(TypeError, match="not a decorator"):
+
+        @lanesort.torch.override()
+        def decorated(): ...
+
+    with lanesort.torch.override() as used:
+        pass
+    with pytest.raises(RuntimeError, match="closed"), used:
+        pass
+    x.sort()
+    assert not runs
+
+
+@pytest.mark.filterwarnings("ignore:Named tensors")
+def test_a_named_tensor_is_refused_with_the_remedy(torch, x):
+    if not hasattr(x, "refine_names"):
+        pytest.skip("this PyTorch has no named tensors")
+    named = x.refine_names("row", "column")
+    with lanesort.torch.override(), pytest.raises(RuntimeError, match=r"rename\(None\)"):
+        named.kthvalue(2)

@@ -1,5 +1,6 @@
 """The package as a whole: what it imports, the GIL, and the programs that use it."""
 
+import pickle
 import re
 import subprocess
 import sys
@@ -25,6 +26,13 @@ def test_a_framework_is_imported_only_for_its_arrays():
     loaded = "print(sorted({'numpy', 'torch'} & set(sys.modules)))"
     output = python("-c", f"import sys, lanesort; {loaded}; lanesort.sort([2, 1]); {loaded}")
     assert output.splitlines() == ["[]", "['numpy']"]
+
+
+def test_a_pickled_result_names_nothing_private():
+    for result in (lanesort.top_k([1], 1), lanesort.sort_by_key([1], [2])):
+        pickled = pickle.dumps(result)
+        assert b"lanesort._" not in pickled
+        assert type(pickle.loads(pickled)) is type(result)
 
 
 def test_the_version_is_the_headers():

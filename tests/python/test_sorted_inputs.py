@@ -63,13 +63,43 @@ def test_one_table_serves_queries_of_any_shape(framework):
     )
 
 
-def test_a_python_number_is_a_query_of_the_tables_dtype(framework):
-    floats, octets = framework.put(np.float32([0.1, 0.2])), framework.put(np.uint8([1, 255]))
-    assert lanesort.searchsorted(floats, 0.2, side="right").tolist() == 2
-    assert lanesort.searchsorted(octets, 255).tolist() == 1
-    for query in (2.5, 256, -1):
-        with pytest.raises(TypeError, match="queries"):
-            lanesort.searchsorted(octets, query)
+@pytest.mark.parametrize(
+    ("dtype", "held", "unfit"),
+    [
+        ("uint8", [255, 2.0, True], [2.5, 300, -1, np.nan, np.inf, 2**70]),
+        ("int64", [2**63 - 1, -(2**63), 2.0], [2**63, 2.0**63, 0.5]),
+        ("bool", [True, 0, 1.0], [2, -1, 0.5]),
+    ],
+)
+def test_an_integer_table_takes_the_numbers_that_it_can_hold(framework, dtype, held, unfit):
+    table = np.array([0, 2, 255]).astype(dtype)
+    for query in held:
+        assert lanesort.searchsorted(framework.put(table), query) == table.searchsorted(query)
+    for query in unfit:
+        with pytest.raises(TypeError, match=f"the table's dtype, {dtype}, cannot hold"):
+            lanesort.searchsorted(framework.put(table), query)
+
+
+ROUNDED = [("f2", 2049), ("f2", 1e6), ("f4", 0.7), ("f4", 1e-60), ("f8", 2**53 + 1)]
+
+
+@pytest.mark.parametrize(("dtype", "number"), [*ROUNDED, ("f8", 2**70 + 1), ("f4", 10**400)])
+def test_a_numpy_table_refuses_to_round_a_query(dtype, number):
+    table = np.array([-np.inf, 0.5, 2048, np.nan], dtype)
+    for query in (number, [1, number], ((number,),)):
+        with pytest.raises(TypeError, match=r"cannot hold: .* convert"):
+            lanesort.searchsorted(table, query)
+    for query in ([0.5, 2048, np.inf, np.nan], range(2), [], -0.0):
+        assert_same(lanesort.searchsorted(table, query), table.searchsorted(query))
+
+
+@pytest.mark.parametrize(("dtype", "number"), ROUNDED)
+def test_a_tensor_rounds_a_query_as_pytorch_does(torch, device, dtype, number):
+    with np.errstate(over="ignore"):
+        table = torch.tensor(np.array([number]).astype(dtype), device=device)
+    for side in ("left", "right"):
+        expected = torch.searchsorted(table, number, side=side)
+        assert torch.equal(lanesort.searchsorted(table, number, side=side), expected)
 
 
 def test_out_and_flattening(framework):
@@ -99,3 +129,10 @@ def test_bad_arguments(framework):
         lanesort.searchsorted(ints, ints, side="middle")
     with pytest.raises(TypeError, match="sorter has dtype"):
         lanesort.searchsorted(ints, ints, sorter=floats)
+
+
+@pytest.mark.parametrize(("dtype", "number"), [("float16", 2.5), ("uint8", 2), ("int32", 2.0)])
+def test_a_python_query_compiles(torch, device, dtype, number):
+    table = torch.arange(5, device=device).to(getattr(torch, dtype))
+    search = torch.compile(lanesort.searchsorted, backend="eager", fullgraph=True, dynamic=False)
+    assert search(table, number) == torch.searchsorted(table, number)
