@@ -14,7 +14,7 @@ static void plan_samples(ls_search_params *params, ls_launch *launch, const ls_g
   const ls_search_problem *problem = &params->problem;
   const uint32_t word_bytes = ls_instances[launch->kernel].code_bits / 8;
   const uint32_t room = ls_min32(ls_tuned.sample_bytes, limits->block_shared / 2) / word_bytes;
-  const int shared = params->team_log >= 5 && !params->fans_out;
+  const int shared = params->team_log >= 5;
   if (shared) launch->threads = 1u << params->team_log;
   const int64_t most = shared ? (int64_t)ls_min64(params->piece, room) : 0;
   /* With a power of two, the last steps of a search stay in one line of the cache. */

@@ -84,7 +84,10 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
   ls_word *ranked = (ls_word *)(ls_state() + 1);
   ls_draw_ticket(params);
   ls_sync_block();
-  while (ls_state()->ticket < ls_radix_tiles(params)) {
+  /* Read once: nvcc takes a loop that ends on a load for a spin lock, and lets warps part at each
+   * atomic in it, which costs skewed keys half their time again. */
+  const uint32_t tiles = ls_radix_tiles(params);
+  while (ls_state()->ticket < tiles) {
     ls_radix_tile tile = ls_radix_tile_at(params, ls_state()->ticket);
     ls_word codes[LS_ITEMS];
     load_codes(params, &step, &tile, (char *)ranked, codes);

@@ -11,8 +11,12 @@ typedef struct trend {
 /* Items i with 32 i < valid are keys. `step` and `valid` are constants for most tiles. */
 LS_DEVICE void count_items(const ls_radix_params *params, const char *keys, int64_t step, int width,
                            int valid, ls_word *codes) {
-  const uint32_t copies = 1u << params->copies_log;
-  uint32_t *counters = (uint32_t *)ls_shared() + (ls_here(ls_thread()) & (copies - 1));
+  /* Hidden, so that an address is one multiply-add and not a shift and an add. */
+  const uint32_t bin_bytes = ls_here((uint32_t)sizeof(uint32_t) << params->copies_log);
+  const uint32_t own = ls_here(ls_thread()) * (uint32_t)sizeof(uint32_t) & (bin_bytes - 1);
+  uint32_t firsts[LS_WORD_BYTES];
+  LS_UNROLL for (int digit = 0; digit < width; digit++) firsts[digit] =
+      ls_here(own + digit * LS_BINS * bin_bytes);
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++, keys += 32 * step) {
     codes[i] = 32 * i < valid ? ls_read_word(keys, width) : 0;
   }
@@ -20,7 +24,8 @@ LS_DEVICE void count_items(const ls_radix_params *params, const char *keys, int6
     codes[i] = ls_radix_code(params, codes[i]);
     LS_UNROLL for (int digit = 0; digit < width; digit++) {
       const uint32_t bin = ls_digit(codes[i], LS_WORD_BYTES - width + digit);
-      if (32 * i < valid) ls_atomic_add(&(counters + digit * LS_BINS * copies)[bin * copies], 1);
+      if (32 * i < valid)
+        ls_atomic_add((uint32_t *)((char *)ls_shared() + (bin * bin_bytes + firsts[digit])), 1);
     }
   }
 }
