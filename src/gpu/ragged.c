@@ -57,10 +57,16 @@ static void make_plan(plan *made, const ls_ragged_problem *problem, const ls_gpu
   made->size.bound += ls_buffers_bound(&problem->sort) + tables.bound;
 }
 
+static int is_too_long(const plan *made, const ls_gpu_limits *limits) {
+  return made->bin.long_room && !ls_radix_serves(&made->radix, limits);
+}
+
 static lanesort_workspace_size ragged_size(const ls_ragged_problem *problem,
                                            const ls_gpu_limits *limits) {
   plan made;
   make_plan(&made, problem, limits, NULL);
+  /* A call that will be refused must not fail for want of memory first. */
+  if (is_too_long(&made, limits)) made.size.bytes = 0;
   return made.size;
 }
 
@@ -128,8 +134,7 @@ static lanesort_status ragged_sort(const ls_ragged_problem *problem, const ls_gp
   const ls_sort_problem *sort = &problem->sort;
   plan made;
   make_plan(&made, problem, &gpu->limits, workspace);
-  if (made.bin.long_room && !ls_radix_serves(&made.radix, &gpu->limits))
-    return refuse_length(sort, gpu);
+  if (is_too_long(&made, &gpu->limits)) return refuse_length(sort, gpu);
   LS_TRY(bin_segments(&made.bin, gpu));
   /* First, since it uses the output of indices as a buffer. */
   if (made.bin.long_room) LS_TRY(ls_radix_sort(&made.radix, made.buffers, made.tables, gpu));
@@ -177,7 +182,7 @@ lanesort_workspace_size ls_segment_select_size(const ls_select_problem *problem,
   const ls_ragged_problem sort = sort_for(problem, &arena);
   const size_t bytes = arena.bytes;
   const lanesort_workspace_size size = ragged_size(&sort, limits);
-  return (lanesort_workspace_size){bytes + size.bytes, bytes + size.bound};
+  return (lanesort_workspace_size){size.bytes ? bytes + size.bytes : 0, bytes + size.bound};
 }
 
 lanesort_status ls_segment_select(const ls_select_problem *problem, const ls_gpu *gpu,

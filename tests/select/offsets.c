@@ -114,6 +114,24 @@ static void ragged_selection_has_a_workspace_bound_that_covers_smaller_shapes(vo
   }
 }
 
+/* The workspace of such a call would be far more than the device has. */
+static void ragged_selection_past_a_gpus_limit_is_refused_before_it_allocates(void) {
+  const int64_t length = ((int64_t)1 << 40), no_step = 0, two = 2, shape[] = {1, 1};
+  int64_t *memory = backend_allocate(4 * sizeof *memory);
+  const lanesort_tensor keys = {memory, LANESORT_F32, 1, &length, &no_step, backend.device};
+  const lanesort_tensor offsets = {memory + 1, LANESORT_I64, 1, &two, NULL, backend.device};
+  const lanesort_tensor indices = {memory + 3, LANESORT_I64, 2, shape, NULL, backend.device};
+  lanesort_workspace_size size;
+  lanesort_options options = {.offsets = &offsets, .query = &size};
+  expect_ok(lanesort_top_k(&keys, 0, 1, LANESORT_LARGEST, NULL, &indices, &options));
+  options.query = NULL;
+  if (backend.device.kind == LANESORT_CUDA) {
+    expect_error(lanesort_top_k(&keys, 0, 1, LANESORT_LARGEST, NULL, &indices, &options),
+                 LANESORT_ERROR_ARGUMENT, "1099511627776|2^32");
+  }
+  backend_free(memory);
+}
+
 const test select_offsets[] = {
     QUICK_TEST(ragged_selects_from_short_middle_and_long_segments),
     TEST(ragged_pads_short_segments_with_the_far_end_of_each_type),
@@ -121,4 +139,5 @@ const test select_offsets[] = {
     QUICK_TEST(ragged_selects_from_empty_segments_and_none),
     QUICK_TEST(ragged_selection_meets_every_fault_of_offsets),
     TEST(ragged_selection_has_a_workspace_bound_that_covers_smaller_shapes),
+    TEST(ragged_selection_past_a_gpus_limit_is_refused_before_it_allocates),
     {0}};
