@@ -73,7 +73,6 @@ static void set_operands(ls_select_problem *problem, const ls_view *views, int32
   problem->rows.count = problem->rows.shape[0] = views[OFFSETS].count - 1;
   offsets.strides[0] = offsets.step;
   problem->starts = problem->lengths = offsets;
-  if (offsets.data) problem->lengths.data += offsets.step;
   problem->keys_out = by_segment(&views[KEYS_OUT]);
   problem->indices_out = by_segment(&views[INDICES_OUT]);
 }
@@ -95,6 +94,9 @@ static lanesort_status select_items(request asked, const lanesort_options *optio
   if (!output->tensor || !output->count) return ls_run_for_status(call);
   ls_select_problem problem;
   set_operands(&problem, views, asked.axis);
+  /* A segment ends at the next offset. A query's pointers need not point at anything. */
+  if (problem.by_offsets && !options->query && problem.lengths.data)
+    problem.lengths.data += problem.lengths.step;
   problem.format = views[KEYS].type->format;
   problem.codec = ls_make_codec(problem.format, asked.descending, (int)options->nan, 1);
   /* Every item past the row is padding, so one such k stands for all. */
