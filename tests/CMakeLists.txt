@@ -4,21 +4,33 @@ find_library(CMOCKA cmocka REQUIRED)
 add_subdirectory(emulator)
 add_subdirectory(primitives)
 
-file(GLOB suite_sources CONFIGURE_DEPENDS main.c harness/*.c sort/*.c select/*.c merge/*.c
-     search/*.c)
+file(GLOB suite_sources CONFIGURE_DEPENDS harness/*.c sort/*.c select/*.c merge/*.c search/*.c
+     fuzz/*.c)
+list(FILTER suite_sources EXCLUDE REGEX "/libfuzzer\\.c$")
 add_library(suite OBJECT ${suite_sources})
 target_include_directories(suite PUBLIC .)
 target_link_libraries(suite PUBLIC lanesort_internal ${CMOCKA} Threads::Threads m)
 
-add_executable(test_cpu backends/cpu.c backends/cpu_select.c)
+add_executable(test_cpu main.c backends/cpu.c backends/cpu_select.c)
 target_link_libraries(test_cpu PRIVATE suite lanesort)
 add_test(NAME cpu COMMAND test_cpu)
 
-add_executable(test_emulator backends/emulator.c backends/emulator_radix.c emulator/self_test.c)
+set(on_emulator backends/emulator.c backends/emulator_radix.c emulator/self_test.c)
+add_executable(test_emulator main.c ${on_emulator})
 target_link_libraries(test_emulator PRIVATE suite emulator)
 add_test(NAME emulator COMMAND test_emulator)
 add_test(NAME emulator_quick COMMAND test_emulator)
 set_tests_properties(emulator_quick PROPERTIES ENVIRONMENT LANESORT_TEST_QUICK=1)
+
+add_executable(test_faults faults/main.c faults/cpu.c faults/inject.c)
+target_link_libraries(test_faults PRIVATE suite lanesort_static)
+target_link_options(test_faults PRIVATE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=free,--wrap=pthread_create)
+add_test(NAME faults COMMAND test_faults)
+
+# For `make fuzz`, which has clang instrument the whole build.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/libfuzzer.c ${on_emulator})
+target_link_libraries(fuzzer PRIVATE suite emulator -fsanitize=fuzzer)
 
 if(NOT LANESORT_NVCC)
   add_test(NAME gpu COMMAND ${CMAKE_COMMAND} -E echo "Skipped: a build for the CPU only")
@@ -27,13 +39,18 @@ if(NOT LANESORT_NVCC)
 endif()
 
 # Static, and with cmocka beside it, so that the two files can be copied to a machine with a GPU.
-add_executable(test_gpu backends/gpu.c backends/gpu_radix.c backends/gpu_ragged.c
-               backends/gpu_select.c)
+add_executable(test_gpu main.c backends/gpu.c backends/gpu_radix.c backends/gpu_ragged.c
+               backends/gpu_select.c backends/gpu_stress.c)
 target_link_libraries(test_gpu PRIVATE suite lanesort_static CUDA::cudart_static)
 set_target_properties(test_gpu PROPERTIES BUILD_RPATH $ORIGIN)
 configure_file(${CMOCKA} libcmocka.so.0 COPYONLY)
 add_test(NAME gpu COMMAND test_gpu)
 set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)
+
+target_sources(test_faults PRIVATE faults/driver.c faults/mock_cuda.c)
+target_compile_definitions(test_faults PRIVATE HAS_CUDA_DRIVER)
+target_include_directories(test_faults SYSTEM PRIVATE ${LANESORT_CUDA_INCLUDE})
+target_link_options(test_faults PRIVATE LINKER:--wrap=dlopen,--wrap=dlsym)
 
 add_library(old_driver SHARED backends/old_driver.c)
 set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "fuzz/limits.h"
+#include "fuzz/target.h"
 #include "merge/suite.h"
 #include "search/suite.h"
 #include "select/suite.h"
@@ -33,18 +35,13 @@ static const test library[] = {
 
 int main(int argc, char **argv) {
   (void)argc;
-  const test *const lists[] = {backend.first,    sort_known_answers,
-                               sort_orders,      sort_lengths,
-                               sort_layouts,     sort_properties,
-                               sort_buckets,     sort_radix,
-                               sort_bits,        sort_ragged,
-                               sort_bad_offsets, sort_workspaces,
-                               sort_refusals,    select_known_answers,
-                               select_paths,     select_layouts,
-                               select_offsets,   select_workspaces,
-                               select_refusals,  merge_results,
-                               merge_refusals,   search_results,
-                               search_refusals,  library,
-                               backend.last,     NULL};
+  const test *const lists[] = {
+      backend.first,  sort_known_answers,   sort_orders,      sort_lengths,
+      sort_layouts,   sort_properties,      sort_buckets,     sort_radix,
+      sort_bits,      sort_ragged,          sort_bad_offsets, sort_workspaces,
+      sort_refusals,  select_known_answers, select_paths,     select_layouts,
+      select_offsets, select_workspaces,    select_refusals,  merge_results,
+      merge_refusals, search_results,       search_refusals,  library,
+      limit_tests,    fuzz_replays,         backend.last,     NULL};
   return run_suite(backend.name, lists, backend_missing(), argv);
 }

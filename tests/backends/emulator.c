@@ -12,6 +12,7 @@ const char *backend_missing(void) { return NULL; }
 static ls_gpu_limits limits_of(test_card card) {
   ls_gpu_limits limits = emulator_h100.limits;
   if (card == ONE_MULTIPROCESSOR_CARD) limits.multiprocessors = 1;
+  if (card == CONSUMER_CARD) limits = (ls_gpu_limits){5, 1024, 99 << 10, INT32_MAX};
   if (card == SMALL_MEMORY_CARD) limits = (ls_gpu_limits){2, 1024, 64 << 10, INT32_MAX};
   if (card == TINY_CARD) limits = (ls_gpu_limits){2, 64, 16 << 10, 3};
   return limits;
@@ -19,7 +20,7 @@ static ls_gpu_limits limits_of(test_card card) {
 
 /* Quick mode is for a real card, so there the emulator shows what it would reach on an H100. */
 void backend_configure(test_card card, uint64_t seed) {
-  static const char *const cards[] = {"", "H100", "one multiprocessor", "64 KB", "tiny"};
+  static const char *const cards[] = {"", "H100", "one multiprocessor", "100 KB", "64 KB", "tiny"};
   static const char *const schedules[] = {"forwards", "backwards", "shuffled"};
   random_bits random = {seed};
   if (card == ANY_CARD) card = (test_card)(1 + random_below(&random, CARDS - 1));

@@ -8,6 +8,7 @@
 #include "backends/gpu_radix.h"
 #include "backends/gpu_ragged.h"
 #include "backends/gpu_select.h"
+#include "backends/gpu_stress.h"
 #include "sort/suite.h"
 
 /* Thousands of cases allocate, so the default pool keeps what they free. */
@@ -159,21 +160,26 @@ static void gpu_sorts_memory_that_it_reaches_and_refuses_the_rest(void) {
 }
 
 static const test first[] = {QUICK_TEST(gpu_captures_the_first_call_of_a_process), {0}};
-static const test last[] = {TEST(gpu_replays_graphs_on_new_data),
-                            TEST(gpu_takes_a_workspace_while_another_stream_is_captured),
-                            TEST(gpu_never_waits_for_its_stream),
-                            TEST(gpu_sorts_memory_that_it_reaches_and_refuses_the_rest),
-                            TEST(radix_sorts_an_axis_past_two_to_the_32),
-                            TEST(radix_argsorts_an_axis_past_two_to_the_31),
-                            TEST(radix_repeats_itself_beside_a_busy_stream),
-                            TEST(select_replays_graphs_on_new_data_and_lengths),
-                            TEST(ragged_replays_a_graph_on_new_data_and_segments),
-                            TEST(ragged_selection_replays_a_graph_on_new_data_and_offsets),
-                            TEST(ragged_sorts_a_huge_segment_among_small_ones),
-                            TEST(merge_replays_graphs_on_new_data),
-                            TEST(search_replays_graphs_on_new_data),
-                            TEST(select_finds_a_key_past_two_to_the_31),
-                            {0}};
+static const test last[] = {
+    TEST(gpu_replays_graphs_on_new_data),
+    TEST(gpu_takes_a_workspace_while_another_stream_is_captured),
+    TEST(gpu_never_waits_for_its_stream),
+    TEST(gpu_sorts_memory_that_it_reaches_and_refuses_the_rest),
+    TEST(radix_sorts_an_axis_past_two_to_the_32),
+    TEST(radix_argsorts_an_axis_past_two_to_the_31),
+    TEST(radix_repeats_itself_beside_a_busy_stream),
+    TEST(select_replays_graphs_on_new_data_and_lengths),
+    TEST(ragged_replays_a_graph_on_new_data_and_segments),
+    TEST(ragged_selection_replays_a_graph_on_new_data_and_offsets),
+    TEST(ragged_sorts_a_huge_segment_among_small_ones),
+    TEST(merge_replays_graphs_on_new_data),
+    TEST(search_replays_graphs_on_new_data),
+    TEST(select_finds_a_key_past_two_to_the_31),
+    TEST(gpu_serves_a_thread_with_no_context),
+    TEST(gpu_refuses_each_operand_in_memory_that_it_cannot_reach),
+    TEST_ON_REQUEST(stress_makes_100000_random_calls_on_many_threads_and_streams),
+    TEST_ON_REQUEST(stress_recovers_from_exhausted_gpu_memory),
+    {0}};
 
 const test_backend backend = {.name = "gpu",
                               .device = {LANESORT_CUDA, 0},

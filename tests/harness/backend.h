@@ -12,6 +12,7 @@ typedef enum test_card {
   ANY_CARD, /* one of those below, by the seed */
   H100_CARD,
   ONE_MULTIPROCESSOR_CARD, /* an H100's blocks, where a few rows are already many */
+  CONSUMER_CARD,           /* 100 KB a multiprocessor, and few of them */
   SMALL_MEMORY_CARD,       /* 64 KB a block */
   TINY_CARD,               /* the least limits allowed: short rows merge, and launches split */
   CARDS,

@@ -226,7 +226,7 @@ segment ragged_segment(const ragged_run *run, int64_t number) {
 }
 
 int ragged_is_refused(const ragged_run *run) {
-  return run->bad && backend.device.kind == LANESORT_CPU;
+  return run->bad && run->offsets.view.device.kind == LANESORT_CPU;
 }
 
 void ragged_answer(const ragged_run *run) {

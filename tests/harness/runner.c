@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,7 +26,7 @@ typedef struct queued_case {
 
 /* The run. */
 static const test *tests[MOST_TESTS];
-static char *program, *pattern;
+static char *program, *pattern; /* NULL without a suite */
 static const char *skipping;
 static pthread_mutex_t device_lock;
 
@@ -85,6 +86,7 @@ int expect(int holds, const char *format, ...) {
   vsnprintf(reason, sizeof reason, format, arguments);
   va_end(arguments);
   report(reason);
+  if (!program) abort();
   return 0;
 }
 
@@ -109,6 +111,7 @@ int expect_error(lanesort_status status, lanesort_status expected, const char *w
 static _Noreturn void restart(const char *reason) {
   char next[16];
   report(reason);
+  if (!program) abort();
   snprintf(next, sizeof next, "%d", test_number + 1);
   execv("/proc/self/exe", (char *[]){program, pattern, next, NULL});
   _exit(EXIT_FAILURE);
@@ -121,10 +124,29 @@ void abandon_test(const char *reason) {
 
 static void on_crash(int signal) { restart(strsignal(signal)); }
 
-static void catch_crashes(void) {
+static void catch_crashes(void (*handler)(int)) {
   static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
-  const struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_NODEFER};
+  const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_NODEFER};
   for (int i = 0; i < COUNT_OF(signals); i++) sigaction(signals[i], &action, NULL);
+}
+
+int check_in_child(void (*check)(void *), void *argument, size_t bytes) {
+  int ends[2], status = -1;
+  if (pipe(ends)) abandon_test("cannot make a pipe");
+  const pid_t child = fork();
+  if (child == 0) {
+    program = NULL;
+    failures = 0;
+    catch_crashes(SIG_DFL);
+    alarm(60); /* turns a hang into a failure */
+    check(argument);
+    _exit(write(ends[1], argument, bytes) != (ssize_t)bytes);
+  }
+  close(ends[1]);
+  const int answered = read(ends[0], argument, bytes) == (ssize_t)bytes;
+  close(ends[0]);
+  if (child > 0) waitpid(child, &status, 0);
+  return expect(answered && status == 0, "its process ended with status 0x%x", (unsigned)status);
 }
 
 void *host_allocate(size_t count, size_t bytes_each) {
@@ -183,7 +205,7 @@ static void run_one(void **state) {
   checks = 0;
   failures = 0;
   description[0] = '\0';
-  catch_crashes();
+  catch_crashes(on_crash);
 
   const double start = seconds();
   tests[test_number]->run();
@@ -192,24 +214,35 @@ static void run_one(void **state) {
   if (failures || !checks) fail_msg("%ld of %ld checks failed", failures, checks);
 }
 
+static void set_up(void) {
+  setvbuf(stdout, NULL, _IOLBF, 0);
+  pthread_mutexattr_t recursive;
+  pthread_mutexattr_init(&recursive);
+  pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+  pthread_mutex_init(&device_lock, &recursive);
+}
+
+void run_without_suite(const char *name) {
+  static test only;
+  only.name = name;
+  tests[0] = &only;
+  set_up();
+}
+
 int run_suite(const char *name, const test *const *lists, const char *skip_reason, char **argv) {
   program = argv[0];
   pattern = argv[1] ? argv[1] : "*";
   const int resumed_at = argv[1] && argv[2] ? (int)strtol(argv[2], NULL, 10) : 0;
   skipping = skip_reason;
-  setvbuf(stdout, NULL, _IOLBF, 0);
+  set_up();
   if (skipping) printf("Skipping the tests of %s: %s\n", name, skipping);
-
-  pthread_mutexattr_t recursive;
-  pthread_mutexattr_init(&recursive);
-  pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
-  pthread_mutex_init(&device_lock, &recursive);
 
   static struct CMUnitTest units[MOST_TESTS];
   int count = 0;
   for (; *lists; lists++) {
     for (const test *next = *lists; next->name; next++) {
       if (fnmatch(pattern, next->name, 0) || (quick_mode() && !next->quick)) continue;
+      if (next->on_request && !strcmp(pattern, "*")) continue;
       if (count == MOST_TESTS) abort();
       tests[count] = next;
       units[count] = (struct CMUnitTest){next->name, run_one, .initial_state = &tests[count]};

@@ -12,16 +12,21 @@
 typedef struct test {
   const char *name;
   void (*run)(void);
-  int quick; /* runs in quick mode too */
+  int quick;      /* runs in quick mode too */
+  int on_request; /* runs only if a pattern was given */
 } test;
 
 /* clang-format off */
-#define TEST(function) {#function, function, 0}
-#define QUICK_TEST(function) {#function, function, 1}
+#define TEST(function) {#function, function, 0, 0}
+#define QUICK_TEST(function) {#function, function, 1, 0}
+#define TEST_ON_REQUEST(function) {#function, function, 0, 1}
 /* clang-format on */
 
 /* The body of main. `lists` ends with NULL. With a `skip_reason`, every test is skipped. */
 int run_suite(const char *name, const test *const *lists, const char *skip_reason, char **argv);
+
+/* For a program with a main of its own, such as a fuzzer: the first failed check aborts it. */
+void run_without_suite(const char *name);
 
 int quick_mode(void);
 
@@ -51,6 +56,10 @@ int expect_ok(lanesort_status status);
 
 /* `words` is a list of phrases that the error message must hold, with | between them. */
 int expect_error(lanesort_status status, lanesort_status expected, const char *words);
+
+/* Calls `check` in a forked process, which must pass all of its checks and not crash. What it
+ * leaves in the `bytes` of `argument`, at most 4096, comes back. */
+int check_in_child(void (*check)(void *), void *argument, size_t bytes);
 
 /* Fails the test, and carries on with the next in a new process. */
 _Noreturn void abandon_test(const char *reason);

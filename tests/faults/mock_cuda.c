@@ -1,0 +1,245 @@
+/* The linker sends the library's dlopen and dlsym here. Each function that cuda_functions.def lists
+ * needs a definition below. */
+#include "faults/mock_cuda.h"
+
+#include <cuda.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "faults/inject.h"
+
+mock_driver mock;
+
+enum { SHARED_BYTES = 227 << 10, DEFAULT_SHARED_BYTES = 48 << 10 };
+
+static int started, loads;
+static int shared_bytes[LS_KERNEL_COUNT]; /* a kernel's handle points at its entry */
+static int named[LS_KERNEL_COUNT];        /* and a library's at one of these */
+
+/* Opens every function but those that work before cuInit. */
+#define REQUEST(valid)                                  \
+  if (must_fail(__func__)) return (CUresult)mock.error; \
+  if (!started || !(valid)) return misuse(__func__)
+
+static CUresult misuse(const char *name) {
+  expect(0, "%s was called in a wrong state, or with a bad argument", name);
+  return CUDA_ERROR_INVALID_VALUE;
+}
+
+/* ---- Starting ---- */
+
+CUresult cuDriverGetVersion(int *version) {
+  if (must_fail(__func__)) return (CUresult)mock.error;
+  *version = CUDA_VERSION;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorString(CUresult error, const char **text) {
+  *text = error == CUDA_ERROR_OUT_OF_MEMORY ? "out of memory" : "a planted fault";
+  return CUDA_SUCCESS;
+}
+
+CUresult cuInit(unsigned flags) {
+  started = 1;
+  REQUEST(!flags);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count) {
+  REQUEST(count);
+  *count = 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int index) {
+  REQUEST(index == 0);
+  *device = 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
+  REQUEST(device == 0);
+  (void)snprintf(name, (size_t)size, "a mock");
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+  REQUEST(device == 0);
+  switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = mock.multiprocessors; break;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = 1024; break;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: *value = SHARED_BYTES; break;
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: *value = INT32_MAX; break;
+    default: *value = 0;
+  }
+  return CUDA_SUCCESS;
+}
+
+/* ---- Contexts and streams ---- */
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+  REQUEST(device == 0);
+  mock.retains++;
+  *context = (CUcontext)&mock;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context) {
+  REQUEST(context);
+  *context = mock.contexts ? (CUcontext)&mock : NULL;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice *device) {
+  REQUEST(mock.contexts);
+  *device = 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent(CUcontext context) {
+  REQUEST(context == (CUcontext)&mock);
+  mock.contexts++;
+  return CUDA_SUCCESS;
+}
+
+/* This and cuMemFreeAsync take effect even so: nothing could be done if they did not. */
+CUresult cuCtxPopCurrent(CUcontext *context) {
+  *context = (CUcontext)&mock;
+  mock.contexts--;
+  REQUEST(mock.contexts >= 0);
+  return CUDA_SUCCESS;
+}
+
+/* It fails only for an unknown mode, so no fault is planted here. */
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+  const CUstreamCaptureMode before = (CUstreamCaptureMode)mock.capture_mode;
+  mock.capture_mode = (int)*mode;
+  *mode = before;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
+  REQUEST(mock.contexts && !stream);
+  *status = mock.capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+  return CUDA_SUCCESS;
+}
+
+/* ---- Kernels ---- */
+
+static int is_relaxed(void) { return mock.capture_mode == CU_STREAM_CAPTURE_MODE_RELAXED; }
+
+CUresult cuLibraryLoadData(CUlibrary *library, const void *image, CUjit_option *jit_options,
+                           void **jit_values, unsigned jit_count, CUlibraryOption *options,
+                           void **values, unsigned count) {
+  (void)jit_options, (void)jit_values, (void)options, (void)values;
+  REQUEST(image && !jit_count && !count && is_relaxed() && loads < LS_KERNEL_COUNT);
+  *library = (CUlibrary)&named[loads++];
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *name) {
+  int number = 0;
+  while (number < LS_KERNEL_COUNT && strcmp(ls_instances[number].name, name) != 0) number++;
+  REQUEST(library && number < LS_KERNEL_COUNT);
+  *(int *)library = 1;
+  shared_bytes[number] = DEFAULT_SHARED_BYTES;
+  *kernel = (CUkernel)&shared_bytes[number];
+  return CUDA_SUCCESS;
+}
+
+int mock_unused_libraries(void) {
+  int unused = 0;
+  for (int i = 0; i < loads; i++) unused += !named[i];
+  return unused;
+}
+
+CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel) {
+  REQUEST(kernel && mock.contexts && is_relaxed());
+  *function = (CUfunction)kernel;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel,
+                              CUdevice device) {
+  REQUEST(kernel && device == 0);
+  if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) *(int *)kernel = value;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel kernel,
+                              CUdevice device) {
+  REQUEST(kernel && device == 0);
+  *value = attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION ? 90 : 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                          void **extra) {
+  const int *allowed = (const int *)function;
+  REQUEST(mock.contexts && allowed && arguments && !extra && config->gridDimX &&
+          config->blockDimX - 1 < 1024 && (int)config->sharedMemBytes <= *allowed);
+  const uint64_t facts[] = {(uint64_t)(allowed - shared_bytes), config->gridDimX, config->blockDimX,
+                            config->sharedMemBytes, config->numAttrs};
+  for (int i = 0; i < COUNT_OF(facts); i++)
+    mock.launches.digest = random_word(&(random_bits){mock.launches.digest + facts[i]});
+  mock.launches.reached[facts[0]] = 1;
+  mock.launches.count++;
+  return CUDA_SUCCESS;
+}
+
+/* ---- Memory ---- */
+
+static const CUdeviceptr workspace_address = (CUdeviceptr)1 << 46;
+
+/* During a capture it knows no pointer, as if the graph had allocated them all. */
+CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr pointer) {
+  if (mock.capturing) return CUDA_ERROR_INVALID_VALUE;
+  REQUEST(mock.contexts && attribute == CU_POINTER_ATTRIBUTE_DEVICE_POINTER);
+  *(CUdeviceptr *)value = pointer;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
+  REQUEST(properties->location.id == 0 && is_relaxed());
+  mock.pools++;
+  *pool = (CUmemoryPool)&mock.pools;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value) {
+  REQUEST(pool && attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD && value);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPool pool,
+                                 CUstream stream) {
+  REQUEST(mock.contexts && bytes && pool && !stream && is_relaxed());
+  mock.allocations++;
+  *address = workspace_address;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
+  mock.allocations--;
+  REQUEST(mock.contexts && address == workspace_address && !stream && mock.allocations >= 0);
+  return CUDA_SUCCESS;
+}
+
+/* ---- Loading ---- */
+
+#define TEXT(x) #x
+#define EXPANDED_TEXT(x) TEXT(x)
+
+void *__wrap_dlopen(const char *name, int flags) {
+  (void)flags;
+  return strcmp(name, "libcuda.so.1") != 0 || must_fail("dlopen") ? NULL : &mock;
+}
+
+void *__wrap_dlsym(void *library, const char *symbol) {
+  if (library != &mock || (!mock.finds_symbols && must_fail("dlsym"))) return NULL;
+#define LS_CUDA_FUNCTION(name) \
+  if (!strcmp(symbol, EXPANDED_TEXT(name))) return (void *)(name);
+#include "gpu/cuda_functions.def"
+#undef LS_CUDA_FUNCTION
+  return NULL;
+}
