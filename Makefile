@@ -13,7 +13,8 @@ CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 SANITIZE = -g -fsanitize=address,undefined -fno-sanitize-recover=all
 C_FILES = $(shell find include src tests python examples bench tools \
             -name '*.[ch]' -o -name '*.cu' -o -name '*.[ch]pp')
-NEED_TOOLKIT = $(if $(shell command -v nvcc),,%/cuda_driver.c %/backends/gpu.c %/gpu_radix.c %/on_gpu.c)
+NEED_TOOLKIT = $(if $(shell command -v nvcc),,%/cuda_driver.c %/on_gpu.c tests/backends/gpu% \
+                 tests/faults/driver.c %/mock_cuda.c)
 
 export PYTHONPATH = $(abspath $(BUILD))/python
 MAKEFLAGS += --no-print-directory
