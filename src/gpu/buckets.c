@@ -29,15 +29,15 @@ static ls_launch make_plan(ls_bucket_params *params, const ls_sort_problem *prob
                            const ls_gpu_limits *limits) {
   const ls_rows *rows = &problem->rows;
   const uint32_t longest = ls_longest_tile(problem, limits);
-  if (rows->length > (int64_t)longest << LS_SAMPLES_LOG) return (ls_launch){0};
   const int64_t share = ls_divide_up(rows->count * rows->length, limits->multiprocessors);
   const uint64_t run =
       ls_max64(ls_max64(share, ls_tuned.least_run), ls_divide_up(rows->length, LS_MOST_RUNS));
   *params = (ls_bucket_params){
-      .run_log = ls_log_up(ls_min64(run, ls_min32(longest, ls_tuned.longest_run))),
+      .run_log = ls_max32(ls_log_up(ls_min64(run, ls_min32(longest, ls_tuned.longest_run))),
+                          LS_SAMPLES_LOG),
       .problem = *problem};
-  params->runs = (uint32_t)ls_divide_up(rows->length, 1 << params->run_log);
-  if (params->runs > LS_MOST_RUNS) return (ls_launch){0};
+  params->runs =
+      (uint32_t)ls_min64(ls_divide_up(rows->length, 1 << params->run_log), LS_MOST_RUNS + 1);
 
   const uint32_t spacing = 1u << (params->run_log - LS_SAMPLES_LOG);
   const uint32_t samples =
@@ -48,6 +48,7 @@ static ls_launch make_plan(ls_bucket_params *params, const ls_sort_problem *prob
   params->bucket_samples =
       ls_max32((ls_tuned.bucket_percent << ls_log_up(tile)) / 100 / spacing, 1);
   params->buckets = (uint32_t)ls_divide_up(samples, params->bucket_samples);
+  if (params->runs > LS_MOST_RUNS) return (ls_launch){0};
   return sort_launch(problem, (params->bucket_samples + params->runs) * spacing, params->runs,
                      limits);
 }

@@ -194,7 +194,7 @@ static lanesort_status sort_batch(const ls_radix_job *job, int64_t first_row, ls
                             .codec = problem->codec,
                             .ignored = problem->ignored,
                             .rows = problem->rows};
-  params.tiles_per_row = params.tiles / params.row_count;
+  params.tiles_per_row = (uint32_t)ls_divide_up(problem->rows.length, params.tile);
   set_places(&params, problem, buffers);
   LS_TRY(ready_tables(job, &params, take_tables(&params, job, partition, tables), gpu));
   const ls_kernel finish = first_instance("radix_finish", problem);

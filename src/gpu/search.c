@@ -49,7 +49,7 @@ lanesort_status ls_gpu_search(const void *search, const lanesort_options *option
       rows->count * rows->length < (int64_t)ls_tuned.busy_threads * gpu->limits.multiprocessors / 2;
   params.team_log = ls_team_log_for(rows->length, launch);
   const int64_t turn = (int64_t)ls_instances[launch.kernel].items << params.team_log;
-  const int64_t pieces = ls_max64((filling >> params.team_log) / rows->count, 1);
+  const int64_t pieces = (int64_t)ls_max64((filling >> params.team_log) / rows->count, 1);
   params.piece = ls_divide_up(ls_divide_up(rows->length, pieces), turn) * turn;
   params.pieces_per_row = ls_divide_up(rows->length, params.piece);
   plan_samples(&params, &launch, &gpu->limits);

@@ -170,7 +170,8 @@ lanesort_status ls_sort_listed(const ls_ragged_problem *problem, const ls_lists 
   ls_tile_params params = {.least_class = LS_SHORT_CLASS + 1, .problem = *sort, .lists = *lists};
   /* The largest block serves every class, and for a few segments spares launches. */
   const int few = problem->segments.count <= gpu->limits.multiprocessors;
-  for (uint32_t threads = few ? most : ls_min32(ls_tuned.listed_threads, most); threads <= most; threads *= 2) {
+  for (uint32_t threads = few ? most : ls_min32(ls_tuned.listed_threads, most); threads <= most;
+       threads *= 2) {
     const int64_t segments =
         ls_most_longer(&sort->rows, &problem->segments, 1 << (params.least_class - 1));
     if (!segments) break;

@@ -3,7 +3,10 @@
 
 #include "../../python/core/dlpack.h"
 
-#define SAME_FIELD(ours, field, theirs, their_field) _Static_assert(offsetof(ours, field) == offsetof(theirs, their_field) && sizeof((ours *)0)->field == sizeof((theirs *)0)->their_field, #field)
+#define SAME_FIELD(ours, field, theirs, their_field)                               \
+  _Static_assert(offsetof(ours, field) == offsetof(theirs, their_field) &&         \
+                     sizeof((ours *)0)->field == sizeof((theirs *)0)->their_field, \
+                 #field)
 #define SAME_VALUE(ours, theirs) _Static_assert((int)(ours) == (int)(theirs), #ours)
 
 SAME_FIELD(ls_dl_tensor, data, DLTensor, data);

@@ -12,7 +12,8 @@ typedef struct row_keys {
 LS_DEVICE ls_word code_at(const ls_bucket_params *params, row_keys row, uint32_t run,
                           uint32_t position) {
   const ls_sort_problem *problem = &params->problem;
-  const ls_word key = ls_read_word(row.start + ((run << params->run_log) + position) * row.width, row.width);
+  const ls_word key =
+      ls_read_word(row.start + ((run << params->run_log) + position) * row.width, row.width);
   return ls_sort_code(&problem->codec, problem->ignored, key);
 }
 
@@ -55,9 +56,11 @@ LS_DEVICE uint32_t count_keys(const ls_bucket_params *params, row_keys row, uint
   return low;
 }
 
-LS_DEVICE void cut_row(const ls_bucket_params *params, uint32_t row_number, row_keys row, uint32_t own_run) {
+LS_DEVICE void cut_row(const ls_bucket_params *params, uint32_t row_number, row_keys row,
+                       uint32_t own_run) {
   ls_cut_state *state = (ls_cut_state *)ls_shared();
-  const uint32_t runs = params->runs, lane = ls_thread() % 32, warp = ls_thread() / 32, warps = ls_threads() / 32;
+  const uint32_t runs = params->runs, lane = ls_thread() % 32, warp = ls_thread() / 32,
+                 warps = ls_threads() / 32;
   const ls_word own = sample_of(params, row, own_run);
   uint32_t rank = 0;
   LS_ROLLED for (uint32_t first = 0; first < runs; first += LS_ITEMS * warps) {

@@ -69,7 +69,7 @@ LS_DEVICE void search_table(const ls_search_params *params, const table *own, in
       codes[i] = read_code(problem, own, counts[i] + (int64_t)(choices / 2 - 1), width, sorted);
     }
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) counts[i] +=
-        codes[i] <= bounds[i] ? choices / 2 : 0;
+        codes[i] <= bounds[i] ? (int64_t)(choices / 2) : 0;
   }
 }
 

@@ -53,7 +53,8 @@ LS_DEVICE uint64_t ls_shuffle64_in_32(uint64_t x, uint32_t lane) {
 }
 
 LS_DEVICE ls_word ls_shuffle_word_in_32(ls_word x, uint32_t lane) {
-  return LS_CODE_BITS == 64 ? (ls_word)ls_shuffle64_in_32(x, lane) : ls_shuffle_in_32((uint32_t)x, lane);
+  return LS_CODE_BITS == 64 ? (ls_word)ls_shuffle64_in_32(x, lane)
+                            : ls_shuffle_in_32((uint32_t)x, lane);
 }
 
 LS_DEVICE uint32_t ls_ballot_of_32(int flag) {
