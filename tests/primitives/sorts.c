@@ -83,7 +83,8 @@ static int draw_flags(const batch *b, random_bits *random) {
 
 /* Gives keys the leading bits of an earlier one, which makes clusters within clusters. */
 static void make_clusters(const batch *b, uint64_t *bits, random_bits *random) {
-  const int width = 8 * types[b->type].width, roots = 1 + (int)random_size(random, b->size - 1);
+  const int width = 8 * types[b->type].width;
+  const int roots = 1 + (int)random_size(random, b->size > 1 ? b->size - 1 : 1);
   const int widest = 1 + (int)random_below(random, width - 1);
   for (int i = roots; i < b->size; i++) {
     const uint64_t own = ((uint64_t)1 << random_below(random, widest + 1)) - 1;

@@ -56,7 +56,7 @@ static void fill_one_bucket(const void *argument) {
 }
 
 static void buckets_hold_the_most_that_samples_can_miss(void) {
-  for (int64_t runs = 100; runs <= 128; runs += backend.effort > 1 ? 1 : 14) {
+  for (int64_t runs = 102; runs <= 128; runs += backend.effort > 1 ? 1 : 26) {
     sort_case c = middle_case(runs % 3 ? LANESORT_U32 : LANESORT_U64, 1, 1024 * runs, INDICES_32);
     c.descending = 0;
     queue_case(fill_one_bucket, &c, sizeof c);

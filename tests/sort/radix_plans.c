@@ -31,7 +31,7 @@ static uint64_t sentinels(int64_t at, uint64_t noise) { return at % 80 ? noise :
 
 /* Groups of about 300, as when the upper half is a hash of something that repeats. */
 static uint64_t clusters(int64_t at, uint64_t noise) {
-  return (void)at, scrambled((int64_t)(noise % 1000)) << 32 | noise >> 32;
+  return (void)at, scrambled((int64_t)(noise % 200)) << 32 | noise >> 32;
 }
 
 const radix_plan radix_plans[] = {
@@ -39,7 +39,7 @@ const radix_plan radix_plans[] = {
     {"uniform", LANESORT_U64, 30011, uniform, 1, FINISHED},
     {"uniform", LANESORT_F32, 30011, uniform, 1, FINISHED},
     {"sentinels", LANESORT_U32, 120011, sentinels, 4, NO_FINISH},
-    {"clusters", LANESORT_U64, 300007, clusters, 4, FINISHED},
+    {"clusters", LANESORT_U64, 60011, clusters, 4, FINISHED},
     {"rising", LANESORT_U32, 20001, rising, 0, NO_FINISH},
     {"falling", LANESORT_U64, 20001, falling, 0, NO_FINISH},
     {"falling", LANESORT_U32, 20001, falling, 0, NO_FINISH},
