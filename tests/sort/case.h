@@ -27,8 +27,8 @@ typedef struct sort_case {
   int32_t threads;
   int has_bits;
   lanesort_bit_range bits;
-  ragged_case ragged;
   distribution keys;
+  ragged_case ragged;
   layout input_layout, output_layout; /* a sort in place uses the second */
   int own_workspace;                  /* the library's, and not one of the queried size */
   test_card card;
