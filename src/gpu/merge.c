@@ -70,8 +70,8 @@ lanesort_workspace_size ls_gpu_merge_size(const void *problem, const lanesort_op
 
 static lanesort_status merge_short(ls_merge_params *params, int wide, const ls_gpu *gpu) {
   const ls_rows *rows = &params->rows;
-  const ls_launch launch = {wide ? LS_KERNEL_merge_short_64x1 : LS_KERNEL_merge_short_32x1, 0,
-                            ls_min32(ls_tuned.looping_threads, gpu->limits.block_threads), 0, 1};
+  const ls_launch launch =
+      ls_looping(wide ? LS_KERNEL_merge_short_64x1 : LS_KERNEL_merge_short_32x1, gpu);
   params->team_log = ls_log_up(ls_min64(rows->length, 32));
   return ls_launch_looping(gpu, launch,
                            ls_team_blocks(rows->count, rows->length, params->team_log, launch),

@@ -7,6 +7,7 @@
 #include "error.h"
 #include "gpu/driver.h"
 #include "gpu/kernels/params.h"
+#include "gpu/tuning.h"
 
 static inline int64_t ls_divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
@@ -58,6 +59,12 @@ static inline lanesort_status ls_launch_blocks(const ls_gpu *gpu, ls_launch laun
     LS_TRY(ls_gpu_launch(gpu, launch, params));
   }
   return LANESORT_OK;
+}
+
+/* The usual block of a kernel that loops over small jobs. */
+static inline ls_launch ls_looping(ls_kernel kernel, const ls_gpu *gpu) {
+  return (ls_launch){kernel, 0, ls_min32(ls_tuned.looping_threads, gpu->limits.block_threads), 0,
+                     1};
 }
 
 /* Launches a kernel whose blocks loop over its jobs: one each, or `per_multiprocessor` threads. */

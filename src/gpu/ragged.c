@@ -76,13 +76,8 @@ lanesort_workspace_size ls_gpu_ragged_size(const void *problem, const lanesort_o
   return ragged_size(problem, limits);
 }
 
-static ls_launch looping(ls_kernel kernel, const ls_gpu *gpu) {
-  return (ls_launch){kernel, 0, ls_min32(ls_tuned.looping_threads, gpu->limits.block_threads), 0,
-                     1};
-}
-
 static lanesort_status bin_segments(const ls_bin_params *params, const ls_gpu *gpu) {
-  ls_launch launch = looping(LS_KERNEL_segment_bin_32x4, gpu);
+  ls_launch launch = ls_looping(LS_KERNEL_segment_bin_32x4, gpu);
   launch.shared_bytes = sizeof(ls_bin_state);
   const int64_t share = (int64_t)launch.threads * ls_instances[launch.kernel].items;
   LS_TRY(ls_clear(gpu, params->lists.census, sizeof(ls_census)));
@@ -92,8 +87,8 @@ static lanesort_status bin_segments(const ls_bin_params *params, const ls_gpu *g
 
 static lanesort_status sort_short(ls_segment_params *params, const ls_gpu *gpu) {
   const uint32_t word_bytes = ls_code_bits(params->problem.sort.format) / 8;
-  ls_launch launch =
-      looping(word_bytes == 8 ? LS_KERNEL_segment_short_64x32 : LS_KERNEL_segment_short_32x32, gpu);
+  ls_launch launch = ls_looping(
+      word_bytes == 8 ? LS_KERNEL_segment_short_64x32 : LS_KERNEL_segment_short_32x32, gpu);
   params->warp_bytes = ls_short_shared_bytes(
       ls_max32(word_bytes, params->problem.sort.values.width ? params->value_unit : 0));
   launch.threads = ls_min32(launch.threads, ls_tuned.block_threads);
@@ -106,7 +101,7 @@ static lanesort_status sort_short(ls_segment_params *params, const ls_gpu *gpu) 
 
 static lanesort_status copy_rest(ls_segment_params *params, const ls_gpu *gpu) {
   const ls_sort_problem *sort = &params->problem.sort;
-  const ls_launch launch = looping(LS_KERNEL_segment_rest_32x8, gpu);
+  const ls_launch launch = ls_looping(LS_KERNEL_segment_rest_32x8, gpu);
   int64_t blocks = params->problem.segments.status != NULL;
   if (ls_copies_through(sort)) {
     params->team_log = ls_team_log_for(sort->rows.length, launch);
@@ -192,7 +187,7 @@ lanesort_status ls_segment_select(const ls_select_problem *problem, const ls_gpu
   void *rest = ls_take_bytes(&arena, 0);
   LS_TRY(ragged_sort(&sort, gpu, rest));
 
-  const ls_launch launch = looping(LS_KERNEL_segment_pick_32x4, gpu);
+  const ls_launch launch = ls_looping(LS_KERNEL_segment_pick_32x4, gpu);
   const ls_pick_params params = {rest,
                                  sort.sort.keys_out.data,
                                  sort.sort.indices_out.data,
