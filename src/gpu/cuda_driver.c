@@ -1,6 +1,8 @@
 /* driver.h on the CUDA driver, which is loaded at run time so that one binary works with or without
  * a GPU. Devices, kernels and pools are set up on first use and kept for the life of the process.
- */
+ * That rests on what cuda.h says: a CUkernel has no context, its attributes are the device's, and
+ * no context owns a pool's memory. Names in brackets are the entries of cuda.h that say more. */
+#undef CUDA_API_PER_THREAD_DEFAULT_STREAM /* a parent project's would change what NULL means */
 #include <cuda.h>
 #include <dlfcn.h>
 #include <pthread.h>
@@ -9,31 +11,11 @@
 #include <stdlib.h>
 
 #include "error.h"
+#include "gpu/cuda_images.h"
 #include "gpu/driver.h"
 
 #define TEXT(x) #x
 #define EXPANDED_TEXT(x) TEXT(x)
-
-/* ---- The embedded kernels ---- */
-
-#define IMAGE(name) ".balign 16\n" name "_image:\n.incbin \"" LS_IMAGE_DIR "/" name ".fatbin\"\n"
-#define LS_INSTANCE(file, bits, items, threads) IMAGE("ls_" #file "_" #bits "x" #items)
-__asm__(
-    ".pushsection .rodata\n"
-#include "gpu/kernels/instances.def"
-    ".popsection");
-#undef LS_INSTANCE
-
-#define LS_INSTANCE(file, bits, items, threads) \
-  extern const char ls_##file##_##bits##x##items##_image[] __attribute__((visibility("hidden")));
-#include "gpu/kernels/instances.def"
-#undef LS_INSTANCE
-
-static const char *const images[LS_KERNEL_COUNT] = {
-#define LS_INSTANCE(file, bits, items, threads) ls_##file##_##bits##x##items##_image,
-#include "gpu/kernels/instances.def"
-#undef LS_INSTANCE
-};
 
 /* ---- The driver ---- */
 
@@ -66,6 +48,9 @@ static CUlibrary libraries[LS_KERNEL_COUNT];
 static CUkernel kernels[LS_KERNEL_COUNT];
 
 static const char *describe(CUresult result) {
+  /* cuInit comes first, so there is one way to get this (Triton's pull request 10443). */
+  if (result == CUDA_ERROR_NOT_INITIALIZED)
+    return "a process forked after CUDA began cannot use it";
   const char *text = NULL;
   cuda.cuGetErrorString(result, &text);
   return text ? text : "unknown error";
@@ -98,7 +83,10 @@ static void start(void) {
   complete &= (*(void **)&cuda.name = dlsym(library, EXPANDED_TEXT(name))) != NULL;
 #include "gpu/cuda_functions.def"
 #undef LS_CUDA_FUNCTION
-  if (cuda.cuDriverGetVersion) cuda.cuDriverGetVersion(&version);
+  if (cuda.cuDriverGetVersion && cuda.cuDriverGetVersion(&version) == CUDA_ERROR_STUB_LIBRARY) {
+    (void)snprintf(why_not, sizeof why_not, "no CUDA driver: libcuda.so.1 is the toolkit's stub");
+    return;
+  }
   if (!complete || version / 1000 < CUDA_VERSION / 1000) {
     (void)snprintf(why_not, sizeof why_not,
                    "the CUDA driver is too old: it serves CUDA %d.%d, and this lanesort needs %d",
@@ -116,7 +104,8 @@ static void start(void) {
 /* ---- First uses ---- */
 
 /* Any thread's graph capture forbids some calls, which are safe here since they touch only the
- * library's own state. The relaxed mode lifts that ban. Returns the thread's previous mode. */
+ * library's own state. The relaxed mode lifts that ban
+ * [cuThreadExchangeStreamCaptureMode]. Returns the thread's previous mode. */
 static CUstreamCaptureMode set_capture_mode(CUstreamCaptureMode mode) {
   cuda.cuThreadExchangeStreamCaptureMode(&mode);
   return mode;
@@ -159,6 +148,8 @@ static CUresult retain_context(card *on, int index) {
   return result;
 }
 
+/* A library loads lazily, and asking for the function forces it [cuLibraryLoadData]. A kernel may
+ * have all of a block's shared memory only if none of it is static [cuKernelSetAttribute]. */
 static CUresult load_kernel(card *on, int kernel) {
   if (on->loaded[kernel]) return CUDA_SUCCESS;
   CUresult result = CUDA_SUCCESS;
@@ -192,6 +183,37 @@ static CUresult create_pool(card *on, int index) {
   return cuda.cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep);
 }
 
+/* ---- Contexts ---- */
+
+static lanesort_status enter(ls_gpu *gpu, CUcontext context) {
+  LS_TRY(check(cuda.cuCtxPushCurrent(context), "entering the device's context"));
+  gpu->switched = 1;
+  return LANESORT_OK;
+}
+
+/* A default stream is the current context's. The thread's own serves if it is on this device. */
+static lanesort_status enter_device(ls_gpu *gpu, card *on, CUcontext current) {
+  CUdevice device;
+  if (current && !cuda.cuCtxGetDevice(&device) && device == on->device) return LANESORT_OK;
+  if (!on->primary) LS_TRY(check(set_up(retain_context, on, gpu->index), "creating a context"));
+  return enter(gpu, on->primary);
+}
+
+/* Any other stream runs kernels in its own context, whatever is current [cuLaunchKernelEx].
+ * cuStreamGetDevice would be shorter, but a capture forbids it (CCCL's pull request 9119). */
+static lanesort_status enter_stream(ls_gpu *gpu, card *on, CUcontext current) {
+  CUcontext context;
+  CUdevice device;
+  const CUresult result = cuda.cuStreamGetCtx(gpu->stream, &context);
+  if (result == CUDA_ERROR_NOT_SUPPORTED) return enter_device(gpu, on, current);
+  LS_TRY(check(result, "finding the context of options.stream"));
+  if (context != current) LS_TRY(enter(gpu, context));
+  LS_TRY(check(cuda.cuCtxGetDevice(&device), "finding the device of options.stream"));
+  if (device == on->device) return LANESORT_OK;
+  return LS_FAIL(LANESORT_ERROR_ARGUMENT, "options.stream %p is not a stream of device cuda:%d",
+                 gpu->stream, gpu->index);
+}
+
 /* ---- driver.h ---- */
 
 lanesort_status ls_gpu_open(ls_gpu *gpu, int32_t index, void *stream) {
@@ -200,18 +222,18 @@ lanesort_status ls_gpu_open(ls_gpu *gpu, int32_t index, void *stream) {
   if (index >= card_count)
     return LS_FAIL(LANESORT_ERROR_NO_GPU, "no device cuda:%d: the CUDA driver sees %d", index,
                    card_count);
+  /* This comes first to stop a forked child, in which `setup_lock` may be held for ever. */
+  CUcontext current = NULL;
+  LS_TRY(check(cuda.cuCtxGetCurrent(&current), "finding the current context"));
   card *on = &cards[index];
   if (!on->described) LS_TRY(check(set_up(describe_card, on, index), "describing the device"));
   *gpu = (ls_gpu){.limits = on->limits, .name = on->name, .index = index, .stream = stream};
 
-  /* The thread's own context serves if it is on this device. */
-  CUcontext current = NULL;
-  CUdevice device;
-  LS_TRY(check(cuda.cuCtxGetCurrent(&current), "finding the current context"));
-  if (current && !cuda.cuCtxGetDevice(&device) && device == on->device) return LANESORT_OK;
-  if (!on->primary) LS_TRY(check(set_up(retain_context, on, index), "creating a context"));
-  gpu->switched = 1;
-  return check(cuda.cuCtxPushCurrent(on->primary), "entering the device's context");
+  const int is_default = !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+  const lanesort_status status =
+      is_default ? enter_device(gpu, on, current) : enter_stream(gpu, on, current);
+  if (status != LANESORT_OK) ls_gpu_close(gpu);
+  return status;
 }
 
 void ls_gpu_close(const ls_gpu *gpu) {
@@ -219,15 +241,34 @@ void ls_gpu_close(const ls_gpu *gpu) {
   if (gpu->switched) cuda.cuCtxPopCurrent(&context);
 }
 
+/* The driver gives the address by which the current context's kernels reach memory, be it managed,
+ * pinned or a peer's, and INVALID_VALUE if there is none. For registered or write-combined host
+ * memory, that may not be the host's address [cuPointerGetAttribute]. */
 lanesort_status ls_gpu_check_memory(const ls_gpu *gpu, const char *name, const void *memory) {
-  CUdeviceptr mapped;
-  if (cards[gpu->index].reaches_host_memory ||
-      !cuda.cuPointerGetAttribute(&mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, (uintptr_t)memory))
-    return LANESORT_OK;
+  const int reaches_host_memory = cards[gpu->index].reaches_host_memory;
+  if (reaches_host_memory && card_count == 1) return LANESORT_OK;
+  const CUdeviceptr address = (uintptr_t)memory;
+  CUdeviceptr mapped = 0;
+  CUresult result =
+      cuda.cuPointerGetAttribute(&mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, address);
+  if (!result && (mapped == address || reaches_host_memory)) return LANESORT_OK;
+  if (!result)
+    return LS_FAIL(LANESORT_ERROR_ARGUMENT, "%s is at %p, which device cuda:%d reaches only as %p",
+                   name, memory, gpu->index, (void *)(uintptr_t)mapped);
+  if (result != CUDA_ERROR_INVALID_VALUE) return check(result, "looking up a pointer");
+
   /* What a graph allocates is not mapped until the graph runs. */
   CUstreamCaptureStatus capture;
   LS_TRY(check(cuda.cuStreamIsCapturing(gpu->stream, &capture), "looking at the stream"));
   if (capture != CU_STREAM_CAPTURE_STATUS_NONE) return LANESORT_OK;
+
+  int owner = -1;
+  result = cuda.cuPointerGetAttribute(&owner, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address);
+  if (!result && owner >= 0 && owner != gpu->index)
+    return LS_FAIL(LANESORT_ERROR_ARGUMENT,
+                   "%s at %p is memory of cuda:%d, which device cuda:%d cannot reach", name, memory,
+                   owner, gpu->index);
+  if (reaches_host_memory) return LANESORT_OK;
   return LS_FAIL(LANESORT_ERROR_ARGUMENT, "%s at %p is not memory that device cuda:%d can reach",
                  name, memory, gpu->index);
 }
@@ -251,9 +292,12 @@ lanesort_status ls_gpu_launch(const ls_gpu *gpu, ls_launch launch, const void *p
                "launching a kernel");
 }
 
+/* In a capture, this and ls_gpu_free add nodes, and the graph owns the memory
+ * [cuMemAllocFromPoolAsync]. */
 lanesort_status ls_gpu_allocate(const ls_gpu *gpu, size_t bytes, void **memory) {
   card *on = &cards[gpu->index];
-  if (!on->pool) LS_TRY(check(set_up(create_pool, on, gpu->index), "creating a memory pool"));
+  if (!on->pool)
+    LS_TRY(check(set_up(create_pool, on, gpu->index), "creating a pool, for want of a workspace"));
   CUdeviceptr address;
   const CUstreamCaptureMode mode = set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
   const CUresult result = cuda.cuMemAllocFromPoolAsync(&address, bytes, on->pool, gpu->stream);

@@ -6,6 +6,8 @@
 #include "faults/inject.h"
 #include "faults/mock_cuda.h"
 
+/* ---- Failed requests ---- */
+
 typedef struct trial {
   lanesort_status (*call)(const any_run *);
   const any_run *run;
@@ -39,14 +41,15 @@ static void check_failed_start(const trial *self) {
 }
 
 static void check_error(const trial *self) {
-  /* The library does without the first, and the others come when all work has been queued. */
-  static const char *const harmless[] = {"cuCtxGetDevice", "cuCtxPop", "cuMemFree", NULL};
+  /* These come when all work has been queued. */
+  static const char *const harmless[] = {"cuCtxPop", "cuMemFree", NULL};
   const outcome *first = &self->first;
-  if (is_among(first->failed, harmless)) {
+  /* On a default stream, the device's primary context can stand in for the thread's. */
+  const int has_stream = self->run && self->run->options->stream;
+  if (is_among(first->failed, harmless) ||
+      (!has_stream && !strcmp(first->failed, "cuCtxGetDevice"))) {
     expect_ok(first->status);
     EXPECT(mock.launches.digest == self->right.digest);
-  } else if (!strcmp(first->failed, "cuPointerGetAttribute")) {
-    expect_error(first->status, LANESORT_ERROR_ARGUMENT, "reach");
   } else if (mock.error == CUDA_ERROR_OUT_OF_MEMORY) {
     expect_error(first->status, LANESORT_ERROR_MEMORY, "out of GPU memory");
   } else {
@@ -137,6 +140,7 @@ static void driver_survives_each_failed_request_of_each_plan(void) {
     any_run run;
     any_prepare(&run, i ? seeded_case(next_seed(), 1 << (i % 3 ? 14 : 18)) : padded,
                 backend.device);
+    if (i % 2) run.options->stream = mock_context(i % 4 == 1 ? PRIMARY_0 : OWN_0);
     trial next = {any_call, &run, .before = seeded_driver(next_seed())};
     next.before.finds_symbols = 1; /* the next test fails each */
     if (run_without_fault(&next) &&
@@ -166,6 +170,105 @@ static void driver_survives_each_failed_request_of_preloading_and_naming(void) {
   }
 }
 
+/* ---- Two cards, and other states of the driver ---- */
+
+typedef struct scene {
+  mock_driver before;
+  int32_t card;
+  void *stream;
+  lanesort_status status;
+  const char *words; /* of the error */
+  int context;       /* in which the kernels must run */
+} scene;
+
+/* The sort takes a workspace and much shared memory. The mock never touches the keys. */
+static lanesort_status sort_on(int32_t card, void *stream) {
+  static int32_t keys[1 << 17];
+  const lanesort_options options = {.stream = stream};
+  return lanesort_sort_array(keys, COUNT_OF(keys), LANESORT_I32, lanesort_cuda(card), &options);
+}
+
+static void check_scene(void *argument) {
+  const scene *self = argument;
+  mock = (mock_driver){.multiprocessors = 132,
+                       .has_second_card = self->before.has_second_card,
+                       .reaches_host_memory = self->before.reaches_host_memory};
+  if (mock.has_second_card) expect_ok(sort_on(!self->card, NULL)); /* sets up the other first */
+  mock = self->before;
+  mock.multiprocessors = 132;
+  const lanesort_status status = sort_on(self->card, self->stream);
+  if (self->status != LANESORT_OK) {
+    expect_error(status, self->status, self->words);
+    EXPECT(!mock.launches.count);
+  } else if (expect_ok(status)) {
+    EXPECT(mock.launches.count && mock.pools == 1 && mock.launches.context == self->context);
+  }
+  EXPECT(mock.contexts == self->before.contexts && !mock.allocations);
+}
+
+static void play(scene self) { check_in_child(check_scene, &self, sizeof self); }
+
+static void try_each_stream(scene self) {
+  void *const defaults[] = {NULL, CU_STREAM_LEGACY, CU_STREAM_PER_THREAD};
+  const int current = self.before.contexts ? self.before.stack[0] : -1;
+  for (int stream = -COUNT_OF(defaults); stream < MOCK_CONTEXTS; stream++) {
+    describe("cuda:%d from context %d, on stream %d", self.card, current, stream);
+    self.stream = stream < 0 ? defaults[-stream - 1] : mock_context(stream);
+    self.context = stream >= 0                ? stream
+                   : current % 2 == self.card ? current
+                                              : PRIMARY_0 + self.card;
+    self.status = self.context % 2 == self.card ? LANESORT_OK : LANESORT_ERROR_ARGUMENT;
+    self.words = self.card ? "options.stream|cuda:1" : "options.stream|cuda:0";
+    play(self);
+  }
+}
+
+static void driver_runs_on_the_named_card_or_refuses_the_stream(void) {
+  for (int32_t card = 0; card < 2; card++) {
+    for (int current = -1; current < MOCK_CONTEXTS; current++) {
+      mock_driver driver = {.has_second_card = 1, .contexts = current >= 0, .stack = {current}};
+      driver.capturing = current == PRIMARY_1;
+      try_each_stream((scene){driver, .card = card});
+    }
+  }
+  describe("a stream whose context the driver does not tell");
+  play((scene){{.hides_stream_contexts = 1}, .stream = mock_context(OWN_0), .context = OWN_0});
+}
+
+static void driver_takes_just_the_memory_that_the_card_reaches(void) {
+  /* Why cuda:1 refuses each kind, if it does: without and with access to pageable memory. */
+  static const char *const refusals[][2] = {
+      [REGISTERED] = {"keys|only as", NULL},
+      [PAGEABLE] = {"keys|not memory that device cuda:1", NULL},
+      [ONLY_ON_0] = {"keys|memory of cuda:0|cuda:1", "keys|memory of cuda:0|cuda:1"},
+      [ONLY_ON_1] = {NULL, NULL}};
+  for (int memory = 0; memory < COUNT_OF(refusals); memory++) {
+    for (int reaches = 0; reaches < 2; reaches++) {
+      describe("memory of kind %d, pageable access %d", memory, reaches);
+      const char *words = refusals[memory][reaches];
+      play((scene){
+          {.has_second_card = 1, .reaches_host_memory = reaches, .memory = (mock_memory)memory},
+          .card = 1,
+          .status = words ? LANESORT_ERROR_ARGUMENT : LANESORT_OK,
+          .words = words,
+          .context = PRIMARY_1});
+    }
+  }
+}
+
+static void driver_names_a_stub_or_a_fork_as_the_cause(void) {
+  describe("the toolkit's stub");
+  play((scene){{.is_stub = 1}, .status = LANESORT_ERROR_NO_GPU, .words = "no CUDA driver|stub"});
+  describe("forked before the library's first call");
+  play((scene){{.is_forked = 1}, .status = LANESORT_ERROR_NO_GPU, .words = "forked"});
+  describe("forked after it");
+  play((scene){
+      {.is_forked = 1, .has_second_card = 1}, .status = LANESORT_ERROR_DRIVER, .words = "forked"});
+}
+
 const test driver_faults[] = {TEST(driver_survives_each_failed_request_of_each_plan),
                               TEST(driver_survives_each_failed_request_of_preloading_and_naming),
+                              TEST(driver_runs_on_the_named_card_or_refuses_the_stream),
+                              TEST(driver_takes_just_the_memory_that_the_card_reaches),
+                              TEST(driver_names_a_stub_or_a_fork_as_the_cause),
                               {0}};

@@ -13,23 +13,31 @@ mock_driver mock;
 enum { SHARED_BYTES = 227 << 10, DEFAULT_SHARED_BYTES = 48 << 10 };
 
 static int started, loads;
-static int shared_bytes[LS_KERNEL_COUNT]; /* a kernel's handle points at its entry */
-static int named[LS_KERNEL_COUNT];        /* and a library's at one of these */
+static int shared_bytes[LS_KERNEL_COUNT][2]; /* on each device; a kernel's handle points here */
+static int named[LS_KERNEL_COUNT];           /* a library's at one of these */
+static char contexts[MOCK_CONTEXTS], pools[2];
+
+static CUresult refusal;
+
+static int refuses(const char *name, int is_valid) {
+  refusal = mock.is_forked ? CUDA_ERROR_NOT_INITIALIZED : (CUresult)mock.error;
+  if (mock.is_forked || must_fail(name)) return 1;
+  refusal = CUDA_ERROR_INVALID_VALUE;
+  return !expect(started && is_valid, "%s was called in a wrong state, or with a bad argument",
+                 name);
+}
 
 /* Opens every function but those that work before cuInit. */
-#define REQUEST(valid)                                  \
-  if (must_fail(__func__)) return (CUresult)mock.error; \
-  if (!started || !(valid)) return misuse(__func__)
+#define REQUEST(valid) \
+  if (refuses(__func__, !!(valid))) return refusal
 
-static CUresult misuse(const char *name) {
-  expect(0, "%s was called in a wrong state, or with a bad argument", name);
-  return CUDA_ERROR_INVALID_VALUE;
-}
+static int exists(CUdevice device) { return device >= 0 && device <= mock.has_second_card; }
 
 /* ---- Starting ---- */
 
 CUresult cuDriverGetVersion(int *version) {
   if (must_fail(__func__)) return (CUresult)mock.error;
+  if (mock.is_stub) return CUDA_ERROR_STUB_LIBRARY;
   *version = CUDA_VERSION;
   return CUDA_SUCCESS;
 }
@@ -47,29 +55,30 @@ CUresult cuInit(unsigned flags) {
 
 CUresult cuDeviceGetCount(int *count) {
   REQUEST(count);
-  *count = 1;
+  *count = 1 + mock.has_second_card;
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGet(CUdevice *device, int index) {
-  REQUEST(index == 0);
-  *device = 0;
+  REQUEST(exists(index));
+  *device = index;
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
-  REQUEST(device == 0);
+  REQUEST(exists(device));
   (void)snprintf(name, (size_t)size, "a mock");
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
-  REQUEST(device == 0);
+  REQUEST(exists(device));
   switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = mock.multiprocessors; break;
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = 1024; break;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: *value = SHARED_BYTES; break;
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: *value = INT32_MAX; break;
+    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: *value = mock.reaches_host_memory; break;
     default: *value = 0;
   }
   return CUDA_SUCCESS;
@@ -77,36 +86,46 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 
 /* ---- Contexts and streams ---- */
 
+void *mock_context(int number) { return &contexts[number]; }
+static int number_of(const void *context) { return (int)((const char *)context - contexts); }
+static int current(void) { return mock.stack[mock.contexts - 1]; }
+static int device_of(int context) { return context % 2; }
+
+static int context_of(CUstream stream) {
+  const int is_default = !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+  return is_default ? current() : number_of(stream);
+}
+
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
-  REQUEST(device == 0);
+  REQUEST(exists(device));
   mock.retains++;
-  *context = (CUcontext)&mock;
+  *context = mock_context(PRIMARY_0 + device);
   return CUDA_SUCCESS;
 }
 
 CUresult cuCtxGetCurrent(CUcontext *context) {
   REQUEST(context);
-  *context = mock.contexts ? (CUcontext)&mock : NULL;
+  *context = mock.contexts ? mock_context(current()) : NULL;
   return CUDA_SUCCESS;
 }
 
 CUresult cuCtxGetDevice(CUdevice *device) {
   REQUEST(mock.contexts);
-  *device = 0;
+  *device = device_of(current());
   return CUDA_SUCCESS;
 }
 
 CUresult cuCtxPushCurrent(CUcontext context) {
-  REQUEST(context == (CUcontext)&mock);
-  mock.contexts++;
+  REQUEST(context && mock.contexts < COUNT_OF(mock.stack));
+  mock.stack[mock.contexts++] = number_of(context);
   return CUDA_SUCCESS;
 }
 
 /* This and cuMemFreeAsync take effect even so: nothing could be done if they did not. */
 CUresult cuCtxPopCurrent(CUcontext *context) {
-  *context = (CUcontext)&mock;
   mock.contexts--;
   REQUEST(mock.contexts >= 0);
+  *context = mock_context(mock.stack[mock.contexts]);
   return CUDA_SUCCESS;
 }
 
@@ -118,8 +137,16 @@ CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
+  REQUEST(mock.contexts || (uintptr_t)stream > (uintptr_t)CU_STREAM_PER_THREAD);
+  if (mock.hides_stream_contexts) return CUDA_ERROR_NOT_SUPPORTED;
+  *context = mock_context(context_of(stream));
+  return CUDA_SUCCESS;
+}
+
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
-  REQUEST(mock.contexts && !stream);
+  (void)stream;
+  REQUEST(mock.contexts);
   *status = mock.capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
   return CUDA_SUCCESS;
 }
@@ -142,8 +169,8 @@ CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *nam
   while (number < LS_KERNEL_COUNT && strcmp(ls_instances[number].name, name) != 0) number++;
   REQUEST(library && number < LS_KERNEL_COUNT);
   *(int *)library = 1;
-  shared_bytes[number] = DEFAULT_SHARED_BYTES;
-  *kernel = (CUkernel)&shared_bytes[number];
+  shared_bytes[number][0] = shared_bytes[number][1] = DEFAULT_SHARED_BYTES;
+  *kernel = (CUkernel)shared_bytes[number];
   return CUDA_SUCCESS;
 }
 
@@ -161,28 +188,30 @@ CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel) {
 
 CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel,
                               CUdevice device) {
-  REQUEST(kernel && device == 0);
-  if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) *(int *)kernel = value;
+  REQUEST(kernel && exists(device));
+  if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) ((int *)kernel)[device] = value;
   return CUDA_SUCCESS;
 }
 
 CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel kernel,
                               CUdevice device) {
-  REQUEST(kernel && device == 0);
+  REQUEST(kernel && exists(device));
   *value = attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION ? 90 : 0;
   return CUDA_SUCCESS;
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
                           void **extra) {
-  const int *allowed = (const int *)function;
+  int(*allowed)[2] = (int(*)[2])function;
   REQUEST(mock.contexts && allowed && arguments && !extra && config->gridDimX &&
-          config->blockDimX - 1 < 1024 && (int)config->sharedMemBytes <= *allowed);
+          config->blockDimX - 1 < 1024 &&
+          (int)config->sharedMemBytes <= (*allowed)[device_of(context_of(config->hStream))]);
   const uint64_t facts[] = {(uint64_t)(allowed - shared_bytes), config->gridDimX, config->blockDimX,
                             config->sharedMemBytes, config->numAttrs};
   for (int i = 0; i < COUNT_OF(facts); i++)
     mock.launches.digest = random_word(&(random_bits){mock.launches.digest + facts[i]});
   mock.launches.reached[facts[0]] = 1;
+  mock.launches.context = context_of(config->hStream);
   mock.launches.count++;
   return CUDA_SUCCESS;
 }
@@ -190,19 +219,28 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
 /* ---- Memory ---- */
 
 static const CUdeviceptr workspace_address = (CUdeviceptr)1 << 46;
+static CUstream allocating_stream;
 
 /* During a capture it knows no pointer, as if the graph had allocated them all. */
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr pointer) {
   if (mock.capturing) return CUDA_ERROR_INVALID_VALUE;
-  REQUEST(mock.contexts && attribute == CU_POINTER_ATTRIBUTE_DEVICE_POINTER);
-  *(CUdeviceptr *)value = pointer;
+  const int asks_owner = attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
+  REQUEST(mock.contexts && (asks_owner || attribute == CU_POINTER_ATTRIBUTE_DEVICE_POINTER));
+  if (mock.memory == PAGEABLE) return CUDA_ERROR_INVALID_VALUE;
+  const int owner = mock.memory == ONLY_ON_1;
+  if (asks_owner) {
+    *(int *)value = owner;
+    return CUDA_SUCCESS;
+  }
+  if (mock.memory >= ONLY_ON_0 && owner != device_of(current())) return CUDA_ERROR_INVALID_VALUE;
+  *(CUdeviceptr *)value = mock.memory == REGISTERED ? pointer + 4096 : pointer;
   return CUDA_SUCCESS;
 }
 
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
-  REQUEST(properties->location.id == 0 && is_relaxed());
+  REQUEST(exists(properties->location.id) && is_relaxed());
   mock.pools++;
-  *pool = (CUmemoryPool)&mock.pools;
+  *pool = (CUmemoryPool)&pools[properties->location.id];
   return CUDA_SUCCESS;
 }
 
@@ -213,15 +251,18 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute,
 
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t bytes, CUmemoryPool pool,
                                  CUstream stream) {
-  REQUEST(mock.contexts && bytes && pool && !stream && is_relaxed());
+  REQUEST(mock.contexts && bytes && is_relaxed() &&
+          (char *)pool == &pools[device_of(context_of(stream))]);
   mock.allocations++;
+  allocating_stream = stream;
   *address = workspace_address;
   return CUDA_SUCCESS;
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
   mock.allocations--;
-  REQUEST(mock.contexts && address == workspace_address && !stream && mock.allocations >= 0);
+  REQUEST(mock.contexts && address == workspace_address && mock.allocations >= 0 &&
+          stream == allocating_stream);
   return CUDA_SUCCESS;
 }
 
