@@ -4,33 +4,8 @@
 #define LS_PYTHON_CALL_H
 
 #include <Python.h>
-#include <lanesort.h>
 
-typedef enum ls_py_operation {
-  LS_PY_SORT,
-  LS_PY_TOP_K,
-  LS_PY_KTH,
-  LS_PY_MERGE,
-  LS_PY_SEARCH
-} ls_py_operation;
-
-/* The places of a call's operands. `a` and the table stand as the keys, and `b` and the queries as
- * the other keys. */
-typedef enum ls_py_place {
-  LS_PY_KEYS,
-  LS_PY_VALUES,
-  LS_PY_OTHER_KEYS,
-  LS_PY_OTHER_VALUES,
-  LS_PY_STARTS,
-  LS_PY_LENGTHS,
-  LS_PY_OFFSETS,
-  LS_PY_SORTER,
-  LS_PY_KEYS_OUT,
-  LS_PY_VALUES_OUT,
-  LS_PY_INDICES_OUT,
-  LS_PY_STATUS,
-  LS_PY_PLACES
-} ls_py_place;
+#include "operate.h"
 
 /* A tensor and the storage that it points to. */
 typedef struct ls_py_operand {
@@ -41,11 +16,8 @@ typedef struct ls_py_operand {
 } ls_py_operand;
 
 typedef struct ls_py_call {
-  ls_py_operation operation;
+  ls_py_request request;
   ls_py_operand operands[LS_PY_PLACES];
-  int32_t axis;
-  int64_t k;
-  lanesort_side side;
   lanesort_type index_type;
   lanesort_bit_range bits;
   lanesort_options options; /* less the operands, the stream and the workspace */
@@ -79,7 +51,9 @@ int ls_py_raise_if_failed(lanesort_status status);
 /* Checks the call, and finds the bytes of workspace that it needs. */
 int ls_py_query(const ls_py_call *call, size_t *bytes);
 
-/* Runs the call, with the GIL released. On a GPU, `resources` lends the stream and workspace. */
+/* Runs the call, with the GIL released. On a GPU, `resources` lends the stream and workspace. It
+ * gives LS_PY_BROKE_OFF in place of -1 if some of the call's kernels may have been queued. */
+enum { LS_PY_BROKE_OFF = -2 };
 int ls_py_run(const ls_py_call *call, PyObject *resources);
 
 /* ---- dlpack.c ---- */

@@ -64,7 +64,8 @@ static int check_version(uint32_t major) {
   return -1;
 }
 
-/* Reads a capsule without consuming it. */
+/* Reads a capsule without consuming it, so its own destructor calls the deleter, as DLPack's Python
+ * specification has it. An unversioned one has no flags, and is taken to be writable. */
 static int read_capsule(PyObject *capsule, ls_py_operand *operand, int *is_writable) {
   *is_writable = 1;
   if (!PyCapsule_IsValid(capsule, "dltensor_versioned")) {

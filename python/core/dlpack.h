@@ -1,5 +1,5 @@
-/* The few structs of DLPack's ABI, major version 1, that the extension reads. A test compares their
- * layout with that of the real header. */
+/* The few structs of DLPack's ABI, as of version 1.3, that the extension reads. A test compares
+ * their layout with that of the real header. */
 #ifndef LS_PYTHON_DLPACK_H
 #define LS_PYTHON_DLPACK_H
 
@@ -21,11 +21,11 @@ enum { LS_DL_READ_ONLY = 1, LS_DL_COPIED = 2 };
 /* An unversioned capsule begins with this. */
 typedef struct ls_dl_tensor {
   char *data;
-  int32_t device_kind, device_index;
+  int32_t device_kind, device_index; /* dlpack.h lets managed memory have index 0 on any card */
   int32_t rank;
   uint8_t type_code, type_bits;
   uint16_t type_lanes;
-  const int64_t *shape, *strides; /* `strides` may be NULL */
+  const int64_t *shape, *strides; /* `strides` may be NULL before version 1.2 */
   uint64_t byte_offset;
 } ls_dl_tensor;
 
@@ -39,7 +39,8 @@ typedef struct ls_dl_versioned {
 typedef struct ls_dl_exchange {
   uint32_t major, minor;
   void *unread[4];
-  /* May be NULL. The view is good until Python code next runs. */
+  /* May be NULL. It orders no streams. dlpack.h vouches for the view only until Python code next
+   * runs, so we copy its shape and strides, and count on the array to keep its memory. */
   int (*view)(void *array, ls_dl_tensor *view);
 } ls_dl_exchange;
 

@@ -95,15 +95,15 @@ static int read_option(int field, PyObject *value, ls_py_call *call) {
   lanesort_options *options = &call->options;
   int read = -1;
   switch (field) {
-    case AXIS: return read_int32(value, "axis", &call->axis);
-    case K: return read_integer(value, "k", INT64_MAX, &call->k);
+    case AXIS: return read_int32(value, "axis", &call->request.axis);
+    case K: return read_integer(value, "k", INT64_MAX, &call->request.k);
     case BITS: return read_bits(value, call);
     case THREADS: return read_threads(value, &options->threads);
     case DESCENDING: options->descending = read = PyObject_IsTrue(value); break;
     case RELATIVE: options->relative_indices = read = PyObject_IsTrue(value); break;
     case SORTED: options->unsorted = read = PyObject_Not(value); break;
     case NAN_RULE: options->nan = (lanesort_nan)(read = choose(value, &nan_rules)); break;
-    case SIDE: call->side = (lanesort_side)(read = choose(value, &sides)); break;
+    case SIDE: call->request.side = (lanesort_side)(read = choose(value, &sides)); break;
     case ALGORITHM:
       options->algorithm = (lanesort_algorithm)(read = choose(value, &algorithms));
       break;
@@ -118,10 +118,7 @@ static int read_option(int field, PyObject *value, ls_py_call *call) {
 int ls_py_read_options(PyObject *operation, PyObject *options, ls_py_call *call) {
   const int chosen = choose(operation, &operations);
   if (chosen < 0) return -1;
-  call->operation = (ls_py_operation)chosen;
-  call->axis = -1;
-  call->k = 0;
-  call->side = LANESORT_LEFT;
+  call->request = (ls_py_request){(ls_py_operation)chosen, .axis = -1};
   call->index_type = LANESORT_I64;
   call->options = (lanesort_options){0};
   PyObject *name = NULL, *value = NULL;

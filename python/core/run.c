@@ -19,30 +19,7 @@ static lanesort_status operate(const ls_py_call *call, lanesort_options *options
   const lanesort_tensor *at[LS_PY_PLACES];
   for (int i = 0; i < LS_PY_PLACES; i++)
     at[i] = call->operands[i].array ? &call->operands[i].tensor : NULL;
-  const lanesort_tensor *keys = at[LS_PY_KEYS], *keys_out = at[LS_PY_KEYS_OUT],
-                        *indices_out = at[LS_PY_INDICES_OUT];
-  options->starts = at[LS_PY_STARTS];
-  options->lengths = at[LS_PY_LENGTHS];
-  options->offsets = at[LS_PY_OFFSETS];
-  options->status = at[LS_PY_STATUS] ? at[LS_PY_STATUS]->data : NULL;
-
-  switch (call->operation) {
-    case LS_PY_SORT:
-      return lanesort_sort_by_key(keys, at[LS_PY_VALUES], call->axis, keys_out,
-                                  at[LS_PY_VALUES_OUT], indices_out, options);
-    case LS_PY_KTH: return lanesort_kth(keys, call->axis, call->k, keys_out, indices_out, options);
-    case LS_PY_MERGE:
-      return lanesort_merge_by_key(keys, at[LS_PY_VALUES], at[LS_PY_OTHER_KEYS],
-                                   at[LS_PY_OTHER_VALUES], call->axis, keys_out,
-                                   at[LS_PY_VALUES_OUT], indices_out, options);
-    case LS_PY_SEARCH:
-      return lanesort_searchsorted(keys, at[LS_PY_SORTER], at[LS_PY_OTHER_KEYS], call->side,
-                                   indices_out, options);
-    case LS_PY_TOP_K: break;
-  }
-  const lanesort_mode mode = options->descending ? LANESORT_LARGEST : LANESORT_SMALLEST;
-  options->descending = 0;
-  return lanesort_top_k(keys, call->axis, call->k, mode, keys_out, indices_out, options);
+  return ls_py_operate(call->request, at, options);
 }
 
 /* The library takes the status as a bare address, so it cannot check this. */
@@ -65,7 +42,7 @@ int ls_py_query(const ls_py_call *call, size_t *bytes) {
   return ls_py_raise_if_failed(status);
 }
 
-static int run_on(const ls_py_call *call, void *stream, void *workspace, size_t bytes) {
+static lanesort_status run_on(const ls_py_call *call, void *stream, void *workspace, size_t bytes) {
   lanesort_options options = call->options;
   options.stream = stream;
   options.workspace = workspace;
@@ -73,24 +50,32 @@ static int run_on(const ls_py_call *call, void *stream, void *workspace, size_t 
   PyThreadState *thread = PyEval_SaveThread();
   const lanesort_status status = operate(call, &options);
   PyEval_RestoreThread(thread);
-  return ls_py_raise_if_failed(status);
+  return status;
+}
+
+static int run_on_lent(const ls_py_call *call, PyObject *lent, size_t bytes) {
+  PyObject *owner = NULL;
+  unsigned long long stream = 0, workspace = 0;
+  if (!PyArg_ParseTuple(lent, "KKO", &stream, &workspace, &owner)) return -1;
+  const lanesort_status status =
+      /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+      run_on(call, (void *)(uintptr_t)stream, (void *)(uintptr_t)workspace, bytes);
+  if (!ls_py_raise_if_failed(status)) return 0;
+  return status == LANESORT_ERROR_DRIVER || status == LANESORT_ERROR_MEMORY ? LS_PY_BROKE_OFF : -1;
 }
 
 int ls_py_run(const ls_py_call *call, PyObject *resources) {
   const ls_py_operand *keys = &call->operands[LS_PY_KEYS];
   if (keys->array && check_status_device(call)) return -1;
-  if (!keys->array || keys->tensor.device.kind == LANESORT_CPU) return run_on(call, NULL, NULL, 0);
+  if (!keys->array || keys->tensor.device.kind == LANESORT_CPU)
+    return ls_py_raise_if_failed(run_on(call, NULL, NULL, 0));
   size_t bytes = 0;
   if (ls_py_query(call, &bytes)) return -1;
 
   PyObject *lent = PyObject_CallFunction(resources, "Oin", keys->array, keys->tensor.device.index,
                                          (Py_ssize_t)bytes);
   if (!lent) return -1;
-  PyObject *owner = NULL;
-  unsigned long long stream = 0, workspace = 0;
-  const int failed = !PyArg_ParseTuple(lent, "KKO", &stream, &workspace, &owner) ||
-                     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-                     run_on(call, (void *)(uintptr_t)stream, (void *)(uintptr_t)workspace, bytes);
+  const int result = run_on_lent(call, lent, bytes);
   Py_DECREF(lent);
-  return -failed;
+  return result;
 }

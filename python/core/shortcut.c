@@ -29,26 +29,27 @@ static int find_output_shape(const ls_py_call *call, int64_t *shape) {
   const ls_py_operand *other = &call->operands[LS_PY_OTHER_KEYS],
                       *offsets = &call->operands[LS_PY_OFFSETS];
   const ls_py_operand *model =
-      call->operation == LS_PY_SEARCH ? other : &call->operands[LS_PY_KEYS];
+      call->request.operation == LS_PY_SEARCH ? other : &call->operands[LS_PY_KEYS];
   if (!model->array) return -1;
-  int rank = model->tensor.rank, axis = call->axis < 0 ? call->axis + rank : call->axis;
+  int rank = model->tensor.rank,
+      axis = call->request.axis < 0 ? call->request.axis + rank : call->request.axis;
   if (axis < 0 || axis >= rank) return -1;
   memcpy(shape, model->shape, (size_t)rank * sizeof *shape);
-  if (call->operation == LS_PY_SORT || call->operation == LS_PY_SEARCH) return rank;
-  if (call->operation == LS_PY_MERGE) {
+  if (call->request.operation == LS_PY_SORT || call->request.operation == LS_PY_SEARCH) return rank;
+  if (call->request.operation == LS_PY_MERGE) {
     if (!other->array || other->tensor.rank != rank) return -1;
     return __builtin_add_overflow(shape[axis], other->shape[axis], &shape[axis]) ? -1 : rank;
   }
 
   const int is_ragged = offsets->array || call->operands[LS_PY_LENGTHS].array;
-  if (call->k < 0 || (!is_ragged && call->k > shape[axis])) return -1;
+  if (call->request.k < 0 || (!is_ragged && call->request.k > shape[axis])) return -1;
   if (offsets->array) {
     if (rank != 1 || offsets->tensor.rank != 1) return -1;
     shape[0] = offsets->shape[0] - 1;
     axis = rank++;
   }
-  shape[axis] = call->k;
-  if (call->operation == LS_PY_TOP_K) return rank;
+  shape[axis] = call->request.k;
+  if (call->request.operation == LS_PY_TOP_K) return rank;
   memmove(&shape[axis], &shape[axis + 1], (size_t)(rank - 1 - axis) * sizeof *shape);
   return rank - 1;
 }
@@ -81,7 +82,7 @@ static PyObject *make_outputs(const framework *from, PyObject *names, ls_py_call
   const int rank = find_output_shape(call, extents);
   if (rank < 0) return NULL;
   PyObject *shape =
-      call->operation == LS_PY_SORT ? Py_NewRef(Py_None) : ls_py_tuple_of(extents, rank);
+      call->request.operation == LS_PY_SORT ? Py_NewRef(Py_None) : ls_py_tuple_of(extents, rank);
   const Py_ssize_t count = PyTuple_Size(names);
   PyObject *made = shape ? PyTuple_New(count) : NULL;
   for (Py_ssize_t i = 0; made && i < count; i++) {
@@ -127,8 +128,11 @@ PyObject *ls_py_shortcut(PyObject *Py_UNUSED(module), PyObject *arguments) {
     outputs = targets == Py_None ? make_outputs(&from, names, &call)
                                  : take_outputs(&from, names, targets, &call);
   }
-  if (outputs && !ls_py_run(&call, from.resources)) return outputs;
+  const int result = outputs ? ls_py_run(&call, from.resources) : -1;
+  if (!result) return outputs;
   Py_XDECREF(outputs);
+  /* A sort in place may be half done, and a second try would sort what it left. */
+  if (result == LS_PY_BROKE_OFF && targets != Py_None) return NULL;
   if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) return NULL;
   PyErr_Clear();
   return Py_NewRef(Py_None);

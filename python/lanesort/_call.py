@@ -54,6 +54,10 @@ class Call(NamedTuple):
     def is_ragged(self) -> bool:
         return "lengths" in self.inputs or "offsets" in self.inputs
 
+    def pads(self) -> bool:
+        """Whether a short row's items are followed by padding, at index -1."""
+        return self.is_ragged() and self.operation != "sort"
+
     def sources(self, output: str) -> list[str]:
         """The inputs whose items an output gets, and whose dtype it has. Indices count along them
         laid end to end. Indices and the status have none."""

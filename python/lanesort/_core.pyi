@@ -32,7 +32,8 @@ def shortcut(
     targets: tuple[Any, ...] | None,  # an array or None for each output; None makes new ones
     /,
 ) -> tuple[Any, ...] | None:
-    """Runs a call and returns its outputs, or None if anything is unusual or fails."""
+    """Runs a call and returns its outputs, or None if anything is unusual or fails. It raises only
+    if a GPU may have begun to write `targets`."""
 
 def read_capsule(
     capsule: object, /

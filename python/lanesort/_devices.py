@@ -6,7 +6,7 @@ from . import _core
 
 
 def _parse(device: object) -> tuple[int, int]:
-    match = re.fullmatch(r"cpu|(cuda)(?::(\d{1,9}))?", str(device))
+    match = re.fullmatch(r"cpu(?::0)?|(cuda)(?::(\d{1,9}))?", str(device))
     if not match:
         raise ValueError(f"device must be 'cpu', 'cuda' or 'cuda:N', not {device!r}")
     return int(bool(match[1])), int(match[2] or 0)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _CUDA = (2, 13)  # DLPack's device and managed memory
 _LEGACY_STREAM = 1  # DLPack forbids 0, and the CUDA driver knows this handle too
+_VERSION = (1, 3)  # as in core/dlpack.h; a producer may hold back what is newer, such as float8
 
 
 class _Dtype(NamedTuple):
@@ -31,7 +32,11 @@ class _Dtype(NamedTuple):
 
 
 class _StreamProbe:
-    """The standard has no way to ask for the current stream, but `from_dlpack` must name it."""
+    """The standard has no way to ask for the current stream, but `from_dlpack` must name it.
+
+    For `__dlpack__`, None and 1 are the legacy stream and 2 the thread's own, as for the driver.
+    With -1 a consumer names none, and the legacy stream is used.
+    """
 
     def __init__(self, array: Any) -> None:
         self.array = array
@@ -51,7 +56,7 @@ class _Export:
     def __init__(self, array: Any, stream: int | None) -> None:
         self.array, self.stream = array, stream
         try:
-            self.capsule = array.__dlpack__(stream=stream, max_version=(1, 0))
+            self.capsule = array.__dlpack__(stream=stream, max_version=_VERSION)
         except TypeError:  # a producer from before DLPack 1.0
             self.capsule = array.__dlpack__(stream=stream)
         element, width, self.address, self.shape, self.strides, self.device, self.is_writable = (
@@ -76,7 +81,7 @@ class DLPackAdapter(DirectAdapter):
     def accept_output(self, out: Any, name: str) -> _Export:
         export = self.accept(out, name)
         if not export.is_writable:
-            raise ValueError(f"{name} is read-only")
+            raise ValueError(f"{name} is read-only, or its library exports only a copy of it")
         return export
 
     def dtype_name(self, dtype: Any) -> str:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _TARGET = "lanesort"
 
-# In the order of the enums of python/xla/call.h.
+# In the order of the enums of python/core/operate.h.
 _OPERATIONS = ("sort", "top_k", "kth", "merge", "searchsorted")
 _PLACES = (
     ("keys", "a", "table"),
@@ -35,6 +35,7 @@ _PLACES = (
     ("keys_out",),
     ("values_out",),
     ("indices_out",),
+    ("status",),
 )
 
 

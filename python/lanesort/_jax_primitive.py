@@ -19,6 +19,7 @@ from jax.interpreters import ad, batching, mlir, xla
 
 from . import _jax_lowering, _jax_segments
 from ._call import Call, Options
+from ._derivatives import run_with_positions
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -129,7 +130,7 @@ def _jvp(
     call = _call(primals, **params)
     moving = {n: t for n, t in zip(call.inputs, tangents, strict=True) if type(t) is not ad.Zero}
     gathered = [name for name in call.outputs if moving.keys() & call.sources(name)]
-    made, positions = _run_with_positions(call) if gathered else (bind(call), None)
+    made, positions = run_with_positions(call, bind) if gathered else (bind(call), None)
     results = [made[name] for name in call.outputs]
     derivatives = []
     for name, result in zip(call.outputs, results, strict=True):
@@ -139,22 +140,10 @@ def _jvp(
     return results, derivatives
 
 
-def _run_with_positions(call: Call) -> tuple[dict[str, Any], Any]:
-    """The outputs, with ties broken by position, and where along the axis their items came from."""
-    absolute = call.options._replace(relative_indices=False)
-    if "indices_out" not in call.outputs:
-        made = bind(Call(call.operation, call.inputs, (*call.outputs, "indices_out"), absolute))
-        return made, made["indices_out"]
-    made = found = bind(call)
-    if call.options.relative_indices and call.inputs.keys() & {"starts", "offsets"}:
-        found = bind(Call(call.operation, call.inputs, ("indices_out",), absolute))
-    return made, found["indices_out"]
-
-
 def _gather(call: Call, output: str, tangents: dict[str, Any], positions: Any) -> list[Any]:
     """What each source adds to an output's tangent. Padding, at position -1, gets nothing."""
     axis = _leading(call)
-    has_gaps = call.operation == "merge" or (call.operation != "sort" and call.is_ragged())
+    has_gaps = call.operation == "merge" or call.pads()
     parts, start = [], 0
     for name in call.sources(output):
         length = call.inputs[name].shape[axis]

@@ -121,7 +121,7 @@ def _give_rows(
     return is_scalar
 
 
-def _integer(value: Any, name: str) -> int:
+def as_integer(value: Any, name: str) -> int:
     # A tracer's symbolic integer stays as it is.
     if type(value) is int or type(value).__name__ == "SymInt":
         return value  # type: ignore[no-any-return]
@@ -132,12 +132,12 @@ def _integer(value: Any, name: str) -> int:
 
 def _settle_options(adapter: Adapter, options: dict[str, Any], rank: int) -> None:
     """Gives each option the type that `Options` states."""
-    axis = _integer(options.get("axis", -1), "axis")
+    axis = as_integer(options.get("axis", -1), "axis")
     if not -rank <= axis < rank:
         raise ValueError(f"axis {axis} is out of range for keys of rank {rank}")
     options["axis"] = axis - rank if axis >= 0 else axis
 
-    k = options["k"] = _integer(options.get("k", 0), "k")
+    k = options["k"] = as_integer(options.get("k", 0), "k")
     if k < 0:
         raise ValueError(f"k is {k}, which is negative")
 
@@ -149,12 +149,18 @@ def _settle_options(adapter: Adapter, options: dict[str, Any], rank: int) -> Non
     if bits is not None:
         if not isinstance(bits, tuple | list) or len(bits) != 2:
             raise TypeError(f"bits must be a pair (begin, end), not {bits!r}")
-        options["bits"] = _integer(bits[0], "bits[0]"), _integer(bits[1], "bits[1]")
+        options["bits"] = as_integer(bits[0], "bits[0]"), as_integer(bits[1], "bits[1]")
 
     dtype = options.get("index_dtype", "int64")
-    options["index_dtype"] = dtype if isinstance(dtype, str) else adapter.dtype_name(dtype)
+    try:
+        options["index_dtype"] = dtype if isinstance(dtype, str) else adapter.dtype_name(dtype)
+    except TypeError:  # it is no dtype of this framework
+        options["index_dtype"] = None
     if options["index_dtype"] not in INDEX_TYPES:
-        raise TypeError(f"index_dtype must be int64 or int32, not {dtype!r}")
+        raise TypeError(
+            "index_dtype must be int64 or int32, by name or as a dtype of the keys' framework, "
+            f"not {dtype!r}"
+        )
 
 
 def _label_targets(outputs: tuple[str, ...], out: Any, status: Any) -> dict[str, tuple[str, Any]]:

@@ -8,23 +8,12 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-from ._derivatives import run_and_gather
+from ._derivatives import run_with_positions
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from ._call import Call
-
-
-class _Namespace:
-    def concat(self, arrays: list[Tensor], /, *, axis: int) -> Tensor:
-        return torch.cat(arrays, axis)
-
-    def where(self, condition: Tensor, a: Tensor, b: Tensor, /) -> Tensor:
-        return torch.where(condition, a, b)
-
-    def take_along_axis(self, x: Tensor, indices: Tensor, /, *, axis: int) -> Tensor:
-        return torch.gather(x, axis, indices.long())
 
 
 def is_differentiated(x: Tensor) -> bool:
@@ -49,4 +38,26 @@ def differentiated_outputs(call: Call) -> list[str]:
 def run_differentiably(call: Call, run: Callable[[Call], dict[str, Tensor]]) -> dict[str, Tensor]:
     """`run` computes a call's outputs with no derivative."""
     gathered = differentiated_outputs(call)
-    return run_and_gather(_Namespace(), call, gathered, run) if gathered else run(call)
+    if not gathered:
+        return run(call)
+    pads = call.pads()  # the padding comes from the library, and all else from the gather
+    outputs = tuple(name for name in call.outputs if pads or name not in gathered)
+    made, positions = run_with_positions(call.with_operands(call.inputs, outputs), run)
+    for name in gathered:
+        items = _gather(call, name, positions.clamp(min=0) if pads else positions)
+        made[name] = torch.where(positions >= 0, items, made[name]) if pads else items
+    return {name: made[name] for name in call.outputs}
+
+
+def _gather(call: Call, output: str, positions: Tensor) -> Tensor:
+    axis = call.options.axis
+    sources = [call.inputs[name] for name in call.sources(output)]
+    source = sources[0] if len(sources) == 1 else torch.cat(sources, axis)
+    shape = list(source.shape)
+    if call.is_ragged() and shape[axis] == 0:  # padding reads position 0, so there must be one
+        source = source.sum(axis, keepdim=True)
+    if "offsets" in call.inputs:
+        shape = [-1]
+    else:
+        shape[axis] = 1 if call.operation == "kth" else positions.shape[axis]
+    return torch.gather(source, axis, positions.reshape(shape).long()).reshape(positions.shape)

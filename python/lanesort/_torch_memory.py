@@ -19,6 +19,8 @@ _DTYPES = {None: None, "int64": torch.int64, "int32": torch.int32, "uint8": torc
 
 class TensorMemory(StagingAdapter):
     def __init__(self) -> None:
+        if not hasattr(Tensor, "__dlpack_c_exchange_api__"):
+            raise ImportError(f"lanesort needs PyTorch 2.11 or later, not {torch.__version__}")
         # For `_core.shortcut`. The exchange API does not tell of the negative bit.
         self.framework: Framework = Tensor.__dlpack_c_exchange_api__, self.empty, self.resources
 

@@ -86,7 +86,7 @@ typedef struct ls_xla_runtime {
 
 /* ---- A call ---- */
 
-/* Dense, with the last axis fastest. */
+/* Dense, with the last axis fastest: the layout that jax.ffi.ffi_lowering asks for by default. */
 typedef struct ls_xla_buffer {
   size_t size;
   void *extension;

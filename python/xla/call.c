@@ -33,20 +33,20 @@ static void lay_out(ls_xla_operand *operand, const int64_t *leading_shape, int64
 const char *ls_xla_read(const ls_xla_frame *frame, ls_xla_call *call) {
   const char *fault = read_words(&frame->attributes, &call->words);
   if (fault) return fault;
-  for (int i = 0; i < LS_XLA_PLACES; i++)
+  for (int i = 0; i < LS_PY_PLACES; i++)
     call->operands[i].buffer = find_buffer(frame, call->words.operands[i].buffer);
-  const ls_xla_buffer *keys = call->operands[LS_XLA_KEYS].buffer,
+  const ls_xla_buffer *keys = call->operands[LS_PY_KEYS].buffer,
                       *result = find_buffer(frame, frame->arguments.count);
   if (!keys || !result) return foreign;
 
   const int64_t leading = keys->rank + call->words.axis;
-  for (int i = 0; i < LS_XLA_PLACES; i++) {
+  for (int i = 0; i < LS_PY_PLACES; i++) {
     const ls_xla_buffer *buffer = call->operands[i].buffer;
     if (!buffer) continue;
     if (buffer->rank > LANESORT_MAX_RANK) return "with those of vmap, an array has too many axes";
     lay_out(&call->operands[i], result->shape, leading);
   }
-  call->looped_axes = call->operands[LS_XLA_OFFSETS].buffer ? (int32_t)leading : 0;
+  call->looped_axes = call->operands[LS_PY_OFFSETS].buffer ? (int32_t)leading : 0;
   call->parts = 1;
   for (int32_t axis = 0; axis < call->looped_axes; axis++) call->parts *= result->shape[axis];
   return NULL;
@@ -70,36 +70,11 @@ static lanesort_tensor part_of(const ls_xla_call *call, int place, int64_t part,
                            device};
 }
 
-static lanesort_status operate(const ls_xla_words *words, const lanesort_tensor *const *at,
-                               lanesort_options *options) {
-  const lanesort_tensor *keys = at[LS_XLA_KEYS], *keys_out = at[LS_XLA_KEYS_OUT],
-                        *indices_out = at[LS_XLA_INDICES_OUT];
-  const int32_t axis = (int32_t)words->axis;
-  switch (words->operation) {
-    case LS_XLA_SORT:
-      return lanesort_sort_by_key(keys, at[LS_XLA_VALUES], axis, keys_out, at[LS_XLA_VALUES_OUT],
-                                  indices_out, options);
-    case LS_XLA_TOP_K:
-      options->descending = 0;
-      return lanesort_top_k(keys, axis, words->k,
-                            words->descending ? LANESORT_LARGEST : LANESORT_SMALLEST, keys_out,
-                            indices_out, options);
-    case LS_XLA_KTH: return lanesort_kth(keys, axis, words->k, keys_out, indices_out, options);
-    case LS_XLA_MERGE:
-      return lanesort_merge_by_key(keys, at[LS_XLA_VALUES], at[LS_XLA_OTHER_KEYS],
-                                   at[LS_XLA_OTHER_VALUES], axis, keys_out, at[LS_XLA_VALUES_OUT],
-                                   indices_out, options);
-    default:
-      return lanesort_searchsorted(keys, at[LS_XLA_SORTER], at[LS_XLA_OTHER_KEYS],
-                                   (lanesort_side)words->side, indices_out, options);
-  }
-}
-
 lanesort_status ls_xla_run(const ls_xla_call *call, int64_t part, lanesort_device device,
                            lanesort_options options) {
-  lanesort_tensor tensors[LS_XLA_PLACES];
-  const lanesort_tensor *at[LS_XLA_PLACES] = {0};
-  for (int i = 0; i < LS_XLA_PLACES; i++) {
+  lanesort_tensor tensors[LS_PY_PLACES];
+  const lanesort_tensor *at[LS_PY_PLACES] = {0};
+  for (int i = 0; i < LS_PY_PLACES; i++) {
     if (!call->operands[i].buffer) continue;
     tensors[i] = part_of(call, i, part, device);
     at[i] = &tensors[i];
@@ -110,11 +85,10 @@ lanesort_status ls_xla_run(const ls_xla_call *call, int64_t part, lanesort_devic
   options.nan = (lanesort_nan)words->nan;
   options.algorithm = (lanesort_algorithm)words->algorithm;
   options.threads = (int32_t)words->threads;
-  options.starts = at[LS_XLA_STARTS];
-  options.lengths = at[LS_XLA_LENGTHS];
-  options.offsets = at[LS_XLA_OFFSETS];
   options.relative_indices = (int32_t)words->relative_indices;
   options.unsorted = (int32_t)words->unsorted;
   options.bits = words->has_bits ? &bits : NULL;
-  return operate(words, at, &options);
+  const ls_py_request request = {(ls_py_operation)words->operation, (int32_t)words->axis, words->k,
+                                 (lanesort_side)words->side};
+  return ls_py_operate(request, at, &options);
 }

@@ -2,37 +2,17 @@
 #ifndef LS_XLA_CALL_H
 #define LS_XLA_CALL_H
 
-#include <lanesort.h>
-
+#include "../core/operate.h"
 #include "abi.h"
 
-/* These two enums and ls_xla_words have their twins in _jax_lowering.py. */
-enum { LS_XLA_SORT, LS_XLA_TOP_K, LS_XLA_KTH, LS_XLA_MERGE, LS_XLA_SEARCH };
-
-/* `a` and the table stand as the keys, and `b` and the queries as the other keys. */
-enum {
-  LS_XLA_KEYS,
-  LS_XLA_VALUES,
-  LS_XLA_OTHER_KEYS,
-  LS_XLA_OTHER_VALUES,
-  LS_XLA_STARTS,
-  LS_XLA_LENGTHS,
-  LS_XLA_OFFSETS,
-  LS_XLA_SORTER,
-  LS_XLA_KEYS_OUT,
-  LS_XLA_VALUES_OUT,
-  LS_XLA_INDICES_OUT,
-  LS_XLA_PLACES
-};
-
-/* The call's one attribute, an array of integers. */
+/* The call's one attribute, an array of integers, which _jax_lowering.py writes. */
 typedef struct ls_xla_words {
   int64_t on_gpu, operation, axis, k, descending, nan, side, unsorted, relative_indices;
   int64_t has_bits, bits_begin, bits_end, algorithm, threads;
   struct {
     int64_t buffer; /* counted through the arguments and then the results; -1 for none */
     int64_t type, width;
-  } operands[LS_XLA_PLACES];
+  } operands[LS_PY_PLACES];
 } ls_xla_words;
 
 typedef struct ls_xla_operand {
@@ -44,7 +24,7 @@ typedef struct ls_xla_operand {
  * broadcast. The library takes them all at once, but with offsets only a row at a time. */
 typedef struct ls_xla_call {
   ls_xla_words words;
-  ls_xla_operand operands[LS_XLA_PLACES];
+  ls_xla_operand operands[LS_PY_PLACES];
   int32_t looped_axes;
   int64_t parts; /* how many calls of the library those axes make */
 } ls_xla_call;

@@ -29,7 +29,7 @@ static lanesort_status run_parts(const ls_xla_call *call, lanesort_device device
 }
 
 /* XLA hands freed memory only to later work on its stream, so the workspace may go back as soon as
- * the kernels are queued. */
+ * the kernels are queued. The ScratchAllocator of XLA's ffi.h does the same. */
 static ls_xla_error *run_in_workspace(const ls_xla_frame *frame, const ls_xla_call *call,
                                       lanesort_device device, lanesort_options options) {
   ls_xla_allocate_request lent = {sizeof lent, .context = frame->context,
@@ -44,6 +44,8 @@ static ls_xla_error *run_in_workspace(const ls_xla_frame *frame, const ls_xla_ca
   return error ? error : error_of(frame, status);
 }
 
+/* XLA's ordinal is taken for CUDA's, which c_api.h does not promise. The library would refuse the
+ * stream if it were not. */
 static ls_xla_error *run_on_gpu(const ls_xla_frame *frame, const ls_xla_call *call) {
   ls_xla_device_request card = {sizeof card, .context = frame->context};
   ls_xla_stream_request queue = {sizeof queue, .context = frame->context};
@@ -61,8 +63,8 @@ static ls_xla_error *run_on_gpu(const ls_xla_frame *frame, const ls_xla_call *ca
 }
 
 /* XLA drops, without a word, a handler whose version is newer than its own or long out of date.
- * Minor versions only append to the ABI, so this one claims whichever the runtime has. An early
- * runtime does not show itself here, and takes 1.
+ * Minor versions only append to the ABI (c_api.h), so this one claims whichever the runtime has. An
+ * early runtime does not show itself here, and takes 1.
  *
  * It claims no trait: a workspace that is borrowed for each run cannot be recorded in a graph. */
 static void describe(const ls_xla_runtime *runtime, ls_xla_metadata *metadata) {
@@ -71,6 +73,8 @@ static void describe(const ls_xla_runtime *runtime, ls_xla_metadata *metadata) {
   metadata->traits = 0;
 }
 
+/* It is registered for the execute stage alone, the only one in which buffers may be touched
+ * (c_api.h). No result is declared to alias an argument, so arguments are never written. */
 LANESORT_API ls_xla_error *lanesort_xla_handler(const ls_xla_frame *frame) {
   if (frame->extension && frame->extension->kind == LS_XLA_METADATA_EXTENSION) {
     describe(frame->runtime, frame->extension->metadata);

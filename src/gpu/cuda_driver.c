@@ -279,6 +279,8 @@ lanesort_status ls_gpu_load(const ls_gpu *gpu, ls_kernel kernel) {
   return check(set_up(load_kernel, on, (int)kernel), "loading a kernel");
 }
 
+/* A kernel that starts early must itself wait for the one before [cuLaunchKernelEx], which code for
+ * a card before sm_90 cannot. */
 lanesort_status ls_gpu_launch(const ls_gpu *gpu, ls_launch launch, const void *params) {
   LS_TRY(ls_gpu_load(gpu, launch.kernel));
   void *arguments[] = {(void *)params};

@@ -1,5 +1,30 @@
 """A library that lanesort has never heard of: NumPy or CuPy, hidden behind the standards."""
 
+import ctypes
+
+
+class _Fields(ctypes.Structure):
+    """DLPack's DLManagedTensorVersioned."""
+
+    _fields_ = (
+        *((name, ctypes.c_uint32) for name in ("major", "minor")),
+        *((name, ctypes.c_void_p) for name in ("manager", "deleter")),
+        ("flags", ctypes.c_uint64),
+        ("data", ctypes.c_void_p),
+        *((name, ctypes.c_int32) for name in ("device_kind", "device_index", "rank")),
+        *((name, ctypes.c_uint8) for name in ("type_code", "type_bits")),
+        ("type_lanes", ctypes.c_uint16),
+        *((name, ctypes.c_void_p) for name in ("shape", "strides")),
+        ("byte_offset", ctypes.c_uint64),
+    )
+
+
+def fields_of(capsule):
+    """Those of a versioned capsule, which a test may change to pose as another producer."""
+    signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    get_pointer = signature(("PyCapsule_GetPointer", ctypes.pythonapi))
+    return _Fields.from_address(get_pointer(capsule, b"dltensor_versioned"))
+
 
 class Exporter:
     """An array that offers nothing but DLPack."""

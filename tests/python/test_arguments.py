@@ -89,6 +89,7 @@ def test_none_skips_an_output(framework):
         ({"threads": 0}, ValueError, "threads must be at least 1"),
         ({"threads": "2"}, TypeError, "threads must be an integer"),
         ({"index_dtype": "int16"}, TypeError, "index_dtype"),
+        ({"index_dtype": 3}, TypeError, "index_dtype"),
         ({"index_dtype": "int32"}, TypeError, r"out\[1\] has dtype .*int64"),
     ],
 )

@@ -1,11 +1,9 @@
 """Holds python/xla/abi.h against the header that the installed jaxlib ships."""
 
-import subprocess
-from pathlib import Path
-
 import pytest
 
 from jax_support import jax
+from layouts import check_claims, same_members
 
 pytestmark = pytest.mark.jax
 
@@ -61,17 +59,8 @@ def claims():
         ours, theirs = f"ls_xla_{short}", f"XLA_FFI_{foreign}"
         if REQUEST in members:  # the handler makes these, so they must be whole
             yield f"sizeof({ours}) == sizeof({theirs})"
-        for member in members.split():
-            a, b = member.split(":")[0], member.split(":")[-1]
-            yield f"offsetof({ours}, {a}) == offsetof({theirs}, {b})"
-            yield f"sizeof({ours}{{}}.{a}) == sizeof({theirs}{{}}.{b})"
+        yield from same_members(ours, theirs, members)
 
 
 def test_the_declared_abi_is_that_of_jaxlib():
-    """As C++, since the header in jaxlib is not quite C."""
-    source = '#include "abi.h"\n#include <xla/ffi/api/c_api.h>\n'
-    source += "".join(f'static_assert({claim}, "{claim}");\n' for claim in claims())
-    folders = Path(__file__).parents[2] / "python" / "xla", jax.ffi.include_dir()
-    command = ["c++", "-xc++", "-fsyntax-only", "-I", folders[0], "-isystem", folders[1], "-"]
-    compiled = subprocess.run(command, input=source, text=True, capture_output=True)
-    assert compiled.returncode == 0, compiled.stderr
+    check_claims(claims(), "xla/abi.h", "xla/ffi/api/c_api.h", jax.ffi.include_dir())

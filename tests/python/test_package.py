@@ -45,6 +45,7 @@ def test_the_version_is_the_headers():
 def test_devices_are_named_or_refused_with_the_reason():
     assert lanesort.device_name("cpu") in ("avx512", "avx2", "neon", "portable")
     lanesort.preload("cpu")
+    assert lanesort.device_name("cpu:0") == lanesort.device_name("cpu")
     for ask in (lanesort.device_name, lanesort.preload):
         with pytest.raises(RuntimeError, match="CUDA driver"):
             ask("cuda:999")

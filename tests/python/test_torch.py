@@ -1,8 +1,5 @@
 """What is special to PyTorch: autograd, lazy negation, and tensors that are not plain memory."""
 
-import subprocess
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -177,10 +174,12 @@ def test_meta_tensors_give_shapes_and_errors(torch):
         lanesort.top_k(keys, 6)
 
 
-def test_the_dlpack_structs_match_the_real_header(torch):
-    include = Path(torch.__file__).parent / "include"
-    source = Path(__file__).with_name("dlpack_layout.h")
-    subprocess.run(["cc", "-fsyntax-only", "-xc", f"-I{include}", source], check=True)
+def test_a_pytorch_that_is_too_old_is_named(torch, monkeypatch):
+    from lanesort import _torch_memory
+
+    monkeypatch.setattr(_torch_memory, "Tensor", object)
+    with pytest.raises(ImportError, match=r"needs PyTorch 2\.11"):
+        _torch_memory.TensorMemory()
 
 
 def test_frameworks_do_not_mix(x):

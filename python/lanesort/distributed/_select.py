@@ -6,7 +6,6 @@ The offers are joined in order of rank, so ties among them still go to the lower
 from __future__ import annotations
 
 import contextlib
-import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,20 +14,14 @@ from torch import Tensor
 
 import lanesort
 
+from .._perform import as_integer
 from .._types import IndexDtype, ValuesIndices
 from ._ranks import Ranks
 from ._sort import globalize
 
 
-def _integer(value: Any, name: str) -> int:
-    try:
-        return operator.index(value)
-    except TypeError:
-        raise TypeError(f"{name} must be an integer, not {value!r}") from None
-
-
 def _checked_sizes(shard_sizes: Sequence[int], ranks: Ranks, size: int) -> list[int]:
-    sizes = [_integer(size, "each of shard_sizes") for size in shard_sizes]
+    sizes = [as_integer(size, "each of shard_sizes") for size in shard_sizes]
     if len(sizes) != ranks.count or min(sizes) < 0 or sizes[ranks.me] != size:
         raise ValueError(
             f"shard_sizes is {sizes}, and must hold the lengths of {ranks.count} shards, "
@@ -49,7 +42,7 @@ def select_shards(
     ranks = Ranks(group, x)
     with ranks.sharing_errors() if shard_sizes is None else contextlib.nullcontext():
         ranks.check(x, "x")
-        k, axis = _integer(k, "k"), _integer(axis, "axis")
+        k, axis = as_integer(k, "k"), as_integer(axis, "axis")
         if not -x.ndim <= axis < x.ndim:
             raise ValueError(f"axis {axis} is out of range for the shape {tuple(x.shape)}")
         axis %= x.ndim

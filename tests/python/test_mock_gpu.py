@@ -1,0 +1,113 @@
+"""The extension's GPU path, over a CUDA driver that runs nothing and notes each launch's stream.
+
+A process has one driver, so each check runs in a new one, with this file as its program.
+"""
+
+import ctypes
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import foreign
+import lanesort
+from lanesort import _core
+
+FUNCTIONS = Path(__file__).parents[2] / "src/gpu/cuda_functions.def"
+
+# The driver's other functions only succeed. The attributes are numbered as in cuda.h.
+DRIVER = """
+int launches, failing_launch = -1;
+long last_stream;
+int cuDriverGetVersion(int *version) { return *version = 99000, 0; }
+int cuDeviceGetCount(int *count) { return *count = 1, 0; }
+int cuCtxGetDevice(int *device) { return *device = 0, 0; }
+int cuDeviceGetAttribute(int *value, int asked) {
+  return *value = asked == 1 ? 1024 : asked == 16 ? 132 : asked == 97 ? 227 << 10 : 1 << 30, 0;
+}
+int cuLaunchKernelEx(const long *config) {
+  return last_stream = config[4], launches++ == failing_launch ? 999 : 0;
+}
+"""
+
+
+def as_cuda_capsule(array):
+    capsule = array.__dlpack__(max_version=(1, 0))
+    foreign.fields_of(capsule).device_kind = 2
+    return capsule
+
+
+class CudaArray(foreign.Array):
+    def __dlpack__(self, *, stream=None, max_version=None):
+        self.library.ordered.append(stream)
+        return as_cuda_capsule(self.hidden)
+
+    def __dlpack_device__(self):
+        return 2, 0
+
+
+class CudaLibrary(foreign.Library):
+    def __init__(self, stream):
+        super().__init__(np, CudaArray)
+        self.stream, self.ordered = stream, []
+
+    def from_dlpack(self, x):
+        x.__dlpack__(stream=self.stream)
+
+
+def runs_on_the_stream_that_the_library_names(driver):
+    for named, used in [(None, 1), (-1, 1), (1, 1), (2, 2), (2**40, 2**40)]:
+        library = CudaLibrary(named)
+        lanesort.sort(library.asarray(np.zeros(100_000, np.int32)))
+        assert ctypes.c_long.in_dll(driver, "last_stream").value == used
+        # After the library's own request come those for the keys, the output and the workspace.
+        assert library.ordered == [named, used, used, used]
+
+
+def does_not_try_again_after_a_sort_in_place_broke_off(driver):
+    """None from the shortcut would have its caller run the call once more."""
+    keys, workspace = np.zeros(100_000, np.int32), np.empty(1 << 22, np.uint8)
+    framework = (
+        as_cuda_capsule,
+        lambda *_: keys.copy(),
+        lambda *_: (0, workspace.ctypes.data, None),
+    )
+
+    def sort_with_its_second_launch_failing(targets):
+        launches = ctypes.c_int.in_dll(driver, "launches").value
+        ctypes.c_int.in_dll(driver, "failing_launch").value = launches + 1
+        return _core.shortcut(framework, "sort", {"keys": keys}, {}, ("keys_out",), targets)
+
+    assert sort_with_its_second_launch_failing(None) is None
+    with pytest.raises(RuntimeError, match="launching a kernel"):
+        sort_with_its_second_launch_failing((keys,))
+
+
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    with pytest.raises(RuntimeError) as refusal:
+        lanesort.device_name("cuda:999")
+    if "CPU only" in str(refusal.value):
+        pytest.skip("this is a build for the CPU only")
+    names = re.findall(r"^LS_CUDA_FUNCTION\((\w+)\)", FUNCTIONS.read_text(), re.MULTILINE)
+    symbols = [name + end for name in names if f"{name}(" not in DRIVER for end in ("", "_v2")]
+    source = DRIVER + "".join(f"int {symbol}(void) {{ return 0; }}\n" for symbol in symbols)
+    path = tmp_path_factory.mktemp("driver") / "mock.so"
+    command = ["cc", "-xc", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", "-o", path, "-"]
+    subprocess.run(command, input=source, text=True, check=True)
+    return path
+
+
+@pytest.mark.parametrize(
+    "check",
+    [runs_on_the_stream_that_the_library_names, does_not_try_again_after_a_sort_in_place_broke_off],
+)
+def test_a_gpu_call(driver, check):
+    subprocess.run([sys.executable, __file__, driver, check.__name__], check=True)
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[2]](ctypes.CDLL(sys.argv[1]))  # dlopen then finds it by its soname
