@@ -62,10 +62,14 @@ static char *first_element(const ls_batch *batch, const ls_operand *operand) {
   return ls_row_start(&batch->problem->rows, operand, batch->first_row);
 }
 
+static ls_stage stage_of(const ls_batch *batch) {
+  return (ls_stage){batch->team, &batch->problem->rows, batch->first_row, batch->rows};
+}
+
 static const char *dense_input(const ls_batch *batch, const ls_operand *in, int staged,
                                char *spare) {
   if (!staged) return first_element(batch, in);
-  ls_stage_in(batch, in, spare);
+  ls_stage_in(stage_of(batch), in, spare);
   return spare;
 }
 
@@ -109,7 +113,7 @@ static void sort_keys_alone(const ls_batch *batch, ls_sorter *s) {
   } else {
     ls_sort_words(s, (ls_step){encode, NULL}, (ls_step){decode, sorted});
   }
-  if (plan->staged.keys_out) ls_stage_out(batch, sorted, &problem->keys_out);
+  if (plan->staged.keys_out) ls_stage_out(stage_of(batch), sorted, &problem->keys_out);
 }
 
 static void sort_positions(const ls_batch *batch, ls_sorter *s) {
@@ -131,7 +135,7 @@ static void write_output(const ls_batch *batch, const ls_sorter *s, ls_phase *wr
   output out = {from, staged ? scratch_of(batch).output : first_element(batch, to), to->width,
                 batch->origin};
   ls_run_phase(s, writer, &out);
-  if (staged) ls_stage_out(batch, out.to, to);
+  if (staged) ls_stage_out(stage_of(batch), out.to, to);
 }
 
 /* Makes positions count from their segments' starts. */

@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "cpu/extents.h"
 #include "cpu/spans.h"
 
 enum {
@@ -16,8 +17,6 @@ enum {
   CHAINED_ITEMS = 64,    /* fewer do not repay the searches */
   WORKER_ITEMS = 1 << 16 /* the least work that is worth waking a thread for */
 };
-
-static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 
 /* A run of each input of a row: of `a` and then of `b`. */
 typedef struct runs {

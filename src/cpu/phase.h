@@ -32,13 +32,19 @@ typedef struct ls_step {
   void *argument;
 } ls_step;
 
+static inline char *ls_words_at(const ls_sorter *s, int64_t position) {
+  return s->words + position * s->kernels->width;
+}
+
 /* Positions `begin` to `end` - 1. */
 static inline ls_slice ls_slice_of(const ls_sorter *s, int64_t begin, int64_t end) {
-  return (ls_slice){0,
-                    begin,
-                    s->shape.rows * (end - begin),
-                    {s->shape.rows, end - begin},
-                    s->words + begin * s->kernels->width};
+  return (ls_slice){
+      0, begin, s->shape.rows * (end - begin), {s->shape.rows, end - begin}, ls_words_at(s, begin)};
+}
+
+/* Takes a step, if there is one, on those positions and on this thread. */
+static inline void ls_take_step(const ls_sorter *s, ls_step step, int64_t begin, int64_t end) {
+  if (step.phase && begin < end) step.phase(s, ls_slice_of(s, begin, end), step.argument);
 }
 
 /* Runs a phase on one slice for each of the team's threads. */

@@ -1,9 +1,8 @@
 /* Plans a sort. All of the CPU back end's thresholds, but for the kernels' own, are here. */
 #include "cpu/plan.h"
 
-#include <stdlib.h>
-
 #include "cpu/bit_range.h"
+#include "cpu/extents.h"
 
 enum {
   /* Rows that interleave in memory are batched so as to use whole cache lines, within the L2. */
@@ -28,22 +27,14 @@ enum {
   COMPARED_LENGTH_2 = LS_LAST_CHANGE
 };
 
-static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
-static int64_t greatest(int64_t a, int64_t b) { return a < b ? b : a; }
-static int64_t clamp(int64_t x, int64_t limit) { return greatest(1, least(x, limit)); }
-
-static int interleaves(const ls_operand *operand) {
-  return operand->width && llabs(operand->strides[0]) < llabs(operand->step);
-}
-
 static int64_t choose_batch_rows(const ls_sort_problem *problem, int threads) {
   const int64_t length = problem->rows.length;
   int64_t rows = LS_BATCH_KEYS / length;
   if (rows > INTERLEAVED_ROWS) {
     rows -= rows % INTERLEAVED_ROWS; /* also whole groups of vector lanes */
-  } else if (interleaves(&problem->keys) || interleaves(&problem->keys_out) ||
-             interleaves(&problem->values) || interleaves(&problem->values_out) ||
-             interleaves(&problem->indices_out)) {
+  } else if (ls_interleaves(&problem->keys) || ls_interleaves(&problem->keys_out) ||
+             ls_interleaves(&problem->values) || ls_interleaves(&problem->values_out) ||
+             ls_interleaves(&problem->indices_out)) {
     const int64_t share = problem->rows.count / threads;
     rows = greatest(rows, least(least(INTERLEAVED_ROWS, INTERLEAVED_KEYS / length), share));
   }

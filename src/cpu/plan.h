@@ -3,6 +3,8 @@
 #ifndef LS_CPU_PLAN_H
 #define LS_CPU_PLAN_H
 
+#include <stdlib.h>
+
 #include "cpu/path.h"
 #include "problem.h"
 
@@ -41,6 +43,11 @@ typedef struct ls_cpu_plan {
 /* Whether the sorted codes are the whole result. Otherwise it is positions that are sorted. */
 static inline int ls_sorts_codes(const ls_sort_problem *problem) {
   return ls_keys_alone(problem) && !problem->ignored;
+}
+
+/* Whether neighbouring rows are closer in memory than a row's neighbouring elements. */
+static inline int ls_interleaves(const ls_operand *operand) {
+  return operand->width && llabs(operand->strides[0]) < llabs(operand->step);
 }
 
 /* How many of `threads` are worth sharing one row of `length` keys. */

@@ -62,7 +62,7 @@ static int64_t search(const ls_sorter *s, int64_t prefix, int greater) {
 static void repair_span(const ls_sorter *s, span part) {
   if (part.begin >= part.end) return;
   s->kernels->repair(s->keys, (ls_shape){1, part.end - part.begin}, s->segments, s->position_bits,
-                     s->words + part.begin * s->kernels->width);
+                     ls_words_at(s, part.begin));
 }
 
 static void repair_between(const ls_sorter *s, ls_slice part, void *border_runs) {

@@ -5,6 +5,7 @@
  * sorted cannot lead a search astray. */
 #include "cpu/search.h"
 
+#include "cpu/extents.h"
 #include "cpu/spans.h"
 
 enum {
@@ -12,8 +13,6 @@ enum {
   MOST_PIVOTS = 4096,
   WORKER_QUERIES = 1 << 12 /* the least work that is worth waking a thread for */
 };
-
-static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 
 typedef struct table {
   ls_codec codec;

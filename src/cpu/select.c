@@ -1,15 +1,9 @@
-/* Top-k and kth on the CPU. A batch picks each row's items, puts them in order with one call of the
- * CPU sort, and copies their keys from the input. Threads take batches, and a team the last long
- * rows. */
+/* Top-k and kth on the CPU. Threads take batches of rows, and a team the last long rows. Segments
+ * are shared by their keys. */
 #include "cpu/select.h"
 
-#include "cpu/cpu.h"
-#include "cpu/pick.h"
 #include "cpu/pieces.h"
-#include "cpu/select_plan.h"
-#include "cpu/stage.h"
-
-enum { PEELED_ROWS = 256 }; /* at a time */
+#include "cpu/select_batch.h"
 
 typedef struct call {
   const ls_select_problem *problem;
@@ -19,223 +13,18 @@ typedef struct call {
   char *workspace;
 } call;
 
-typedef struct batch {
-  const ls_select_problem *problem;
-  const ls_cpu_select_plan *plan;
-  ls_team team;
-  int64_t first_row, rows;
-  char *scratch;
-  int sorted; /* whether there is an order to follow */
-} batch;
-
-/* The window of one of a batch's rows. */
-typedef struct row_keys {
-  ls_source source;
-  int64_t start;
-} row_keys;
-
-LS_INLINE row_keys keys_of(const batch *b, int64_t i) {
-  const ls_select_problem *problem = b->problem;
-  const int64_t row = b->first_row + i, width = problem->keys.width;
-  const ls_window window = ls_select_window(problem, row);
-  ls_source source = {b->scratch, window.length,   problem->keys.step,
-                      (int)width, &problem->codec, NULL};
-  if (!window.length) return (row_keys){source, 0}; /* the keys may have no memory */
-  if (b->plan->staged) {
-    source.data = b->scratch + b->plan->scratch.staged + i * problem->rows.length * width;
-    source.step = width;
-  } else {
-    source.data = ls_row_start(&problem->rows, &problem->keys, row);
-  }
-  source.data += window.start * source.step;
-  return (row_keys){source, window.start};
-}
-
-LS_INLINE ls_items kept_of(const batch *b, int64_t i) {
-  const ls_cpu_select_plan *plan = b->plan;
-  return (ls_items){b->scratch + plan->scratch.kept_words + i * plan->kept * plan->word_width,
-                    (int64_t *)(b->scratch + plan->scratch.kept_positions) + i * plan->kept};
-}
-
-/* ---- Keeping and ordering. Both ways to keep give the most items that any row has. ---- */
-
-static void stage_keys(const batch *b) {
-  const ls_sort_problem shape = {.rows = b->problem->rows};
-  const ls_batch rows = {
-      .problem = &shape, .team = b->team, .first_row = b->first_row, .rows = b->rows};
-  ls_stage_in(&rows, &b->problem->keys, b->scratch + b->plan->scratch.staged);
-}
-
-/* Makes a short row as long as the others that it is sorted with. The filler sorts last. */
-LS_INLINE void fill(const batch *b, int64_t row, int64_t count) {
-  if (!b->plan->sorts || b->rows == 1) return;
-  char *words = kept_of(b, row).words;
-  const int64_t kept = b->plan->kept, width = b->plan->word_width;
-  for (int64_t i = count; i < kept; i++) {
-    if (width == 4) ((int32_t *)words)[i] = INT32_MAX;
-    if (width == 8) ((int64_t *)words)[i] = INT64_MAX;
-  }
-}
-
-/* Whole rows that lie back to back are encoded as one. */
-static int64_t encode_rows(const batch *b) {
-  const ls_sieve_kernels *kernels = ls_kernels_for(b->plan->word_width)->sieve;
-  const int64_t together = b->plan->dense ? b->rows : 1;
-  int64_t most = 0;
-  for (int64_t i = 0; i < b->rows; i += together) {
-    const row_keys row = keys_of(b, i);
-    const int64_t length = row.source.length;
-    kernels->fold(&row.source, (ls_span){0, together * length}, 0, kept_of(b, i).words);
-    fill(b, i, length);
-    most = length > most ? length : most;
-  }
-  return most;
-}
-
-static int64_t pick_rows(const batch *b) {
-  const ls_cpu_select_plan *plan = b->plan;
-  const ls_select_scratch *at = &plan->scratch;
-  const ls_picker picker = {
-      ls_kernels_for(plan->word_width),
-      b->team,
-      b->scratch + at->encoded,
-      b->scratch + at->words,
-      {b->scratch + at->candidate_words, (int64_t *)(b->scratch + at->candidate_positions)}};
-  int64_t most = 0;
-  for (int64_t i = 0; i < b->rows; i++) {
-    const row_keys row = keys_of(b, i);
-    const int64_t length = row.source.length;
-    const int64_t need = length > b->problem->first ? (int64_t)ls_min64(plan->need, length) : 0;
-    if (need) ls_pick(&picker, &row.source, need, plan->last_alone, kept_of(b, i));
-    fill(b, i, need);
-    most = need > most ? need : most;
-  }
-  return most;
-}
-
-/* Encodes as many rows from `first` on as are peeled together, and lists them. Keys that follow
- * each other in memory are encoded as one. */
-static int64_t encode_to_peel(const batch *b, int64_t first, ls_short_segment *rows) {
-  const ls_sieve_kernels *kernels = ls_kernels_for(b->plan->word_width)->sieve;
-  char *words = b->scratch + b->plan->scratch.encoded;
-  ls_source run = {0};
-  int64_t count = 0, used = 0;
-  for (; count < PEELED_ROWS && first + count < b->rows; count++) {
-    const ls_source row = keys_of(b, first + count).source;
-    if (used + row.length > LS_CHUNK_KEYS) break;
-    rows[count] = (ls_short_segment){(int32_t)used, (int32_t)row.length};
-    used += row.length;
-    if (!row.length || (run.length && row.data == run.data + run.length * run.step)) {
-      run.length += row.length;
-      continue;
-    }
-    kernels->fold(&run, (ls_span){0, run.length}, 0, words);
-    words += run.length * b->plan->word_width;
-    run = row;
-  }
-  kernels->fold(&run, (ls_span){0, run.length}, 0, words);
-  return count;
-}
-
-static void peel_rows(const batch *b) {
-  const ls_cpu_select_plan *plan = b->plan;
-  ls_short_segment each[PEELED_ROWS];
-  for (int64_t i = 0; i < b->rows;) {
-    const ls_segment_list rows = {each, encode_to_peel(b, i, each)};
-    ls_kernels_for(plan->word_width)
-        ->sieve->peel(b->scratch + plan->scratch.encoded, rows, plan->need,
-                      kept_of(b, i).positions);
-    i += rows.count;
-  }
-}
-
-static void order_rows(const batch *b, int64_t length) {
-  const ls_cpu_select_plan *plan = b->plan;
-  ls_sort_problem sort = ls_sort_of_words(plan->word_width, b->rows, length, plan->kept);
-  sort.keys.data = b->scratch + plan->scratch.kept_words;
-  sort.indices_out.data = b->scratch + plan->scratch.order;
-  lanesort_options options = *b->team.options;
-  options.threads = b->team.threads;
-  ls_cpu_sort(&sort, &options, b->scratch + plan->scratch.sort);
-}
-
-/* ---- Writing ---- */
-
-/* Items `begin` to `end` - 1 of row `i` of the outputs. */
-LS_INLINE void write_row(const batch *b, int64_t i, int64_t begin, int64_t end, size_t width) {
-  const ls_select_problem *problem = b->problem;
-  const ls_operand *keys_out = &problem->keys_out, *indices_out = &problem->indices_out;
-  const row_keys row = keys_of(b, i);
-  const int64_t *positions = b->plan->whole ? NULL : kept_of(b, i).positions, *order = NULL;
-  if (b->plan->peeled) positions += problem->first;
-  if (b->sorted) {
-    order = (int64_t *)(b->scratch + b->plan->scratch.order) + i * b->plan->kept + problem->first;
-  }
-  const int64_t real = row.source.length - problem->first, index_width = indices_out->width;
-  const int64_t origin = problem->relative_indices ? 0 : row.start;
-  const int64_t key_step = keys_out->step, index_step = indices_out->step;
-  char *keys = keys_out->width ? ls_row_start(&problem->rows, keys_out, b->first_row + i) : NULL;
-  char *indices = index_width ? ls_row_start(&problem->rows, indices_out, b->first_row + i) : NULL;
-  for (int64_t j = begin; j < end; j++) {
-    const void *key = &problem->padding; /* its low bytes come first */
-    int64_t index = -1;
-    if (j < real) {
-      const int64_t item = order ? order[j] : j, position = positions ? positions[item] : item;
-      key = row.source.data + position * row.source.step;
-      index = origin + position;
-    }
-    if (keys) ls_copy(keys + j * key_step, key, width);
-    if (index_width == 8) *(int64_t *)(indices + j * index_step) = index;
-    if (index_width == 4) *(int32_t *)(indices + j * index_step) = (int32_t)index;
-  }
-}
-
-/* The copies are safe from stores to the outputs, so their fields are read only once. */
-LS_INLINE void write_rows(batch b, int64_t begin, int64_t end, size_t width) {
-  const ls_select_problem problem = *b.problem;
-  const ls_cpu_select_plan plan = *b.plan;
-  b.problem = &problem;
-  b.plan = &plan;
-  for (int64_t i = 0; i < b.rows; i++) write_row(&b, i, begin, end, width);
-}
-
-static void write_slice(void *context, int64_t slice, int worker) {
-  (void)worker;
-  const batch *b = context;
-  const int64_t begin = ls_part_start(b->problem->count, b->team.threads, slice);
-  const int64_t end = ls_part_start(b->problem->count, b->team.threads, slice + 1);
-  switch (b->problem->keys.width) {
-    case 1: write_rows(*b, begin, end, 1); break;
-    case 2: write_rows(*b, begin, end, 2); break;
-    case 4: write_rows(*b, begin, end, 4); break;
-    default: write_rows(*b, begin, end, 8);
-  }
-}
-
-/* ---- Batches ---- */
-
-static void select_batch(batch b) {
-  if (b.plan->staged) stage_keys(&b);
-  if (b.plan->peeled) peel_rows(&b);
-  const int64_t most = b.plan->peeled ? 0 : b.plan->whole ? encode_rows(&b) : pick_rows(&b);
-  b.sorted = b.plan->sorts && most > 1;
-  if (b.sorted) order_rows(&b, most);
-  b.team.threads = ls_team_size(b.problem->count, b.team.threads);
-  ls_run_tasks(b.team, b.team.threads, write_slice, &b);
-}
-
 static void select_task(void *context, int64_t index, int worker) {
   const call *c = context;
   const ls_cpu_select_plan *plan = c->plan;
   const int64_t first = index * plan->batch_rows;
   const int64_t left = c->problem->rows.count - plan->shared_rows - first;
-  select_batch((batch){c->problem,
-                       plan,
-                       {1, c->options},
-                       first,
-                       (int64_t)ls_min64(plan->batch_rows, left),
-                       c->workspace + worker * c->worker_bytes,
-                       0});
+  ls_select_batch((ls_selection){c->problem,
+                                 plan,
+                                 {1, c->options},
+                                 first,
+                                 (int64_t)ls_min64(plan->batch_rows, left),
+                                 c->workspace + worker * c->worker_bytes,
+                                 0});
 }
 
 static void select_in_rows(call c) {
@@ -246,7 +35,8 @@ static void select_in_rows(call c) {
   const int64_t batches = (unshared + plan->batch_rows - 1) / plan->batch_rows;
   ls_run_tasks((ls_team){plan->workers, c.options}, batches, select_task, &c);
   for (int64_t row = unshared; row < count; row++) {
-    select_batch((batch){c.problem, plan, {plan->team, c.options}, row, 1, c.workspace, 0});
+    ls_select_batch(
+        (ls_selection){c.problem, plan, {plan->team, c.options}, row, 1, c.workspace, 0});
   }
 }
 
@@ -255,8 +45,8 @@ static void select_piece(void *context, int64_t begin, int64_t end, int worker, 
   char *scratch = c->workspace + worker * c->worker_bytes;
   while (begin < end) {
     const ls_cpu_select_plan plan = ls_cpu_plan_segment_batch(c->problem, begin, end, threads);
-    select_batch(
-        (batch){c->problem, &plan, {plan.team, c->options}, begin, plan.batch_rows, scratch, 0});
+    ls_select_batch((ls_selection){
+        c->problem, &plan, {plan.team, c->options}, begin, plan.batch_rows, scratch, 0});
     begin += plan.batch_rows;
   }
 }

@@ -1,8 +1,7 @@
 /* Plans a selection, and bounds its workspace. */
 #include "cpu/select_plan.h"
 
-#include <stdlib.h>
-
+#include "cpu/extents.h"
 #include "cpu/pick.h"
 #include "cpu/plan.h"
 #include "cpu/select.h"
@@ -29,10 +28,6 @@ enum {
   ITEM_WORK = 32,
   WORKER_WORK = 1 << 18, /* the least that is worth waking a thread for */
 };
-
-static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
-static int64_t greatest(int64_t a, int64_t b) { return a < b ? b : a; }
-static int64_t clamp(int64_t x, int64_t limit) { return greatest(1, least(x, limit)); }
 
 ls_sort_problem ls_sort_of_words(int word_width, int64_t rows, int64_t length, int64_t stride) {
   const ls_key_format format = {8 * word_width, 1, 0};
@@ -156,7 +151,7 @@ static int workers_worth_waking(const ls_rows *rows, int64_t kept, int threads) 
 static void cut_batches(ls_cpu_select_plan *plan, const ls_select_problem *problem, int threads) {
   const ls_rows *rows = &problem->rows;
   const int64_t length = greatest(rows->length, 1);
-  const int interleaved = llabs(problem->keys.strides[0]) < llabs(problem->keys.step);
+  const int interleaved = ls_interleaves(&problem->keys);
   int64_t batch_rows = BATCH_KEYS / length;
   if (interleaved)
     batch_rows = greatest(batch_rows, least(INTERLEAVED_ROWS, INTERLEAVED_KEYS / length));

@@ -1,5 +1,6 @@
 #include "cpu/spans.h"
 
+#include "cpu/extents.h"
 #include "cpu/threads.h"
 
 enum { PARTS_A_THREAD = 4 }; /* so that a thread that starts late holds nobody up */
@@ -18,7 +19,7 @@ static void run_part(void *context, int64_t part, int worker) {
   const int64_t first = ls_part_start(items, all->parts, part);
   int64_t left = ls_part_start(items, all->parts, part + 1) - first;
   for (int64_t row = first / length, begin = first % length; left; row++, begin = 0) {
-    const int64_t count = length - begin < left ? length - begin : left;
+    const int64_t count = least(length - begin, left);
     all->work(all->problem, row, begin, begin + count);
     left -= count;
   }
@@ -27,8 +28,7 @@ static void run_part(void *context, int64_t part, int worker) {
 void ls_run_spans(const ls_rows *rows, int64_t worker_items, const lanesort_options *options,
                   ls_span_work *work, const void *problem) {
   const int64_t worth = rows->count * rows->length / worker_items;
-  const int limit = ls_thread_limit(options);
-  const ls_team team = {worth < 1 ? 1 : worth < limit ? (int)worth : limit, options};
+  const ls_team team = {(int)clamp(worth, ls_thread_limit(options)), options};
   spans all = {rows, team.threads == 1 ? 1 : team.threads * PARTS_A_THREAD, work, problem};
   ls_run_tasks(team, all.parts, run_part, &all);
 }

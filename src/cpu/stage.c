@@ -8,7 +8,7 @@
 enum { STRIP = 8 };
 
 typedef struct transfer {
-  const ls_batch *batch;
+  ls_stage stage;
   const ls_operand *operand;
   char *dense;
   int outward;
@@ -62,15 +62,15 @@ void ls_copy_row(char *to, int64_t to_step, const char *from, int64_t from_step,
 static void copy_slice(void *context, int64_t slice, int worker) {
   (void)worker;
   const transfer *t = context;
-  const ls_batch *batch = t->batch;
+  const ls_stage *stage = &t->stage;
   const ls_operand *operand = t->operand;
-  const ls_rows *rows = &batch->problem->rows;
+  const ls_rows *rows = stage->rows;
   const int width = operand->width;
-  const int64_t begin = ls_part_start(rows->length, batch->team.threads, slice);
-  const int64_t length = ls_part_start(rows->length, batch->team.threads, slice + 1) - begin;
-  for (int64_t done = 0, count; done < batch->rows; done += count) {
-    const int64_t row = batch->first_row + done;
-    count = (int64_t)ls_min64(batch->rows - done, rows->shape[0] - row % rows->shape[0]);
+  const int64_t begin = ls_part_start(rows->length, stage->team.threads, slice);
+  const int64_t length = ls_part_start(rows->length, stage->team.threads, slice + 1) - begin;
+  for (int64_t done = 0, count; done < stage->count; done += count) {
+    const int64_t row = stage->first + done;
+    count = (int64_t)ls_min64(stage->count - done, rows->shape[0] - row % rows->shape[0]);
     const grid strided = {ls_row_start(rows, operand, row) + begin * operand->step,
                           operand->strides[0], operand->step};
     const grid dense = {t->dense + (done * rows->length + begin) * width, rows->length * width,
@@ -79,12 +79,12 @@ static void copy_slice(void *context, int64_t slice, int worker) {
   }
 }
 
-void ls_stage_in(const ls_batch *batch, const ls_operand *from, char *dense) {
-  transfer t = {batch, from, dense, 0};
-  ls_run_tasks(batch->team, batch->team.threads, copy_slice, &t);
+void ls_stage_in(ls_stage stage, const ls_operand *from, char *dense) {
+  transfer t = {stage, from, dense, 0};
+  ls_run_tasks(stage.team, stage.team.threads, copy_slice, &t);
 }
 
-void ls_stage_out(const ls_batch *batch, char *dense, const ls_operand *to) {
-  transfer t = {batch, to, dense, 1};
-  ls_run_tasks(batch->team, batch->team.threads, copy_slice, &t);
+void ls_stage_out(ls_stage stage, char *dense, const ls_operand *to) {
+  transfer t = {stage, to, dense, 1};
+  ls_run_tasks(stage.team, stage.team.threads, copy_slice, &t);
 }

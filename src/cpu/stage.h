@@ -1,14 +1,22 @@
-/* Copies between a batch's rows of a strided operand and a dense array. */
+/* Copies between some rows of a strided operand and a dense array. */
 #ifndef LS_CPU_STAGE_H
 #define LS_CPU_STAGE_H
 
-#include "cpu/batch.h"
+#include "cpu/threads.h"
+#include "problem.h"
+
+/* Rows `first` to `first` + `count` - 1, and the team that copies them. */
+typedef struct ls_stage {
+  ls_team team;
+  const ls_rows *rows;
+  int64_t first, count;
+} ls_stage;
 
 /* Steps are in bytes. */
 void ls_copy_row(char *to, int64_t to_step, const char *from, int64_t from_step, int64_t length,
                  int width);
 
-void ls_stage_in(const ls_batch *batch, const ls_operand *from, char *dense);
-void ls_stage_out(const ls_batch *batch, char *dense, const ls_operand *to);
+void ls_stage_in(ls_stage stage, const ls_operand *from, char *dense);
+void ls_stage_out(ls_stage stage, char *dense, const ls_operand *to);
 
 #endif
