@@ -15,6 +15,11 @@ void ls_cpu_sort(const ls_sort_problem *problem, const lanesort_options *options
 void ls_cpu_sort_windows(const ls_sort_problem *problem, const ls_segments *windows,
                          const lanesort_options *options, void *workspace);
 
+/* One of a series of sorts, each of one row or on one thread. `wide_batches` starts at zero, and
+ * carries from each to the next what it learned of the keys. */
+void ls_cpu_sort_next(const ls_sort_problem *problem, const lanesort_options *options,
+                      void *workspace, int *wide_batches);
+
 /* `problem` is an ls_ragged_problem, whose offsets are good. */
 lanesort_workspace_size ls_cpu_ragged_size(const void *problem, const lanesort_options *options);
 void ls_cpu_ragged_sort(const void *problem, const lanesort_options *options, void *workspace);

@@ -7,7 +7,10 @@
 #include "cpu/plan.h"
 #include "cpu/stage.h"
 
-enum { PEELED_ROWS = 256 }; /* at a time */
+enum {
+  PEELED_ROWS = 256, /* at a time */
+  STAGED_SHARE = 8   /* copying whole rows pays if their windows hold 1/8 of the keys */
+};
 
 /* The window of one of a batch's rows. */
 typedef struct row_keys {
@@ -22,7 +25,7 @@ LS_INLINE row_keys keys_of(const ls_selection *b, int64_t i) {
   ls_source source = {b->scratch, window.length,   problem->keys.step,
                       (int)width, &problem->codec, NULL};
   if (!window.length) return (row_keys){source, 0}; /* the keys may have no memory */
-  if (b->plan->staged) {
+  if (b->staged) {
     source.data = b->scratch + b->plan->scratch.staged + i * problem->rows.length * width;
     source.step = width;
   } else {
@@ -130,7 +133,7 @@ static void order_rows(const ls_selection *b, int64_t length) {
   sort.indices_out.data = b->scratch + plan->scratch.order;
   lanesort_options options = *b->team.options;
   options.threads = b->team.threads;
-  ls_cpu_sort(&sort, &options, b->scratch + plan->scratch.sort);
+  ls_cpu_sort_next(&sort, &options, b->scratch + plan->scratch.sort, b->wide_batches);
 }
 
 /* ---- Writing ---- */
@@ -189,13 +192,23 @@ static void write_slice(void *context, int64_t slice, int worker) {
 
 /* ---- The batch ---- */
 
+/* Rolling windows are short parts of rows that are all the same keys. To copy each of those rows
+ * would take quadratic time. */
+static int fills_its_rows(const ls_selection *b) {
+  if (!b->problem->lengths.width) return 1;
+  int64_t keys = 0;
+  for (int64_t i = 0; i < b->rows; i++) keys += ls_row_window(b->problem, b->first_row + i).length;
+  return STAGED_SHARE * keys >= b->rows * b->problem->rows.length;
+}
+
 static void stage_keys(const ls_selection *b) {
   ls_stage_in((ls_stage){b->team, &b->problem->rows, b->first_row, b->rows}, &b->problem->keys,
               b->scratch + b->plan->scratch.staged);
 }
 
 void ls_select_batch(ls_selection b) {
-  if (b.plan->staged) stage_keys(&b);
+  b.staged = b.plan->staged && fills_its_rows(&b);
+  if (b.staged) stage_keys(&b);
   if (b.plan->peeled) peel_rows(&b);
   const int64_t most = b.plan->peeled ? 0 : b.plan->whole ? encode_rows(&b) : pick_rows(&b);
   b.sorted = b.plan->sorts && most > 1;

@@ -10,9 +10,11 @@ typedef struct ls_selection {
   const ls_cpu_select_plan *plan;
   ls_team team;
   int64_t first_row, rows;
-  char *scratch; /* a worker's, as the plan lays it out */
+  char *scratch;     /* a worker's, as the plan lays it out */
+  int *wide_batches; /* a worker's, as in ls_batch */
 
   /* The batch sets the rest itself. */
+  int staged; /* whether its keys are read from a dense copy */
   int sorted; /* whether there is an order to follow */
 } ls_selection;
 

@@ -21,7 +21,7 @@ typedef struct ls_cpu_select_plan {
   int word_width;
 
   int64_t batch_rows;
-  int staged;          /* whether a batch's keys go through a dense copy */
+  int staged;          /* whether a batch's keys may go through a dense copy */
   int dense;           /* whether they then lie back to back, with no windows */
   int workers;         /* threads that take a batch each */
   int64_t shared_rows; /* the last rows, which a team takes one by one */

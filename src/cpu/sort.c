@@ -10,7 +10,7 @@ typedef struct call {
   ls_cpu_plan plan;
   char *workspace;
   int64_t rows, task_rows; /* of those that are not shared */
-  int wide_batches[LS_MAX_THREADS];
+  int *wide_batches;       /* of each worker */
 } call;
 
 static ls_batch worker_batch(call *c, int worker, ls_team team) {
@@ -56,6 +56,28 @@ static void sort_task(void *context, int64_t index, int worker) {
   }
 }
 
+static void sort_rows(const ls_sort_problem *problem, const ls_segments *windows,
+                      const lanesort_options *options, void *workspace, int *wide_batches) {
+  const ls_cpu_plan plan =
+      ls_cpu_make_plan(problem, ls_thread_limit(options), windows ? problem->rows.length : 0);
+  const int64_t batch_keys = plan.batch_rows * problem->rows.length;
+  call c = {problem,
+            windows,
+            plan,
+            workspace,
+            problem->rows.count - plan.shared_rows,
+            (TASK_KEYS + batch_keys - 1) / batch_keys * plan.batch_rows,
+            wide_batches};
+  const int64_t tasks = (c.rows + c.task_rows - 1) / c.task_rows;
+  ls_run_tasks((ls_team){plan.workers, options}, tasks, sort_task, &c);
+
+  ls_batch shared = worker_batch(&c, 0, (ls_team){plan.team, options});
+  shared.rows = 1;
+  for (shared.first_row = c.rows; shared.first_row < problem->rows.count; shared.first_row++) {
+    ls_sort_batch(&shared);
+  }
+}
+
 lanesort_workspace_size ls_cpu_sort_size(const ls_sort_problem *problem,
                                          const lanesort_options *options) {
   return ls_cpu_plan_size(problem, ls_thread_limit(options), 0);
@@ -67,22 +89,11 @@ void ls_cpu_sort(const ls_sort_problem *problem, const lanesort_options *options
 
 void ls_cpu_sort_windows(const ls_sort_problem *problem, const ls_segments *windows,
                          const lanesort_options *options, void *workspace) {
-  const ls_cpu_plan plan =
-      ls_cpu_make_plan(problem, ls_thread_limit(options), windows ? problem->rows.length : 0);
-  const int64_t batch_keys = plan.batch_rows * problem->rows.length;
-  call c = {problem,
-            windows,
-            plan,
-            workspace,
-            problem->rows.count - plan.shared_rows,
-            (TASK_KEYS + batch_keys - 1) / batch_keys * plan.batch_rows,
-            {0}};
-  const int64_t tasks = (c.rows + c.task_rows - 1) / c.task_rows;
-  ls_run_tasks((ls_team){plan.workers, options}, tasks, sort_task, &c);
+  int wide_batches[LS_MAX_THREADS] = {0};
+  sort_rows(problem, windows, options, workspace, wide_batches);
+}
 
-  ls_batch shared = worker_batch(&c, 0, (ls_team){plan.team, options});
-  shared.rows = 1;
-  for (shared.first_row = c.rows; shared.first_row < problem->rows.count; shared.first_row++) {
-    ls_sort_batch(&shared);
-  }
+void ls_cpu_sort_next(const ls_sort_problem *problem, const lanesort_options *options,
+                      void *workspace, int *wide_batches) {
+  sort_rows(problem, NULL, options, workspace, wide_batches);
 }

@@ -103,6 +103,8 @@ static const test last[] = {TEST(cpu_sorts_on_any_number_of_threads),
                             TEST(select_shares_rows_among_any_number_of_threads),
                             TEST(select_takes_many_interleaved_rows),
                             TEST(select_finds_a_key_past_two_to_the_31),
+                            TEST(select_reads_only_short_windows_of_long_rows),
+                            TEST(select_keeps_pace_with_the_sort_on_near_ties),
 #if defined(__x86_64__)
                             TEST(cpu_keeps_subnormals_when_the_processor_flushes_them),
 #endif

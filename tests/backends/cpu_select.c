@@ -1,7 +1,12 @@
-/* Top-k and kth in batches and in teams, and on a row too long for 32 bits. */
+/* Top-k and kth in batches and in teams, on a row too long for 32 bits, and on inputs that could
+ * take far longer than they need. */
 #include "backends/cpu_select.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "select/suite.h"
 
@@ -47,5 +52,72 @@ void select_finds_a_key_past_two_to_the_31(void) {
   const lanesort_tensor indices = {&index, LANESORT_I64, 1, &one, NULL, backend.device};
   expect_ok(lanesort_top_k(&keys, 0, 1, LANESORT_LARGEST, NULL, &indices, NULL));
   expect(index == length - 1, "top-k gave index %lld", (long long)index);
+  free(data);
+}
+
+/* Only the page that the windows are in may be read. Key i of row r is at i * COLUMNS + r * apart,
+ * so the rows are columns, or else all one column, as for rolling windows. */
+void select_reads_only_short_windows_of_long_rows(void) {
+  enum { ROWS = 16, COLUMNS = 16, PAGES = 64 };
+  static const int64_t ks[] = {1, 9, 30};
+  const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+  const int64_t each = (int64_t)(page / sizeof(int16_t)) / COLUMNS, first = each * (PAGES / 2);
+  const int64_t shape[] = {ROWS, each * PAGES};
+  int16_t *data = aligned_alloc(page, PAGES * page), *open = data + first * COLUMNS;
+  if (!data) abandon_test("out of host memory");
+  int64_t starts[ROWS], lengths[ROWS], found[ROWS * 30];
+  for (int64_t i = 0; i < each * COLUMNS; i++) open[i] = (int16_t)-i;
+  for (int r = 0; r < ROWS; r++) starts[r] = first + r, lengths[r] = 40 + r;
+  EXPECT(!mprotect(data, PAGES * page, PROT_NONE) && !mprotect(open, page, PROT_READ));
+
+  const lanesort_tensor from = {starts, LANESORT_I64, 1, shape, NULL, backend.device};
+  const lanesort_tensor counts = {lengths, LANESORT_I64, 1, shape, NULL, backend.device};
+  const lanesort_options options = {.starts = &from, .lengths = &counts};
+  for (int variant = 0; variant < 4 * COUNT_OF(ks); variant++) {
+    const int kth = variant / 2 % 2;
+    const int64_t k = ks[variant / 4], strides[] = {variant % 2, COLUMNS}, out_shape[] = {ROWS, k};
+    const lanesort_tensor keys = {data, LANESORT_I16, 2, shape, strides, backend.device};
+    const lanesort_tensor out = {found, LANESORT_I64, 2 - kth, out_shape, NULL, backend.device};
+    expect_ok(kth ? lanesort_kth(&keys, 1, k - 1, NULL, &out, &options)
+                  : lanesort_top_k(&keys, 1, k, LANESORT_SMALLEST, NULL, &out, &options));
+    for (int r = 0; r < ROWS; r++)
+      EXPECT(found[kth ? r : r * k + k - 1] == starts[r] + lengths[r] - k);
+  }
+  EXPECT(!mprotect(data, PAGES * page, PROT_READ | PROT_WRITE));
+  free(data);
+}
+
+static double thread_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/* Short rows are sorted whole. Keys that their leading bits cannot tell apart make a sort turn to
+ * wider words, which a selection must not have to learn anew in each batch. */
+void select_keeps_pace_with_the_sort_on_near_ties(void) {
+  enum { ROWS = 2048, LENGTH = 64, KEYS = ROWS * LENGTH, TRIES = 7 };
+  const int64_t shape[] = {ROWS, LENGTH};
+  int32_t *data = host_allocate(KEYS, sizeof *data);
+  int64_t *order = host_allocate(KEYS, sizeof *order), middles[ROWS];
+  random_bits random = {next_seed()};
+  for (int i = 0; i < KEYS; i++)
+    data[i] = (int32_t)(random_word(&random) % 16) + (1 << random_word(&random) % 8 * 4);
+  const lanesort_tensor keys = {data, LANESORT_I32, 2, shape, NULL, backend.device};
+  const lanesort_tensor all = {order, LANESORT_I64, 2, shape, NULL, backend.device};
+  const lanesort_tensor one = {middles, LANESORT_I64, 1, shape, NULL, backend.device};
+  const lanesort_options options = {.threads = 1};
+  double sort = INFINITY, kth = INFINITY; /* the least of each, since noise only adds */
+  for (int i = 0; i < TRIES; i++) {
+    const double start = thread_seconds();
+    expect_ok(lanesort_sort(&keys, 1, NULL, &all, &options));
+    const double sorted = thread_seconds();
+    expect_ok(lanesort_kth(&keys, 1, LENGTH / 2, NULL, &one, &options));
+    kth = fmin(kth, thread_seconds() - sorted);
+    sort = fmin(sort, sorted - start);
+  }
+  expect(kth <= 3 * sort, "kth took %.1f times as long as the sort", kth / sort);
+  for (int r = 0; r < ROWS; r++) EXPECT(middles[r] == order[r * LENGTH + LENGTH / 2]);
+  free(order);
   free(data);
 }

@@ -5,5 +5,7 @@
 void select_shares_rows_among_any_number_of_threads(void);
 void select_takes_many_interleaved_rows(void);
 void select_finds_a_key_past_two_to_the_31(void);
+void select_reads_only_short_windows_of_long_rows(void);
+void select_keeps_pace_with_the_sort_on_near_ties(void);
 
 #endif
