@@ -1,30 +1,16 @@
-/* Bad arguments. Each test spoils one thing at a time in a good call, and checks the status, that
- * the message names the argument and its value, and that nothing was written. */
+/* Bad arguments to the merges. */
 #include "merge/suite.h"
 
-enum { ROWS = 3, A_LENGTH = 20, B_LENGTH = 7 };
+#define OPERATION(name) merge_##name
+#include "harness/refusals.h"
 
-static merge_run good, bad; /* the second borrows the memory of the first */
+enum { ROWS = 3, A_LENGTH = 20, B_LENGTH = 7 };
 
 static void begin(void) {
   merge_case c =
       merge_rows_case(LANESORT_F32, ROWS, A_LENGTH, B_LENGTH, KEYS_OUT | VALUES_OUT | INDICES_32);
   c.value_type = LANESORT_F32;
-  c.own_workspace = 1;
-  merge_prepare(&good, c);
-  bad = good;
-}
-
-static void refused(lanesort_status expected, const char *words) {
-  expect_error(merge_call(&bad), expected, words);
-  merge_matches_images(&good);
-  bad = good;
-}
-
-/* Shows that only the spoiled things were wrong. */
-static void end(void) {
-  merge_call_and_verify(&good);
-  merge_release(&good);
+  begin_with(c);
 }
 
 static void merge_refuses_bad_types(void) {
@@ -73,7 +59,7 @@ static void merge_refuses_bad_pointers_and_devices(void) {
   refused(LANESORT_ERROR_ARGUMENT, "b_values is NULL|values_out");
   bad.b.view.data = NULL;
   refused(LANESORT_ERROR_ARGUMENT, "b: data|NULL");
-  bad.b.view.device = backend.device.kind == LANESORT_CPU ? lanesort_cuda(0) : lanesort_cpu();
+  bad.b.view.device = other_device();
   refused(LANESORT_ERROR_ARGUMENT, "b is on|cuda:0|cpu");
   bad.keys_out.view.data = good.a.view.data;
   refused(LANESORT_ERROR_OVERLAP, "keys_out|overlap a at");

@@ -1,31 +1,17 @@
-/* Bad arguments. Each test spoils one thing at a time in a good call, and checks the status, that
- * the message names the argument and its value, and that nothing was written. */
+/* Bad arguments to searchsorted. */
 #include "search/suite.h"
 
-enum { ROWS = 3, LENGTH = 20, QUERIES = 7 };
+#define OPERATION(name) search_##name
+#include "harness/refusals.h"
 
-static search_run good, bad; /* the second borrows the memory of the first */
+enum { ROWS = 3, LENGTH = 20, QUERIES = 7 };
 
 static void begin(int batched) {
   search_case c = table_case(LANESORT_F32, LENGTH, 0);
   c.shape = (tensor_shape){2, {ROWS, QUERIES}};
   c.batched = batched;
   c.sorter_type = c.index_type = LANESORT_I32;
-  c.own_workspace = 1;
-  search_prepare(&good, c);
-  bad = good;
-}
-
-static void refused(lanesort_status expected, const char *words) {
-  expect_error(search_call(&bad), expected, words);
-  search_matches_images(&good);
-  bad = good;
-}
-
-/* Shows that only the spoiled things were wrong. */
-static void end(void) {
-  search_call_and_verify(&good);
-  search_release(&good);
+  begin_with(c);
 }
 
 static void search_refuses_bad_types_and_options(void) {
@@ -72,7 +58,7 @@ static void search_refuses_bad_pointers_and_devices(void) {
     refused(LANESORT_ERROR_ARGUMENT, "queries is NULL");
     bad.sorter.view.data = NULL;
     refused(LANESORT_ERROR_ARGUMENT, "sorter|data|NULL");
-    bad.table.view.device = backend.device.kind == LANESORT_CPU ? lanesort_cuda(0) : lanesort_cpu();
+    bad.table.view.device = other_device();
     refused(LANESORT_ERROR_ARGUMENT, "table|cuda:0|cpu");
     bad.indices_out.view.data = good.queries.view.data;
     refused(LANESORT_ERROR_OVERLAP, "indices_out|overlap queries at");

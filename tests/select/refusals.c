@@ -1,10 +1,10 @@
-/* Bad arguments. Each test spoils one thing at a time in a good call, and checks the status, that
- * the message names the argument and its value, and that nothing was written. */
+/* Bad arguments to top-k and kth. */
 #include "select/suite.h"
 
-enum { ROWS = 3, LENGTH = 20, K = 5 };
+#define OPERATION(name) select_##name
+#include "harness/refusals.h"
 
-static select_run good, bad; /* the second borrows the memory of the first */
+enum { ROWS = 3, LENGTH = 20, K = 5 };
 
 static void begin(int kth, raggedness kind) {
   select_case c = top_k_case(LANESORT_F32, ROWS, LENGTH, K);
@@ -12,25 +12,7 @@ static void begin(int kth, raggedness kind) {
     c = top_k_segments_case(c.type, K, (ragged_case){kind, .bands = {{ROWS, LENGTH, LENGTH}}});
   c.kth = kth;
   c.ragged.kind = kind;
-  c.own_workspace = 1;
-  select_prepare(&good, c);
-  bad = good;
-}
-
-static void refused_as(lanesort_status status, lanesort_status expected, const char *words) {
-  expect_error(status, expected, words);
-  select_matches_images(&good);
-  bad = good;
-}
-
-static void refused(lanesort_status expected, const char *words) {
-  refused_as(select_call(&bad), expected, words);
-}
-
-/* Shows that only the spoiled things were wrong. */
-static void end(void) {
-  select_call_and_verify(&good);
-  select_release(&good);
+  begin_with(c);
 }
 
 static void select_refuses_a_bad_k_or_axis(void) {
@@ -116,8 +98,7 @@ static void select_refuses_bad_pointers_and_devices(void) {
   refused(LANESORT_ERROR_ARGUMENT, "lengths|data|NULL");
   bad.ragged.starts.view.data = (char *)good.ragged.starts.view.data + 2;
   refused(LANESORT_ERROR_ARGUMENT, "starts|aligned");
-  bad.ragged.lengths.view.device =
-      backend.device.kind == LANESORT_CPU ? lanesort_cuda(0) : lanesort_cpu();
+  bad.ragged.lengths.view.device = other_device();
   refused(LANESORT_ERROR_ARGUMENT, "lengths|cuda:0|cpu");
   end();
 }

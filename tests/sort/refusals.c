@@ -1,40 +1,18 @@
-/* Bad arguments. Each test spoils one thing at a time in a good call, and checks the status, that
- * the message names the argument and its value, and that nothing was written. */
+/* Bad arguments to the sorts. */
 #include "sort/suite.h"
+
+#define OPERATION(name) sort_##name
+#include "harness/refusals.h"
 
 enum { ROWS = 3, LENGTH = 20 };
 
-static sort_run good, bad; /* the second borrows the memory of the first */
-
 static void begin(void) {
-  sort_case c = rows_case(LANESORT_F32, ROWS, LENGTH, KEYS_OUT | VALUES_OUT | INDICES_64);
-  c.own_workspace = 1;
-  sort_prepare(&good, c);
-  bad = good;
+  begin_with(rows_case(LANESORT_F32, ROWS, LENGTH, KEYS_OUT | VALUES_OUT | INDICES_64));
 }
 
 static void begin_ragged(raggedness kind) {
   const ragged_case ragged = {kind, .bands = {{ROWS, LENGTH, LENGTH}}, .status = kind == OFFSETS};
-  sort_case c = segments_case(LANESORT_I32, KEYS_OUT | INDICES_64, ragged);
-  c.own_workspace = 1;
-  sort_prepare(&good, c);
-  bad = good;
-}
-
-static void refused_as(lanesort_status status, lanesort_status expected, const char *words) {
-  expect_error(status, expected, words);
-  sort_matches_images(&good);
-  bad = good;
-}
-
-static void refused(lanesort_status expected, const char *words) {
-  refused_as(sort_call(&bad), expected, words);
-}
-
-/* Shows that only the spoiled things were wrong. */
-static void end(void) {
-  sort_call_and_verify(&good);
-  sort_release(&good);
+  begin_with(segments_case(LANESORT_I32, KEYS_OUT | INDICES_64, ragged));
 }
 
 static void sort_refuses_a_bad_axis(void) {
@@ -131,8 +109,7 @@ static void sort_refuses_bad_devices(void) {
   refused(LANESORT_ERROR_ARGUMENT, "keys|device|-1");
   bad.keys.view.device = (lanesort_device){LANESORT_CPU, 1};
   refused(LANESORT_ERROR_ARGUMENT, "keys|device|1");
-  bad.keys_out.view.device =
-      backend.device.kind == LANESORT_CPU ? lanesort_cuda(0) : lanesort_cpu();
+  bad.keys_out.view.device = other_device();
   refused(LANESORT_ERROR_ARGUMENT, "keys_out|cuda:0|cpu");
   refused_as(lanesort_sort_array(good.keys.view.data, 9, LANESORT_F32, lanesort_cuda(999), NULL),
              LANESORT_ERROR_NO_GPU, "CUDA");
@@ -214,7 +191,7 @@ static void ragged_refuses_bad_descriptors_of_offsets(void) {
   refused(LANESORT_ERROR_ARGUMENT, "offsets|empty|n + 1");
   offsets->data = NULL;
   refused(LANESORT_ERROR_ARGUMENT, "offsets|data|NULL");
-  offsets->device = backend.device.kind == LANESORT_CPU ? lanesort_cuda(0) : lanesort_cpu();
+  offsets->device = other_device();
   refused(LANESORT_ERROR_ARGUMENT, "offsets|cuda:0|cpu");
   offsets->data = good.indices_out.view.data;
   refused(LANESORT_ERROR_OVERLAP, "indices_out|overlap offsets at");
