@@ -58,6 +58,50 @@ static void cpu_sorts_on_any_number_of_threads(void) {
   }
 }
 
+/* Keys alone go in strips once a call has 2 MB of them. */
+static void cpu_sorts_many_short_rows_in_strips(void) {
+  static const lanesort_type kinds[] = {LANESORT_F64, LANESORT_I32, LANESORT_F16};
+  static const int64_t lengths[] = {3, 32, 33, 512};
+  for (int i = 0; i < COUNT_OF(lengths); i++) {
+    const lanesort_type type = kinds[i % COUNT_OF(kinds)];
+    const int64_t rows = (1 << 21) / types[type].width / lengths[i] + 5;
+    check_sort(any_order(rows_case(type, rows, lengths[i], i % 2 ? KEYS_IN_PLACE : KEYS_OUT)));
+  }
+}
+
+/* Three keys in four are equal, or differ only in bits that a word has no room for. A team then
+ * drops a range of keys alone as sorted, and shares one run of tied prefixes. */
+static void cpu_shares_a_row_that_is_mostly_one_cluster(void) {
+  enum { LENGTH = 200000 };
+  for (int variant = 0; variant < 4; variant++) {
+    sort_case c = rows_case(LANESORT_I64, 1, LENGTH, variant % 2 ? KEYS_OUT : INDICES_64);
+    c.keys = RANDOM_BITS;
+    c.threads = 3;
+    sort_run run;
+    sort_prepare(&run, any_order(c));
+    const image_row row = tensor_row(&run.keys, -1, 0);
+    for (int64_t i = 0; i < LENGTH; i++) {
+      const uint64_t key = variant / 2 ? random_word(&run.random) % 1000 : 7;
+      if (i % 4) memcpy(row_element(row, i), &key, sizeof key);
+    }
+    tensor_upload(&run.keys);
+    sort_call_and_verify(&run);
+    sort_release(&run);
+  }
+}
+
+/* The longest segment goes to a team, and the others to a thread each. */
+static void cpu_shares_segments_of_very_different_lengths(void) {
+  for (int variant = 0; variant < 4; variant++) {
+    const ragged_case ragged = {variant % 2 ? OFFSETS : STARTS_AND_LENGTHS,
+                                .bands = {{1, 200000, 210000}, {variant % 2 ? 40 : 2, 0, 5000}}};
+    sort_case c =
+        segments_case(variant / 2 ? LANESORT_I16 : LANESORT_F32, KEYS_OUT | INDICES_32, ragged);
+    c.threads = 3;
+    check_sort(c);
+  }
+}
+
 /* The parent's first call starts the library's threads, which the child does not inherit. */
 static void cpu_sorts_after_fork(void) {
   sort_case c = rows_case(LANESORT_F32, 300, 1000, KEYS_OUT | INDICES_64);
@@ -99,8 +143,13 @@ static void cpu_keeps_subnormals_when_the_processor_flushes_them(void) {
 
 static const test first[] = {QUICK_TEST(cpu_alone_refuses_gpu_calls_and_says_why), {0}};
 static const test last[] = {TEST(cpu_sorts_on_any_number_of_threads),
+                            TEST(cpu_sorts_many_short_rows_in_strips),
+                            TEST(cpu_shares_a_row_that_is_mostly_one_cluster),
+                            TEST(cpu_shares_segments_of_very_different_lengths),
                             TEST(cpu_sorts_after_fork),
                             TEST(select_shares_rows_among_any_number_of_threads),
+                            TEST(select_shares_segments_of_very_different_lengths),
+                            TEST(select_shares_a_row_with_few_candidates_in_one_slice),
                             TEST(select_takes_many_interleaved_rows),
                             TEST(select_finds_a_key_past_two_to_the_31),
                             TEST(select_reads_only_short_windows_of_long_rows),

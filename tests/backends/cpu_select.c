@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -28,6 +29,37 @@ void select_shares_rows_among_any_number_of_threads(void) {
       check_select(c);
     }
   }
+}
+
+/* A segment of over 524,288 keys does not fit a thread's own memory. */
+void select_shares_segments_of_very_different_lengths(void) {
+  for (int variant = 0; variant < 4; variant++) {
+    const int64_t longest = variant / 2 ? 530000 : 400000;
+    const ragged_case ragged = {OFFSETS, .bands = {{1, longest, longest}, {60, 0, 6000}}};
+    select_case c = top_k_segments_case(LANESORT_F32, 100, ragged);
+    c.kth = variant % 2;
+    c.threads = 3;
+    check_select(c);
+  }
+}
+
+/* The keys rise, but for one in a thousand. So the second thread finds too few small ones to
+ * partition by vectors. */
+void select_shares_a_row_with_few_candidates_in_one_slice(void) {
+  enum { LENGTH = 140000 };
+  select_case c = kth_case(LANESORT_I32, 1, LENGTH, LENGTH / 8);
+  c.descending = 0;
+  c.threads = 2;
+  select_run run;
+  select_prepare(&run, c);
+  const image_row row = tensor_row(&run.keys, -1, 0);
+  for (int32_t i = 0; i < LENGTH; i++) {
+    const int32_t key = i % 1000 ? i : (LENGTH - i) / 4;
+    memcpy(row_element(row, i), &key, sizeof key);
+  }
+  tensor_upload(&run.keys);
+  select_call_and_verify(&run);
+  select_release(&run);
 }
 
 void select_takes_many_interleaved_rows(void) {

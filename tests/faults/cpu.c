@@ -1,8 +1,42 @@
-/* On the CPU a call asks for its workspace and for threads. Each trial has a process of its own,
- * since threads start only once. */
+/* On the CPU a call asks for its workspace, its CPUs and threads. Each trial has a process of its
+ * own, since threads start only once. */
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "faults/inject.h"
+
+/* Takes the place of the C library's, and fails as that does with over 1,024 CPUs. */
+int sched_getaffinity(pid_t process, size_t bytes, void *cpus) {
+  (void)process, (void)bytes, (void)cpus;
+  errno = EINVAL;
+  return -1;
+}
+
+static void count_workers(void *most, int32_t count, void (*work)(void *, int32_t),
+                          void *argument) {
+  *(int32_t *)most = count;
+  while (count--) work(argument, count);
+}
+
+static void sort_on_default_threads(void *most) {
+  enum { ROWS = 4, LENGTH = 40000 }; /* worth a thread each */
+  static int32_t data[ROWS * LENGTH];
+  const int64_t shape[] = {ROWS, LENGTH};
+  const lanesort_tensor keys = {data, LANESORT_I32, 2, shape, NULL, lanesort_cpu()};
+  const lanesort_options options = {.parallel_for = count_workers, .parallel_context = most};
+  const long cpus = sysconf(_SC_NPROCESSORS_ONLN);
+  unsetenv("LANESORT_NUM_THREADS");
+  expect_ok(lanesort_sort(&keys, 1, &keys, NULL, &options));
+  EXPECT(*(int32_t *)most == (cpus < ROWS ? cpus : ROWS));
+}
+
+/* The default is read once, so this test comes first. */
+static void cpu_uses_every_cpu_if_it_cannot_read_its_affinity(void) {
+  int32_t most = 1;
+  check_in_child(sort_on_default_threads, &most, sizeof most);
+}
 
 typedef struct trial {
   any_run *run;
@@ -57,6 +91,7 @@ static void cpu_asks_for_nothing_given_a_workspace_and_one_thread(void) {
   }
 }
 
-const test cpu_faults[] = {TEST(cpu_survives_each_failed_allocation_and_thread),
+const test cpu_faults[] = {TEST(cpu_uses_every_cpu_if_it_cannot_read_its_affinity),
+                           TEST(cpu_survives_each_failed_allocation_and_thread),
                            TEST(cpu_asks_for_nothing_given_a_workspace_and_one_thread),
                            {0}};
