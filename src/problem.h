@@ -98,9 +98,13 @@ typedef struct ls_window {
 /* Back ends get their workspace aligned to this, and do not count the padding. */
 enum { LS_WORKSPACE_ALIGNMENT = 256 };
 
-/* The first element of row number `row`. */
+/* The first element of row number `row`. An absent operand's is NULL, to which C lets nothing be
+ * added, not even zero. */
 LS_INLINE char *ls_row_start(const ls_rows *rows, const ls_operand *operand, int64_t row) {
   char *start = operand->data;
+#ifndef __cplusplus
+  if (!start) return NULL;
+#endif
   uint64_t rest = (uint64_t)row;
   int32_t axis = 0;
   LS_ROLLED for (; axis + 1 < rows->rank; axis++) {

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "gpu/kernels/bucket_params.h"
+#include "gpu/launch.h"
 #include "gpu/tiles.h"
-#include "gpu/tuning.h"
 
 /* The first instance with a block for `keys`; one with no threads if there is none. */
 static ls_launch sort_launch(const ls_sort_problem *problem, uint32_t keys, uint32_t runs,
@@ -72,8 +72,7 @@ lanesort_status ls_bucket_sort(const ls_sort_problem *problem, ls_operand buffer
   params.cuts = table;
   LS_TRY(ls_sort_tiles(&tiles, 1u << params.run_log, gpu));
 
-  const ls_kernel kernel =
-      ls_code_bits(problem->format) == 32 ? LS_KERNEL_bucket_cuts_32x4 : LS_KERNEL_bucket_cuts_64x4;
+  const ls_kernel kernel = LS_KERNEL_FOR(problem->format, bucket_cuts, 4);
   const uint64_t pairs = (uint64_t)ls_divide_up(32, params.bucket_samples) * params.runs;
   const uint32_t warps =
       1u << ls_log_up(

@@ -1,7 +1,6 @@
 #include "gpu/buffers.h"
 
-/* The width of an operand between passes. Indices travel in 32 bits where they fit. */
-static int32_t carried_width(const ls_sort_problem *problem, int operand) {
+int32_t ls_carried_width(const ls_sort_problem *problem, int operand) {
   if (operand == LS_KEYS) return problem->keys.width;
   if (operand == LS_VALUES) return problem->values.width;
   if (!problem->indices_out.width) return 0;
@@ -12,7 +11,7 @@ void ls_take_buffers(ls_operand buffers[LS_TRANSFERS][2], const ls_sort_problem 
                      int one_pass, ls_arena *arena) {
   const ls_operand outputs[] = {problem->keys_out, problem->values_out, problem->indices_out};
   for (int operand = 0; operand < LS_TRANSFERS; operand++) {
-    const int32_t width = carried_width(problem, operand);
+    const int32_t width = ls_carried_width(problem, operand);
     const ls_operand *output = &outputs[operand];
     ls_operand *pair = buffers[operand];
     if (!width) continue;
@@ -27,6 +26,6 @@ void ls_take_buffers(ls_operand buffers[LS_TRANSFERS][2], const ls_sort_problem 
 size_t ls_buffers_bound(const ls_sort_problem *problem) {
   ls_arena one_copy = {0};
   for (int operand = 0; operand < LS_TRANSFERS; operand++)
-    ls_take_rows(&one_copy, &problem->rows, carried_width(problem, operand));
+    ls_take_rows(&one_copy, &problem->rows, ls_carried_width(problem, operand));
   return 2 * one_copy.bytes;
 }

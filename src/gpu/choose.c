@@ -1,62 +1,27 @@
 /* Short rows with a small k take a warp each. Otherwise a row takes a block, after passes over the
  * whole GPU have cut it down to group minima for as long as that pays. Where k is too large for
- * that and the rows are too few to fill the GPU, they are cut into slabs. */
+ * that and the rows are too few to fill the GPU, they are cut into slabs. Segments always take
+ * a block each. */
 #include "gpu/choose.h"
 
-#include "gpu/tuning.h"
+#include "gpu/launch.h"
+#include "gpu/levels.h"
 
 enum { SHORT_LENGTH = 32 * 32, SHORT_RESULTS = 32 };
 enum { LONGEST_FOR_BLOCK = 1 << 30, LONGEST_SLAB = 1 << 27 };
-#define LONGEST_FOR_LEVELS ((int64_t)UINT32_MAX - 65536)
-
-#define KERNEL(problem, file, items)                                     \
-  (ls_code_bits((problem)->format) == 32 ? LS_KERNEL_##file##_32x##items \
-                                         : LS_KERNEL_##file##_64x##items)
 
 static uint32_t allowed(uint32_t threads, const ls_gpu_limits *limits) {
   return ls_min32(threads, limits->block_threads);
 }
 
-/* The entries of the longest line of keys, which starts up to a sector before its window. */
-static int64_t key_entries(const ls_select_problem *problem) {
-  return problem->rows.length + LS_SECTOR_BYTES / problem->keys.width - 1;
-}
-
-static int64_t wanted_items(const ls_select_problem *problem) {
-  return (int64_t)ls_max64(ls_min64(problem->first + problem->count, problem->rows.length), 1);
-}
-
 /* ---- A block a row ---- */
 
-/* Adds levels while they spare the block enough work, and gives the most candidates that it must
- * then hold. A group of sqrt(length / wanted) evens its work on the two levels. */
-static int64_t add_levels(ls_select_params *params, const ls_gpu_limits *limits, ls_arena *arena) {
-  const ls_select_problem *problem = &params->problem;
-  const int64_t wanted = wanted_items(problem), width = problem->keys.width;
-  if (wanted > ls_tuned.most_by_levels || 24 * wanted > limits->block_shared ||
-      problem->rows.length > LONGEST_FOR_LEVELS)
-    return key_entries(problem);
-
-  /* The first level also replaces a read of the keys by a faster one, for each row in turn. */
-  int64_t turns = ls_divide_up(problem->rows.count, limits->multiprocessors);
-  int64_t length = key_entries(problem), candidates = 0;
-  while (params->top_level + 1 < LS_MAX_LEVELS) {
-    const uint32_t even = ls_log_up((uint64_t)ls_divide_up(length, wanted)) / 2;
-    const uint32_t group_log = ls_min32(ls_max32(even, ls_log_up(LS_SECTOR_BYTES / width)),
-                                        ls_log_up(LS_GROUP_BYTES / width));
-    const int64_t groups = ls_divide_up(length, (int64_t)1 << group_log);
-    const int64_t work = groups + (wanted << group_log);
-    if (2 * work > length || length <= ls_tuned.longest_unsummarized ||
-        (length - work) * turns < ls_tuned.level_worth)
-      break;
-    const int64_t row_bytes = ls_divide_up(groups * width, LS_SECTOR_BYTES) * LS_SECTOR_BYTES;
-    params->levels[++params->top_level] =
-        (ls_level){ls_take_bytes(arena, problem->rows.count * row_bytes), row_bytes, group_log};
-    candidates = (int64_t)ls_max64(candidates, wanted << group_log);
-    length = groups;
-    turns = 1;
-  }
-  return (int64_t)ls_max64(candidates, length);
+/* Sorting by counting spares a launch, but its work is quadratic. */
+static int counting_pays(const ls_select_problem *problem, const ls_gpu_limits *limits) {
+  const int64_t k = problem->count,
+                turns = ls_divide_up(problem->rows.count, limits->multiprocessors);
+  return k <= ls_tuned.always_counted ||
+         (k <= ls_tuned.most_counted && turns <= ls_tuned.counted_pairs / (k * k));
 }
 
 /* Many rows want the least work, which is with many items a thread; few rows want the shortest time
@@ -64,8 +29,8 @@ static int64_t add_levels(ls_select_params *params, const ls_gpu_limits *limits,
 static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limits *limits) {
   ls_select_params *params = &choice->params;
   const ls_select_problem *problem = &params->problem;
-  const ls_kernel light = KERNEL(problem, select, 8);
-  const ls_kernel heavy = KERNEL(problem, select, 16);
+  const ls_kernel light = LS_KERNEL_FOR(problem->format, select, 8);
+  const ls_kernel heavy = LS_KERNEL_FOR(problem->format, select, 16);
   const int64_t light_threads = ls_divide_up(candidates, ls_instances[light].items);
   const int crowded = light_threads > 32 && problem->rows.count > limits->multiprocessors &&
                       light_threads * problem->rows.count >
@@ -73,8 +38,7 @@ static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limi
   choice->kernel = crowded || light_threads > ls_instances[light].threads ? heavy : light;
   const ls_instance *instance = &ls_instances[choice->kernel];
 
-  const int sorts =
-      problem->sorted && problem->count > 1 && problem->count <= ls_tuned.most_counted;
+  const int sorts = problem->sorted && problem->count > 1 && counting_pays(problem, limits);
   const int64_t useful =
       (int64_t)ls_max64(ls_divide_up(candidates, instance->items), sorts ? problem->count : 1);
   const uint32_t most = crowded && params->top_level ? ls_tuned.crowded_threads : instance->threads;
@@ -85,42 +49,25 @@ static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limi
     params->list_items =
         (uint32_t)ls_min64(problem->count, (uint64_t)choice->threads * instance->items);
     /* Levels leave room to sift; what is to be sorted must also fit the bins. */
-    if (params->top_level) params->list_items = 2 * (uint32_t)wanted_items(problem);
+    if (params->top_level)
+      params->list_items = 2 * (uint32_t)ls_wanted_entries(problem, params->top_level);
     if (ls_select_shared_bytes(params, choice->threads) <= limits->block_shared) return;
   }
 }
 
 static lanesort_status choose_by_blocks(ls_choice *choice, const ls_gpu *gpu) {
   ls_select_params *params = &choice->params;
-  const ls_select_problem *problem = &params->problem;
-  const int levels = params->top_level;
-  ls_launch launch = {KERNEL(problem, summarize, 4), 0,
-                      allowed(ls_tuned.summarize_threads, &gpu->limits), 0, 0};
-  const int64_t sweep = (int64_t)launch.threads * ls_instances[launch.kernel].items *
-                        LS_VECTOR_BYTES / problem->keys.width;
-  /* Ragged rows may be much shorter than their room, and blocks with nothing to do are not free. */
-  const int64_t filling = ls_divide_up(
-      (int64_t)ls_tuned.ragged_blocks * gpu->limits.multiprocessors, problem->rows.count);
-  int64_t length = problem->rows.length;
-  for (int level = 1; level <= levels; level++, launch.follows = 1) {
-    params->top_level = level;
-    params->blocks_per_row =
-        (int64_t)ls_min64(ls_divide_up(length, sweep), problem->lengths.width ? filling : length);
-    LS_TRY(ls_launch_blocks(gpu, launch, params->blocks_per_row * problem->rows.count, params,
-                            &params->first_block));
-    length = ls_divide_up(length, (int64_t)1 << params->levels[level].group_log);
-  }
-  launch.kernel = choice->kernel;
-  launch.threads = choice->threads;
-  launch.shared_bytes = ls_select_shared_bytes(params, launch.threads);
-  return ls_launch_blocks(gpu, launch, problem->rows.count, params, &params->first_block);
+  LS_TRY(ls_make_levels(params, gpu));
+  const ls_launch launch = {choice->kernel, 0, choice->threads,
+                            ls_select_shared_bytes(params, choice->threads), params->top_level > 0};
+  return ls_launch_blocks(gpu, launch, params->problem.rows.count, params, &params->first_block);
 }
 
 /* ---- Many blocks a row ---- */
 
 static int64_t slabs_per_row(const ls_select_problem *problem, uint32_t least_log,
                              const ls_gpu_limits *limits) {
-  const int64_t entries = key_entries(problem);
+  const int64_t entries = ls_key_entries(problem);
   const int64_t filling = ls_divide_up(
       (int64_t)ls_tuned.slabs_per_multiprocessor * limits->multiprocessors, problem->rows.count);
   const int64_t most = (int64_t)ls_max64(filling, ls_divide_up(entries, LONGEST_SLAB));
@@ -132,6 +79,7 @@ static int64_t slabs_per_row(const ls_select_problem *problem, uint32_t least_lo
 static int prefers_slabs(const ls_select_params *params, int64_t candidates,
                          const ls_gpu_limits *limits) {
   const ls_rows *rows = &params->problem.rows;
+  if (params->problem.by_offsets) return 0;
   if (candidates > LONGEST_FOR_BLOCK) return 1;
   if (rows->count >= limits->multiprocessors) return 0;
   const int64_t bytes = rows->count * rows->length * params->problem.keys.width;
@@ -160,10 +108,10 @@ static lanesort_status choose_by_slabs(ls_choice *choice, const ls_gpu *gpu) {
   const ls_select_problem *problem = &params->problem;
   const int64_t rows = problem->rows.count, slabs = rows * params->blocks_per_row;
   const uint32_t threads = allowed(ls_tuned.slab_threads, &gpu->limits);
-  const ls_launch count = {KERNEL(problem, slab_count, 16), 0, threads, 4 * (LS_SLAB_BINS + 1 + 32),
-                           1};
-  ls_launch narrow = {KERNEL(problem, slab_narrow, 1), 0, allowed(1024, &gpu->limits),
-                      4 * LS_MAILBOX_WORDS, 0};
+  const ls_launch count = {LS_KERNEL_FOR(problem->format, slab_count, 16), 0, threads,
+                           4 * (LS_SLAB_BINS + 1 + 32), 1};
+  ls_launch narrow = {LS_KERNEL_FOR(problem->format, slab_narrow, 1), 0,
+                      allowed(1024, &gpu->limits), 4 * LS_MAILBOX_WORDS, 0};
   const int64_t passes = ls_divide_up(problem->format.bits, LS_SLAB_DIGIT_BITS);
   for (int pass = 0; pass <= passes; pass++, narrow.follows = 1) {
     params->slabs.pass = pass;
@@ -171,7 +119,7 @@ static lanesort_status choose_by_slabs(ls_choice *choice, const ls_gpu *gpu) {
     LS_TRY(ls_launch_blocks(gpu, narrow, rows, params, &params->first_block));
   }
   /* For a kth only one block has anything to collect, so it should be a large one. */
-  ls_launch collect = {KERNEL(problem, slab_collect, 16), 0, threads, 0, 1};
+  ls_launch collect = {LS_KERNEL_FOR(problem->format, slab_collect, 16), 0, threads, 0, 1};
   const ls_instance *instance = &ls_instances[collect.kernel];
   if (problem->count == 1) collect.threads = allowed(instance->threads, &gpu->limits);
   for (;; collect.threads /= 2) {
@@ -185,8 +133,9 @@ static lanesort_status choose_by_slabs(ls_choice *choice, const ls_gpu *gpu) {
 /* ---- A warp a row ---- */
 
 static int suits_warps(const ls_select_problem *problem) {
-  return problem->rows.length <= SHORT_LENGTH && problem->first + problem->count <= SHORT_RESULTS &&
-         problem->rows.rank <= 2 && problem->rows.count <= INT32_MAX;
+  return !problem->by_offsets && problem->rows.length <= SHORT_LENGTH &&
+         problem->first + problem->count <= SHORT_RESULTS && problem->rows.rank <= 2 &&
+         problem->rows.count <= INT32_MAX;
 }
 
 static ls_short_operand shortened(const ls_operand *operand) {
@@ -212,7 +161,7 @@ static lanesort_status choose_by_warps(const ls_select_problem *problem, const l
                             .indices_out = shortened(&problem->indices_out),
                             .starts = shortened(&problem->starts),
                             .lengths = shortened(&problem->lengths)};
-  const ls_kernel kernel = KERNEL(problem, select_short, 8);
+  const ls_kernel kernel = LS_KERNEL_FOR(problem->format, select_short, 8);
   const uint32_t row_bytes = ls_short_row_slots(problem->rows.length, ls_instances[kernel].items) *
                              (ls_code_bits(problem->format) / 8);
   uint32_t warps = allowed(ls_tuned.block_threads, &gpu->limits) / 32;
@@ -226,36 +175,43 @@ static lanesort_status choose_by_warps(const ls_select_problem *problem, const l
 
 /* ---- choose.h ---- */
 
+int ls_can_choose(const ls_select_problem *problem, const ls_gpu_limits *limits) {
+  if (!problem->by_offsets) return 1;
+  if (problem->count > ls_tuned.most_by_levels || !ls_levels_serve(problem, limits)) return 0;
+  const int64_t mean = problem->rows.length / problem->rows.count;
+  return problem->rows.count <= (int64_t)ls_tuned.few_segments * limits->multiprocessors ||
+         mean >= ls_tuned.least_chosen_mean + ls_wanted_entries(problem, 0);
+}
+
 void ls_plan_choice(ls_choice *choice, const ls_select_problem *problem,
                     const ls_gpu_limits *limits, ls_arena *arena) {
   *choice = (ls_choice){.method = LS_BY_WARPS, .params = {.problem = *problem}};
+  ls_select_params *params = &choice->params;
   if (suits_warps(problem)) {
-    choice->params.sorts = 1;
+    params->sorts = 1;
     return;
   }
-  const ls_arena before_levels = *arena;
-  const int64_t candidates = add_levels(&choice->params, limits, arena);
-  if (prefers_slabs(&choice->params, candidates, limits)) {
-    *arena = before_levels;
-    choice->params.top_level = 0;
+  const int64_t candidates = ls_plan_levels(params, limits);
+  if (prefers_slabs(params, candidates, limits)) {
+    params->top_level = 0;
     choice->method = LS_BY_SLABS;
     plan_slabs(choice, limits, arena);
-  } else {
-    choice->method = LS_BY_BLOCKS;
-    plan_blocks(choice, candidates, limits);
+    return;
   }
+  if (problem->by_offsets) params->census = ls_take_bytes(arena, sizeof(ls_census));
+  ls_take_levels(params, arena);
+  choice->method = LS_BY_BLOCKS;
+  plan_blocks(choice, candidates, limits);
 }
 
 size_t ls_choice_bound(const ls_select_problem *problem, const ls_gpu_limits *limits) {
-  const int64_t rows = problem->rows.count, entries = key_entries(problem);
-  if (entries <= ls_tuned.longest_unsummarized) return 0;
-
-  /* Each level is at most one entry for each sector of the one below. */
-  ls_arena levels = {0};
-  for (int64_t length = entries; length > ls_tuned.longest_unsummarized;) {
-    length = ls_divide_up(length * problem->keys.width, LS_SECTOR_BYTES);
-    ls_take_bytes(&levels, rows * (length * problem->keys.width + LS_SECTOR_BYTES));
+  const int64_t rows = problem->rows.count, entries = ls_key_entries(problem);
+  ls_arena levels = {0, ls_levels_bound(problem)};
+  if (problem->by_offsets) {
+    ls_take_bytes(&levels, sizeof(ls_census));
+    return levels.bytes;
   }
+  if (entries <= ls_tuned.longest_unsummarized) return 0;
 
   ls_arena slabs = {0};
   ls_slabs unused;

@@ -19,7 +19,11 @@ typedef struct ls_choice {
   ls_select_params params;
 } ls_choice;
 
-/* Takes what scratch memory it needs from the arena. `params.sorts` says whether it sorts. */
+/* Always, but for segments that are many and short, or that give thousands of items. */
+int ls_can_choose(const ls_select_problem *problem, const ls_gpu_limits *limits);
+
+/* Takes what scratch memory it needs from the arena. `params.sorts` says whether it sorts.
+ * With offsets, `params.census` must be filled in before ls_choose. */
 void ls_plan_choice(ls_choice *choice, const ls_select_problem *problem,
                     const ls_gpu_limits *limits, ls_arena *arena);
 

@@ -2,8 +2,8 @@
 #include "gpu/merge.h"
 
 #include "gpu/gpu.h"
+#include "gpu/launch.h"
 #include "gpu/tiles.h"
-#include "gpu/tuning.h"
 
 /* Completes `params`, whose rows, runs and operands are set. */
 static ls_launch plan_pass(ls_merge_params *params, ls_key_format format,
@@ -68,10 +68,10 @@ lanesort_workspace_size ls_gpu_merge_size(const void *problem, const lanesort_op
   return (lanesort_workspace_size){bytes, bytes};
 }
 
-static lanesort_status merge_short(ls_merge_params *params, int wide, const ls_gpu *gpu) {
+static lanesort_status merge_short(ls_merge_params *params, ls_key_format format,
+                                   const ls_gpu *gpu) {
   const ls_rows *rows = &params->rows;
-  const ls_launch launch =
-      ls_looping(wide ? LS_KERNEL_merge_short_64x1 : LS_KERNEL_merge_short_32x1, gpu);
+  const ls_launch launch = ls_looping(LS_KERNEL_FOR(format, merge_short, 1), gpu);
   params->team_log = ls_log_up(ls_min64(rows->length, 32));
   return ls_launch_looping(gpu, launch,
                            ls_team_blocks(rows->count, rows->length, params->team_log, launch),
@@ -83,12 +83,11 @@ lanesort_status ls_gpu_merge(const void *problem, const lanesort_options *option
   (void)options;
   ls_merge_params params;
   const ls_launch launch = plan_merge(&params, problem, &gpu->limits);
-  const int wide = ls_instances[launch.kernel].code_bits == 64;
-  if (params.rows.length <= ls_tuned.longest_short_merge) return merge_short(&params, wide, gpu);
+  const ls_key_format format = ((const ls_merge_problem *)problem)->format;
+  if (params.rows.length <= ls_tuned.longest_short_merge) return merge_short(&params, format, gpu);
   const int64_t cuts = (int64_t)(cut_bytes(&params, &gpu->limits) / sizeof *params.cuts);
   if (cuts) {
-    const ls_launch cut = {wide ? LS_KERNEL_merge_cuts_64x1 : LS_KERNEL_merge_cuts_32x1, 0, 64, 0,
-                           1};
+    const ls_launch cut = {LS_KERNEL_FOR(format, merge_cuts, 1), 0, 64, 0, 1};
     params.cuts = workspace;
     LS_TRY(ls_launch_looping(gpu, cut, ls_divide_up(cuts, cut.threads), ls_tuned.looping_filling,
                              &params));

@@ -4,23 +4,12 @@
 
 #include <string.h>
 
-#include "gpu/tuning.h"
+#include "gpu/buffers.h"
+#include "gpu/launch.h"
 
-lanesort_status ls_launch_resident(const ls_gpu *gpu, ls_kernel kernel, int64_t most,
-                                   uint32_t shared_bytes, const void *params) {
-  const ls_launch launch = {kernel, 0, LS_RADIX_THREADS, shared_bytes, 1};
-  return ls_launch_looping(gpu, launch, most, ls_tuned.radix_blocks * LS_RADIX_THREADS, params);
+static uint32_t tile_of(ls_kernel kernel) {
+  return ls_instances[kernel].threads * ls_instances[kernel].items;
 }
-
-lanesort_status ls_clear(const ls_gpu *gpu, void *table, size_t bytes) {
-  const ls_clear_params params = {table, (int64_t)(bytes / sizeof(uint64_t))};
-  const ls_launch launch = {LS_KERNEL_clear_32x1, 0,
-                            ls_min32(LS_RADIX_THREADS, gpu->limits.block_threads), 0, 1};
-  return ls_launch_looping(gpu, launch, ls_divide_up(params.count, launch.threads),
-                           ls_tuned.radix_blocks * LS_RADIX_THREADS, &params);
-}
-
-static uint32_t tile_of(ls_kernel kernel) { return LS_RADIX_THREADS * ls_instances[kernel].items; }
 
 static int64_t rows_of(const ls_radix_job *job) {
   return job->rows ? job->rows : job->problem->rows.count;
@@ -38,7 +27,8 @@ static int64_t tiles_of(const ls_radix_job *job, ls_kernel kernel) {
 
 static uint32_t partition_bytes(const ls_sort_problem *problem, ls_kernel kernel) {
   const ls_instance *instance = &ls_instances[kernel];
-  return ls_partition_shared_bytes(instance->items, instance->code_bits, problem->ties);
+  return ls_partition_shared_bytes(instance->threads, instance->items, instance->code_bits,
+                                   problem->ties);
 }
 
 /* The first instance of a file for these keys. Any with more items follow it. */
@@ -54,14 +44,29 @@ static ls_kernel small_partition(const ls_sort_problem *problem) {
   return first_instance(problem->ties ? "partition_ranked" : "partition_keys", problem);
 }
 
-/* Large tiles write longer stretches, and small ones spread few keys over more multiprocessors. */
+static int fits(const ls_sort_problem *problem, ls_kernel partition, const ls_gpu_limits *limits) {
+  return ls_instances[partition].threads <= limits->block_threads &&
+         partition_bytes(problem, partition) <= limits->block_shared;
+}
+
+/* Small tiles spread few keys over more multiprocessors. Larger ones write longer runs, and so
+ * fewer of the part-filled sectors that bound a pass. A huge one takes a whole multiprocessor,
+ * which then has no other block to run while it waits: that pays only in very long rows, and not
+ * for 32-bit keys alone, whose large tiles are long enough. */
 static ls_kernel choose_partition(const ls_radix_job *job, const ls_gpu_limits *limits) {
-  const ls_kernel small = small_partition(job->problem), large = (ls_kernel)(small + 1);
+  const ls_sort_problem *problem = job->problem;
+  const ls_kernel small = small_partition(problem), large = (ls_kernel)(small + 1),
+                  huge = (ls_kernel)(small + 2);
+
+  const int64_t each = limits->multiprocessors;
+  const int has_huge = problem->ties || ls_code_bits(problem->format) == 64;
+  if (has_huge && !job->most_longs && fits(problem, huge, limits) &&
+      problem->rows.length >= each * tile_of(huge) &&
+      tiles_of(job, huge) >= each * ls_tuned.huge_tiles)
+    return huge;
   const int64_t enough =
-      (int64_t)(job->most_longs ? ls_tuned.large_listed_tiles : ls_tuned.large_tiles) *
-      limits->multiprocessors;
-  const int fits = partition_bytes(job->problem, large) <= limits->block_shared;
-  return fits && tiles_of(job, large) >= enough ? large : small;
+      each * (job->most_longs ? ls_tuned.large_listed_tiles : ls_tuned.large_tiles);
+  return fits(problem, large, limits) && tiles_of(job, large) >= enough ? large : small;
 }
 
 uint32_t ls_radix_tile_length(const ls_radix_job *job, const ls_gpu_limits *limits) {
@@ -71,11 +76,8 @@ uint32_t ls_radix_tile_length(const ls_radix_job *job, const ls_gpu_limits *limi
 int ls_radix_serves(const ls_radix_job *job, const ls_gpu_limits *limits) {
   const ls_sort_problem *problem = job->problem;
   const ls_kernel kernel = small_partition(problem);
-  const int wide_indices =
-      problem->indices_out.width && problem->rows.length > (int64_t)UINT32_MAX + 1;
-  return limits->block_threads >= LS_RADIX_THREADS &&
-         partition_bytes(problem, kernel) <= limits->block_shared &&
-         tiles_of(job, kernel) <= INT32_MAX &&
+  const int wide_indices = ls_carried_width(problem, LS_INDICES) == 8;
+  return fits(problem, kernel, limits) && tiles_of(job, kernel) <= INT32_MAX &&
          !(wide_indices && ls_code_bits(problem->format) == 32);
 }
 
@@ -98,8 +100,9 @@ static ls_radix_job first_batch(const ls_radix_job *job, const ls_gpu_limits *li
   ls_radix_params params;
   const int64_t rows = problem->rows.count;
   const int64_t all = (int64_t)take_tables(&params, job, choose_partition(job, limits), NULL);
-  const int64_t item =
-      problem->keys.width + problem->values.width + (problem->indices_out.width ? 4 : 0);
+  int64_t item = 0;
+  for (int operand = 0; operand < LS_TRANSFERS; operand++)
+    item += ls_carried_width(problem, operand);
   const int64_t room = rows * problem->rows.length * item / 10 +
                        (int64_t)ls_tuned.spare_bytes * limits->multiprocessors;
   return (ls_radix_job){.problem = problem, .rows = ls_divide_up(rows, ls_divide_up(all, room))};
@@ -135,7 +138,7 @@ static void set_places(ls_radix_params *params, const ls_sort_problem *problem,
 }
 
 static uint32_t finish_bytes(ls_kernel finish) {
-  return ls_finish_shared_bytes(ls_instances[finish].items, ls_instances[finish].code_bits);
+  return ls_finish_shared_bytes(tile_of(finish), ls_instances[finish].code_bits);
 }
 
 /* The finish costs more than a pass. Under 64 bits it pays only with a payload, and with enough

@@ -2,15 +2,7 @@
 #ifndef LS_GPU_RADIX_H
 #define LS_GPU_RADIX_H
 
-#include "gpu/kernels/radix_params.h"
 #include "gpu/plan.h"
-
-/* Launches as many blocks of LS_RADIX_THREADS as run at once, or `most` if that is fewer. */
-lanesort_status ls_launch_resident(const ls_gpu *gpu, ls_kernel kernel, int64_t most,
-                                   uint32_t shared_bytes, const void *params);
-
-/* Zeroes whole 64-bit words. */
-lanesort_status ls_clear(const ls_gpu *gpu, void *table, size_t bytes);
 
 /* The rows of a problem, or the long segments that a ragged sort lists on the device. */
 typedef struct ls_radix_job {

@@ -1,15 +1,13 @@
 /* Plans a ragged sort. The host never learns the segments' lengths, so a first kernel bins them,
  * and the sort for each range of lengths that there could be is then launched on its bin. */
-#include "gpu/ragged.h"
-
 #include <inttypes.h>
 
 #include "gpu/buffers.h"
 #include "gpu/gpu.h"
 #include "gpu/kernels/segment_params.h"
+#include "gpu/launch.h"
 #include "gpu/radix.h"
 #include "gpu/tiles.h"
-#include "gpu/tuning.h"
 
 typedef struct plan {
   ls_bin_params bin;
@@ -61,19 +59,14 @@ static int is_too_long(const plan *made, const ls_gpu_limits *limits) {
   return made->bin.long_room && !ls_radix_serves(&made->radix, limits);
 }
 
-static lanesort_workspace_size ragged_size(const ls_ragged_problem *problem,
+lanesort_workspace_size ls_gpu_ragged_size(const void *problem, const lanesort_options *options,
                                            const ls_gpu_limits *limits) {
+  (void)options;
   plan made;
   make_plan(&made, problem, limits, NULL);
   /* A call that will be refused must not fail for want of memory first. */
   if (is_too_long(&made, limits)) made.size.bytes = 0;
   return made.size;
-}
-
-lanesort_workspace_size ls_gpu_ragged_size(const void *problem, const lanesort_options *options,
-                                           const ls_gpu_limits *limits) {
-  (void)options;
-  return ragged_size(problem, limits);
 }
 
 static lanesort_status bin_segments(const ls_bin_params *params, const ls_gpu *gpu) {
@@ -87,8 +80,7 @@ static lanesort_status bin_segments(const ls_bin_params *params, const ls_gpu *g
 
 static lanesort_status sort_short(ls_segment_params *params, const ls_gpu *gpu) {
   const uint32_t word_bytes = ls_code_bits(params->problem.sort.format) / 8;
-  ls_launch launch = ls_looping(
-      word_bytes == 8 ? LS_KERNEL_segment_short_64x32 : LS_KERNEL_segment_short_32x32, gpu);
+  ls_launch launch = ls_looping(LS_KERNEL_FOR(params->problem.sort.format, segment_short, 32), gpu);
   params->warp_bytes = ls_short_shared_bytes(
       ls_max32(word_bytes, params->problem.sort.values.width ? params->value_unit : 0));
   launch.threads = ls_min32(launch.threads, ls_tuned.block_threads);
@@ -123,9 +115,10 @@ static lanesort_status refuse_length(const ls_sort_problem *sort, const ls_gpu *
                  gpu->name, ls_longest_listed(sort, &gpu->limits));
 }
 
-/* The census is the first thing in the workspace. */
-static lanesort_status ragged_sort(const ls_ragged_problem *problem, const ls_gpu *gpu,
-                                   void *workspace) {
+lanesort_status ls_gpu_ragged_sort(const void *ragged, const lanesort_options *options,
+                                   const ls_gpu *gpu, void *workspace) {
+  (void)options;
+  const ls_ragged_problem *problem = ragged;
   const ls_sort_problem *sort = &problem->sort;
   plan made;
   make_plan(&made, problem, &gpu->limits, workspace);
@@ -142,59 +135,4 @@ static lanesort_status ragged_sort(const ls_ragged_problem *problem, const ls_gp
     LS_TRY(sort_short(&params, gpu));
   }
   return copy_rest(&params, gpu);
-}
-
-lanesort_status ls_gpu_ragged_sort(const void *problem, const lanesort_options *options,
-                                   const ls_gpu *gpu, void *workspace) {
-  (void)options;
-  return ragged_sort(problem, gpu, workspace);
-}
-
-/* ---- Selecting ---- */
-
-/* The sort of all segments into buffers. With no keys it only checks the offsets. */
-static ls_ragged_problem sort_for(const ls_select_problem *problem, ls_arena *arena) {
-  ls_ragged_problem ragged = {.sort = {.rows = {1, problem->rows.length, 1, {1}},
-                                       .keys = problem->keys,
-                                       .format = problem->format,
-                                       .codec = problem->codec,
-                                       .ties = 1},
-                              .segments = {.count = problem->rows.count,
-                                           .offsets = problem->starts,
-                                           .relative_indices = problem->relative_indices,
-                                           .status = problem->status}};
-  if (!problem->rows.length) return ragged;
-  ragged.sort.keys_out = ls_take_rows(arena, &ragged.sort.rows, problem->keys.width);
-  if (problem->indices_out.width)
-    ragged.sort.indices_out =
-        ls_take_rows(arena, &ragged.sort.rows, problem->rows.length > INT32_MAX ? 8 : 4);
-  return ragged;
-}
-
-lanesort_workspace_size ls_segment_select_size(const ls_select_problem *problem,
-                                               const ls_gpu_limits *limits) {
-  ls_arena arena = {0};
-  const ls_ragged_problem sort = sort_for(problem, &arena);
-  const size_t bytes = arena.bytes;
-  const lanesort_workspace_size size = ragged_size(&sort, limits);
-  return (lanesort_workspace_size){size.bytes ? bytes + size.bytes : 0, bytes + size.bound};
-}
-
-lanesort_status ls_segment_select(const ls_select_problem *problem, const ls_gpu *gpu,
-                                  void *workspace) {
-  ls_arena arena = {workspace, 0};
-  const ls_ragged_problem sort = sort_for(problem, &arena);
-  void *rest = ls_take_bytes(&arena, 0);
-  LS_TRY(ragged_sort(&sort, gpu, rest));
-
-  const ls_launch launch = ls_looping(LS_KERNEL_segment_pick_32x4, gpu);
-  const ls_pick_params params = {rest,
-                                 sort.sort.keys_out.data,
-                                 sort.sort.indices_out.data,
-                                 sort.sort.indices_out.width,
-                                 ls_team_log_for(problem->count, launch),
-                                 *problem};
-  return ls_launch_looping(
-      gpu, launch, ls_team_blocks(problem->rows.count, problem->count, params.team_log, launch),
-      ls_tuned.looping_filling, &params);
 }

@@ -1,7 +1,6 @@
 /* Plans a searchsorted: one launch, and no workspace. */
 #include "gpu/gpu.h"
-#include "gpu/plan.h"
-#include "gpu/tuning.h"
+#include "gpu/launch.h"
 
 lanesort_workspace_size ls_gpu_search_size(const void *problem, const lanesort_options *options,
                                            const ls_gpu_limits *limits) {

@@ -2,8 +2,8 @@
  * sort them itself, the stable sort finishes the job with their indices as its values. */
 #include "gpu/choose.h"
 #include "gpu/gpu.h"
-#include "gpu/ragged.h"
-#include "gpu/tuning.h"
+#include "gpu/launch.h"
+#include "gpu/segments.h"
 
 typedef struct plan {
   ls_choice choice;
@@ -52,19 +52,19 @@ static void make_plan(plan *made, const ls_select_problem *problem, const ls_gpu
   chosen->padding = last_key(problem);
 }
 
-static lanesort_status pad(const ls_select_problem *problem, const ls_gpu *gpu) {
+static lanesort_status pad(const ls_select_problem *problem, ls_census *census, const ls_gpu *gpu) {
   const ls_launch launch = {LS_KERNEL_pad_32x1, 0,
                             ls_min32(ls_tuned.block_threads, gpu->limits.block_threads), 0, 0};
   ls_select_params params = {.blocks_per_row = ls_divide_up(problem->count, 32 * launch.threads),
+                             .census = census,
                              .problem = *problem};
   return ls_launch_blocks(gpu, launch, params.blocks_per_row * problem->rows.count, &params,
                           &params.first_block);
 }
 
-lanesort_workspace_size ls_gpu_select_size(const void *select, const lanesort_options *options,
+static lanesort_workspace_size choice_size(const ls_select_problem *problem,
+                                           const lanesort_options *options,
                                            const ls_gpu_limits *limits) {
-  const ls_select_problem *problem = select;
-  if (problem->by_offsets) return ls_segment_select_size(problem, limits);
   plan made;
   make_plan(&made, problem, limits, NULL);
   lanesort_workspace_size size = {made.arena.bytes, ls_choice_bound(problem, limits)};
@@ -78,15 +78,30 @@ lanesort_workspace_size ls_gpu_select_size(const void *select, const lanesort_op
   return size;
 }
 
+lanesort_workspace_size ls_gpu_select_size(const void *select, const lanesort_options *options,
+                                           const ls_gpu_limits *limits) {
+  const ls_select_problem *problem = select;
+  if (!problem->by_offsets) return choice_size(problem, options, limits);
+  lanesort_workspace_size size = ls_sort_and_pick_size(problem, limits);
+  if (ls_can_choose(problem, limits)) size.bytes = choice_size(problem, options, limits).bytes;
+  /* A smaller shape may go either way, and items are chosen only if they are few. */
+  ls_select_problem few = *problem;
+  few.count = (int64_t)ls_min64(problem->count, ls_tuned.most_by_levels);
+  size.bound = ls_max64(size.bound, choice_size(&few, options, limits).bound);
+  return size;
+}
+
 lanesort_status ls_gpu_select(const void *select, const lanesort_options *options,
                               const ls_gpu *gpu, void *workspace) {
   const ls_select_problem *problem = select;
-  if (problem->by_offsets) return ls_segment_select(problem, gpu, workspace);
+  if (!ls_can_choose(problem, &gpu->limits)) return ls_sort_and_pick(problem, gpu, workspace);
   plan made;
   make_plan(&made, problem, &gpu->limits, workspace);
+  ls_census *census = made.choice.params.census;
+  if (census) LS_TRY(ls_check_segments(problem, gpu, census));
   LS_TRY(ls_choose(&made.choice, gpu));
   if (!made.sorts_after) return LANESORT_OK;
   LS_TRY(ls_gpu_sort(&made.sort, options, gpu, ls_take_bytes(&made.arena, 0)));
   const int stood_in = problem->lengths.width && last_key(problem) != problem->padding;
-  return stood_in && problem->keys_out.width ? pad(problem, gpu) : LANESORT_OK;
+  return stood_in && problem->keys_out.width ? pad(problem, census, gpu) : LANESORT_OK;
 }

@@ -7,7 +7,6 @@
 #include "gpu/radix.h"
 #include "gpu/tally.h"
 #include "gpu/tiles.h"
-#include "gpu/tuning.h"
 
 typedef enum path { MERGE, BUCKETS, RADIX, TALLY } path;
 

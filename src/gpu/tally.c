@@ -1,8 +1,9 @@
 /* Three launches: clear a table of counts, count the keys, and write them out again. */
 #include "gpu/tally.h"
 
-#include "gpu/radix.h"
-#include "gpu/tuning.h"
+#include "gpu/launch.h"
+
+static const ls_kernel count = LS_KERNEL_tally_count_32x4, fill = LS_KERNEL_tally_fill_32x1;
 
 static uint32_t bins_of(const ls_sort_problem *problem) { return 1u << 8 * problem->keys.width; }
 
@@ -12,7 +13,8 @@ size_t ls_tally_bytes(const ls_sort_problem *problem) {
 
 int ls_tally_serves(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
   const ls_rows *rows = &problem->rows;
-  return !problem->ties && problem->keys.width <= 2 && limits->block_threads >= LS_RADIX_THREADS &&
+  return !problem->ties && problem->keys.width <= 2 &&
+         limits->block_threads >= ls_instances[count].threads &&
          ls_tally_bytes(problem) <= (size_t)(rows->count * rows->length * problem->keys.width);
 }
 
@@ -37,17 +39,15 @@ lanesort_status ls_tally_sort(const ls_sort_problem *problem, void *workspace, c
 
   const uint32_t parts = bins_of(problem) / params.part_bins,
                  multiprocessors = gpu->limits.multiprocessors;
-  const int64_t wanted = parts > 1 ? ls_divide_up(multiprocessors, parts)
-                                   : (int64_t)ls_tuned.radix_blocks * multiprocessors;
+  const int64_t wanted =
+      parts > 1 ? ls_divide_up(multiprocessors, parts)
+                : (int64_t)LS_RESIDENT_THREADS / ls_instances[count].threads * multiprocessors;
   const int64_t jobs = cut_slabs(&params, wanted, ls_tuned.counted_keys) * parts;
-  LS_TRY(ls_launch_resident(gpu, LS_KERNEL_tally_count_32x4, jobs,
-                            ls_tally_shared_bytes(params.part_bins), &params));
+  LS_TRY(ls_launch_resident(gpu, count, jobs, ls_tally_shared_bytes(params.part_bins), &params));
 
   params.keys = problem->keys_out;
+  const ls_launch launch = {fill, 0, ls_instances[fill].threads, 0, 1};
   const int64_t slabs =
-      cut_slabs(&params, (int64_t)ls_tuned.fill_slabs * multiprocessors, 16 * LS_RADIX_THREADS);
-  const ls_launch fill = {LS_KERNEL_tally_fill_32x1,
-                          (uint32_t)ls_min64(slabs, gpu->limits.grid_blocks), LS_RADIX_THREADS, 0,
-                          1};
-  return gpu->rehearses ? ls_gpu_load(gpu, fill.kernel) : ls_gpu_launch(gpu, fill, &params);
+      cut_slabs(&params, (int64_t)ls_tuned.fill_slabs * multiprocessors, 16 * launch.threads);
+  return ls_launch_looping(gpu, launch, slabs, ls_tuned.looping_filling, &params);
 }

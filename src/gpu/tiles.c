@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "gpu/tuning.h"
+#include "gpu/launch.h"
 
 static int is_ranked(const ls_sort_problem *problem) {
   return problem->ties || ls_code_bits(problem->format) == 64;

@@ -27,13 +27,14 @@ typedef struct ls_tuning {
   uint32_t cached_bytes; /* past which a table gets half of those, to stay longer in the cache */
   uint32_t sample_bytes; /* of a table, in a block */
 
-  uint32_t small_keys;         /* a multiprocessor, under which a call is bound by its launches, */
-  uint32_t small_passes;       /* and radix must spare this many more passes of merge path */
-  uint32_t least_tally_keys;   /* a multiprocessor */
-  uint32_t least_hybrid_keys;  /* a multiprocessor, where they have 32 bits */
-  uint32_t radix_blocks;       /* that run at once on a multiprocessor */
+  uint32_t small_keys;        /* a multiprocessor, under which a call is bound by its launches, */
+  uint32_t small_passes;      /* and radix must spare this many more passes of merge path */
+  uint32_t least_tally_keys;  /* a multiprocessor */
+  uint32_t least_hybrid_keys; /* a multiprocessor, where they have 32 bits */
+
   uint32_t large_tiles;        /* a multiprocessor, from which a partition uses them, */
   uint32_t large_listed_tiles; /* and the same for segments, which may fill only a part */
+  uint32_t huge_tiles;         /* likewise, for those of a whole multiprocessor */
 
   uint32_t spare_bytes;      /* of tables for a multiprocessor, beyond a tenth of the data */
   uint32_t count_bytes;      /* of counters in a block */
@@ -52,10 +53,16 @@ typedef struct ls_tuning {
   uint32_t summarize_threads;
   uint32_t select_threads;  /* a multiprocessor's, past which each takes more candidates */
   uint32_t crowded_threads; /* and the most in a block that can then sift them */
-  uint32_t most_counted;    /* the largest k that a block sorts by counting */
+  uint32_t most_counted;    /* the largest k that a block sorts by counting, */
+  uint32_t counted_pairs;   /* and the most comparisons that this may cost a multiprocessor, */
+  uint32_t always_counted;  /* if k is over this */
   uint32_t slabs_worth;     /* the candidates that a block gets through in the slabs' launches, */
   uint32_t candidate_bytes; /* and what a multiprocessor reads in the time of one */
   uint32_t slabs_per_multiprocessor, least_slab_bytes, slab_threads;
+
+  uint32_t few_segments;      /* a multiprocessor, past which a selection sorts its segments, */
+  uint32_t least_chosen_mean; /* unless their mean length is this much more than k */
+  uint32_t typical_percent;   /* of the mean length, for which blocks are sized */
 } ls_tuning;
 
 static const ls_tuning ls_tuned = {
@@ -86,9 +93,10 @@ static const ls_tuning ls_tuned = {
     .small_passes = 3,
     .least_tally_keys = 32768,
     .least_hybrid_keys = 16384,
-    .radix_blocks = 2,
+
     .large_tiles = 1,
     .large_listed_tiles = 12,
+    .huge_tiles = 10,
     .spare_bytes = 16384,
     .count_bytes = 65536,
     .most_lead_digits = 4,
@@ -106,11 +114,16 @@ static const ls_tuning ls_tuned = {
     .select_threads = 1024,
     .crowded_threads = 512,
     .most_counted = 256,
+    .counted_pairs = 1 << 18,
+    .always_counted = 64,
     .slabs_worth = 49152,
     .candidate_bytes = 16,
     .slabs_per_multiprocessor = 4,
     .least_slab_bytes = 65536,
     .slab_threads = 512,
+    .few_segments = 32,
+    .least_chosen_mean = 384,
+    .typical_percent = 150,
 };
 
 #endif

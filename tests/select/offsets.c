@@ -29,6 +29,26 @@ static void ragged_selects_from_short_middle_and_long_segments(void) {
   }
 }
 
+/* Where the mean length is large, segments are not sorted, and share the whole array's group
+ * minima. Rising and falling keys put the best of a group that two segments share in the
+ * neighbour's part. */
+static void ragged_selects_through_minima_that_segments_share(void) {
+  static const int64_t ks[] = {3, 300, 1, 40, 9};
+  static const ragged_case cases[] = {
+      {.bands = {{3, 0, 40}, {5, 2000, 9000}, {2, 20000, 40000}}, .head = 5},
+      {.bands = {{40, 0, 700}, {1, 60000, 70000}}, .tail = 77},
+      {.bands = {{8, 200, 700}}},
+      {.bands = {{2, 0, 3}, {2, 600000, 700000}}, .head = 70001}};
+  for (int i = 0; i < (quick_mode() ? 2 : 60 * backend.effort); i++) {
+    select_case c =
+        offsets_case(widths[i / 3 % 4], ks[i % COUNT_OF(ks)], cases[i % 7 == 6 ? 3 : i % 3]);
+    c.arrangement = (arrangement)(next_seed() % ARRANGEMENTS);
+    c.input_layout = i % 4 ? c.input_layout : (layout)(next_seed() % LAYOUTS);
+    c.offset = i % 4 ? (int)(next_seed() % 40) : 0;
+    check_select(c);
+  }
+}
+
 static void ragged_pads_short_segments_with_the_far_end_of_each_type(void) {
   for (int i = 0; i < 2 * KEY_TYPES; i++) {
     select_case c = offsets_case(key_types[i / 2], 1 + i, (ragged_case){.bands = {{20, 0, 40}}});
@@ -66,10 +86,12 @@ static void ragged_selection_meets_every_fault_of_offsets(void) {
                                       {.bands = {{3000, 0, 2}}, .head = 2},
                                       {.bands = {{3, 0, 0}}, .status = 1},
                                       {.bands = {{9, 0, 9}}, .status = 1},
-                                      {.bands = {{9, 0, 9}}, .status = 1}};
+                                      {.bands = {{9, 0, 9}}, .status = 1},
+                                      {.bands = {{4, 3000, 5000}}},
+                                      {.bands = {{4, 3000, 5000}}}};
   for (int fault = GOOD_OFFSETS; fault < OFFSETS_FAULTS; fault++) {
     for (int i = 0; i < COUNT_OF(cases); i++) {
-      select_case c = offsets_case(widths[fault % 2], i == 3 ? 0 : 4, cases[i]);
+      select_case c = offsets_case(widths[fault % 2], i == 3 ? 0 : i == 6 ? 300 : 4, cases[i]);
       if (i == 4) c.outputs = 0;
       c.ragged.fault = (offsets_fault)fault;
       check_select(c);
@@ -134,6 +156,7 @@ static void ragged_selection_past_a_gpus_limit_is_refused_before_it_allocates(vo
 
 const test select_offsets[] = {
     QUICK_TEST(ragged_selects_from_short_middle_and_long_segments),
+    QUICK_TEST(ragged_selects_through_minima_that_segments_share),
     TEST(ragged_pads_short_segments_with_the_far_end_of_each_type),
     TEST(ragged_selects_at_any_strides),
     QUICK_TEST(ragged_selects_from_empty_segments_and_none),

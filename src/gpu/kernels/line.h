@@ -17,9 +17,8 @@ typedef struct ls_line {
   ls_codec codec;
 } ls_line;
 
-LS_DEVICE ls_line ls_key_line(const ls_select_problem *problem, int64_t row) {
+LS_DEVICE ls_line ls_window_line(const ls_select_problem *problem, int64_t row, ls_window window) {
   const ls_operand *keys = &problem->keys;
-  const ls_window window = ls_row_window(problem, row);
   const char *start = ls_row_start(&problem->rows, keys, row) + window.start * keys->step;
   const int aligns = keys->step == keys->width && window.length;
   const uint32_t skew = aligns ? (uint32_t)(uintptr_t)start % LS_SECTOR_BYTES : 0;
@@ -30,15 +29,27 @@ LS_DEVICE ls_line ls_key_line(const ls_select_problem *problem, int64_t row) {
   return line;
 }
 
-/* A level above the keys, whose line ends at `keys_end`. */
-LS_DEVICE ls_line ls_level_line(const ls_select_params *params, int64_t row, int64_t keys_end,
+LS_DEVICE ls_line ls_key_line(const ls_select_problem *problem, int64_t row) {
+  return ls_window_line(problem, row, ls_row_window(problem, row));
+}
+
+/* Empty if the offsets are bad. */
+LS_DEVICE ls_window ls_segment_window(const ls_select_params *params, int64_t number) {
+  ls_window window = {0, 0};
+  if (params->census->bad) return window;
+  window.start = ls_offset(&params->problem.starts, number);
+  window.length = ls_offset(&params->problem.starts, number + 1) - window.start;
+  return window;
+}
+
+/* The entries of a level above the keys that stand for any of `keys`. */
+LS_DEVICE ls_line ls_level_line(const ls_select_params *params, int64_t row, const ls_line *keys,
                                 int level) {
-  uint32_t shift = 0;
-  LS_ROLLED for (int each = 1; each <= level; each++) shift += params->levels[each].group_log;
+  const uint32_t shift = ls_level_log(params, level);
   const ls_line line = {params->levels[level].data + row * params->levels[level].row_bytes,
                         params->problem.keys.width,
-                        0,
-                        ((keys_end - 1) >> shift) + 1,
+                        keys->begin >> shift,
+                        ((keys->end - 1) >> shift) + 1,
                         0,
                         {0, 1, 0, 0, 0, UINT64_MAX}};
   return line;

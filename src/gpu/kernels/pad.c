@@ -4,6 +4,8 @@
 LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   const ls_select_params *params = LS_PARAMS;
   const ls_place place = ls_locate_block(params);
-  const ls_line keys = ls_key_line(&params->problem, place.row);
+  const ls_window window = params->census ? ls_segment_window(params, place.row)
+                                          : ls_row_window(&params->problem, place.row);
+  const ls_line keys = ls_window_line(&params->problem, place.row, window);
   ls_write_padding(&params->problem, &keys, place, params->blocks_per_row);
 }

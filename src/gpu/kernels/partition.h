@@ -14,9 +14,15 @@ LS_DEVICE uint32_t ls_bin_of(ls_item item, uint32_t byte) {
   return sizeof item == 4 ? ls_byte32((uint32_t)item, byte) : ls_byte64(item, byte);
 }
 
-LS_DEVICE uint32_t *ls_warp_counters(void) {
-  return ls_state()->counters[ls_here(ls_thread()) / 32];
+enum { LS_WARPS = LS_THREADS / 32 };
+
+LS_DEVICE uint32_t *ls_counters_of(uint32_t warp) {
+  return (uint32_t *)(ls_state() + 1) + warp * LS_BINS;
 }
+
+LS_DEVICE uint32_t *ls_warp_counters(void) { return ls_counters_of(ls_here(ls_thread()) / 32); }
+
+LS_DEVICE char *ls_tile_memory(void) { return (char *)ls_counters_of(LS_WARPS); }
 
 /* ---- Counting ---- */
 
@@ -59,22 +65,21 @@ LS_DEVICE ls_crowds ls_count_items(const ls_item *items, uint32_t byte) {
 /* Posts the tile's counts, and turns each counter into the first place of its items. Thread n gets
  * the start and the count of bin n. */
 LS_DEVICE ls_sums ls_scan_counters(const ls_radix_params *params, const ls_radix_tile *tile) {
-  ls_partition_state *state = ls_state();
   const uint32_t bin = ls_here(ls_thread());
   ls_sums own = {0, 0};
   ls_sync_block();
   if (bin < LS_BINS) {
-    LS_UNROLL for (int warp = 0; warp < LS_RADIX_WARPS; warp++) {
-      own.total += state->counters[warp][bin];
+    LS_UNROLL for (int warp = 0; warp < LS_WARPS; warp++) {
+      own.total += ls_counters_of(warp)[bin];
     }
     if (!ls_opens(params, tile)) ls_post_count(params, tile->number, bin, own.total, LS_OWN_COUNT);
   }
-  own.before = ls_block_sums(own.total, state->sums).before;
+  own.before = ls_block_sums(own.total, ls_state()->sums).before;
   if (bin < LS_BINS) {
     uint32_t place = own.before;
-    LS_UNROLL for (int warp = 0; warp < LS_RADIX_WARPS; warp++) {
-      const uint32_t count = state->counters[warp][bin];
-      state->counters[warp][bin] = place;
+    LS_UNROLL for (int warp = 0; warp < LS_WARPS; warp++) {
+      const uint32_t count = ls_counters_of(warp)[bin];
+      ls_counters_of(warp)[bin] = place;
       place += count;
     }
   }

@@ -47,18 +47,17 @@ LS_DEVICE int store_codes(const ls_radix_params *params, const ls_step *step,
   char *to = ls_element(params, step->to, LS_KEYS, tile->row, thread);
   int failed = 0;
   if (tile->count == LS_TILE && width == LS_WORD_BYTES && stride == width) {
-    LS_UNROLL for (int at = 0; at < LS_TILE; at += LS_RADIX_THREADS) {
+    LS_UNROLL for (int at = 0; at < LS_TILE; at += LS_THREADS) {
       failed |= store_item(params, step, ranked + thread + at, thread, !at, to + at * LS_WORD_BYTES,
                            LS_WORD_BYTES, LS_WORD_BYTES);
     }
     return failed;
   }
   uint32_t place = thread;
-  LS_UNROLL_4 for (; place < tile->count;
-                   place += LS_RADIX_THREADS, to += LS_RADIX_THREADS * stride) {
+  LS_UNROLL_4 for (; place < tile->count; place += LS_THREADS, to += LS_THREADS * stride) {
     failed |= store_item(params, step, ranked + place, place, 1, to, stride, width);
   }
-  for (; place < LS_TILE; place += LS_RADIX_THREADS) failed |= ranked[place] != LS_LAST_WORD;
+  for (; place < LS_TILE; place += LS_THREADS) failed |= ranked[place] != LS_LAST_WORD;
   return failed;
 }
 
@@ -76,12 +75,12 @@ LS_DEVICE void rank_again(const ls_radix_params *params, const ls_step *step,
   ls_sync_block();
 }
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
+LS_KERNEL(LS_NAME, LS_RESIDENT_THREADS, ls_radix_params) {
   const ls_radix_params *params = LS_PARAMS;
   ls_step step;
   if (!ls_start_step(params, &step)) return;
 
-  ls_word *ranked = (ls_word *)(ls_state() + 1);
+  ls_word *ranked = (ls_word *)ls_tile_memory();
   ls_draw_ticket(params);
   ls_sync_block();
   /* Read once: nvcc takes a loop that ends on a load for a spin lock, and lets warps part at each

@@ -46,7 +46,7 @@ LS_DEVICE void read_tags(const ls_radix_params *params, const ls_step *step, uin
   LS_ROLLED for (int exact = 0;; exact = 1) {
     const uint32_t thread = ls_here(ls_thread()), *own = ranked + thread;
     int failed = 0;
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++, own += LS_RADIX_THREADS) {
+    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++, own += LS_THREADS) {
       tags[i] = *own;
       if (i || thread) failed |= own[-1] > tags[i];
     }
@@ -69,16 +69,16 @@ typedef struct part {
   int read, written;
 } part;
 
-/* Items i with i * LS_RADIX_THREADS < valid are stored. */
+/* Items i with i * LS_THREADS < valid are stored. */
 LS_DEVICE void store_items(const part *own, const uint32_t *tags, int valid, int64_t stride,
                            int read, int written) {
   char *to = own->to;
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++, to += LS_RADIX_THREADS * stride) {
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++, to += LS_THREADS * stride) {
     const uint32_t tag = ls_here(tags[i]), origin = tag % ORIGINS;
     const uint64_t bits =
         read ? ls_read_bits(own->from + origin * read, read) : (uint64_t)own->first + origin;
     char *at = to + ls_state()->offsets[tag / ORIGINS] * stride;
-    if (i * LS_RADIX_THREADS < valid) ls_write_bits(at, bits, written);
+    if (i * LS_THREADS < valid) ls_write_bits(at, bits, written);
   }
 }
 
@@ -131,12 +131,12 @@ LS_DEVICE void move_operand(const ls_radix_params *params, const ls_step *step,
   }
 }
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
+LS_KERNEL(LS_NAME, LS_RESIDENT_THREADS, ls_radix_params) {
   const ls_radix_params *params = LS_PARAMS;
   ls_step step;
   if (!ls_start_step(params, &step)) return;
 
-  char *staged = (char *)(ls_state() + 1);
+  char *staged = ls_tile_memory();
   uint32_t *ranked = (uint32_t *)(staged + LS_TILE * LS_WORD_BYTES);
   for (;;) {
     ls_draw_ticket(params);

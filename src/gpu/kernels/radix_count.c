@@ -50,8 +50,7 @@ LS_DEVICE void flush(const ls_radix_params *params, uint32_t stretch, uint32_t *
   const uint32_t copies = 1u << params->copies_log;
   uint64_t *counts = ls_stretch_counts(params, stretch, LS_WORD_BYTES - width);
   ls_sync_block();
-  LS_ROLLED for (uint32_t bin = ls_thread(); bin < (uint32_t)width * LS_BINS;
-                 bin += LS_RADIX_THREADS) {
+  LS_ROLLED for (uint32_t bin = ls_thread(); bin < (uint32_t)width * LS_BINS; bin += LS_THREADS) {
     uint32_t sum = 0;
     LS_UNROLL_4 for (uint32_t copy = 0; copy < copies; copy++) {
       uint32_t *counter = &counters[bin * copies + ((bin + copy) & (copies - 1))];
@@ -63,13 +62,13 @@ LS_DEVICE void flush(const ls_radix_params *params, uint32_t stretch, uint32_t *
   ls_sync_block();
 }
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
+LS_KERNEL(LS_NAME, LS_RESIDENT_THREADS, ls_radix_params) {
   const ls_radix_params *params = LS_PARAMS;
   const int width = ls_radix_key_width(params);
   const int64_t step = params->places[LS_INPUT][LS_KEYS].step;
   uint32_t *counters = (uint32_t *)ls_shared();
   const uint32_t counter_count = (uint32_t)width * LS_BINS << params->copies_log;
-  for (uint32_t at = ls_thread(); at < counter_count; at += LS_RADIX_THREADS) counters[at] = 0;
+  for (uint32_t at = ls_thread(); at < counter_count; at += LS_THREADS) counters[at] = 0;
   ls_sync_block();
   ls_follow_previous_kernel();
 

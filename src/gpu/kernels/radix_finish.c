@@ -155,7 +155,7 @@ LS_DEVICE void store_keys_alone(const ls_radix_params *params, const window *own
                                 uint32_t count) {
   char *to = ls_element(params, LS_OUTPUT, LS_KEYS, own->row, own->begin + skipped);
   const int64_t stride = params->places[LS_OUTPUT][LS_KEYS].step;
-  LS_ROLLED for (uint32_t slot = ls_thread(); slot < count; slot += LS_RADIX_THREADS) {
+  LS_ROLLED for (uint32_t slot = ls_thread(); slot < count; slot += LS_THREADS) {
     *(ls_word *)(to + find_place(slot, 0) * stride) =
         ls_decode_bits(&params->codec, on_chip()->codes[slot]);
   }
@@ -169,7 +169,7 @@ LS_DEVICE void store_part(const uint32_t *moves, uint32_t count, const char *sta
     const uint64_t bits = ls_read_bits(staged + move % HALF * read, read);
     char *at =
         ls_global((char *)(uintptr_t)ls_here64((int64_t)(uintptr_t)(to + move / HALF * stride)));
-    if (i * LS_RADIX_THREADS < valid) ls_write_bits(at, bits, written);
+    if (i * LS_THREADS < valid) ls_write_bits(at, bits, written);
   }
 }
 
@@ -187,7 +187,7 @@ LS_DEVICE void store_operands(const ls_radix_params *params, const window *own, 
                               uint32_t count) {
   uint32_t moves[LS_ITEMS]; /* a place and an origin */
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const uint32_t slot = ls_here(ls_thread()) + i * LS_RADIX_THREADS;
+    const uint32_t slot = ls_here(ls_thread()) + i * LS_THREADS;
     moves[i] = slot < count ? find_place(slot, 1) * HALF + on_chip()->tags[slot] % HALF : 0;
   }
   LS_ROLLED for (int operand = LS_KEYS; operand < LS_TRANSFERS; operand++) {
@@ -219,7 +219,7 @@ LS_DEVICE uint32_t finish_window(const ls_radix_params *params, const window *ow
   const ls_word before = load_codes(params, own, codes);
   ls_sync_block();
   LS_UNROLL for (int i = 0; i < LS_ITEMS / 2; i++) {
-    on_chip()->bin_pairs[ls_thread() + i * LS_RADIX_THREADS] = 0;
+    on_chip()->bin_pairs[ls_thread() + i * LS_THREADS] = 0;
   }
 
   const uint32_t groups = find_groups(own, codes, before, lead_bits, numbers);
@@ -238,7 +238,7 @@ LS_DEVICE uint32_t finish_window(const ls_radix_params *params, const window *ow
   return advance;
 }
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
+LS_KERNEL(LS_NAME, LS_RESIDENT_THREADS, ls_radix_params) {
   const ls_radix_params *params = LS_PARAMS;
   ls_follow_previous_kernel();
   const uint32_t lead = ls_lead_digits(params);

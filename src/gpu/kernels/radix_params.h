@@ -9,7 +9,10 @@
 #include "params.h"
 
 enum { LS_DIGIT_BITS = 8, LS_BINS = 1 << LS_DIGIT_BITS, LS_MOST_STEPS = 20 };
-enum { LS_RADIX_THREADS = 512, LS_RADIX_WARPS = LS_RADIX_THREADS / 32 };
+
+/* A block of these kernels has exactly its instance's threads, and as many blocks run at once on a
+ * multiprocessor as make up this number. */
+enum { LS_RESIDENT_THREADS = 1024 };
 
 /* Where an operand can be. It lies in the odd buffer when an odd number of steps is left. */
 enum { LS_EVEN_BUFFER, LS_ODD_BUFFER, LS_INPUT, LS_OUTPUT, LS_PLACES };
@@ -53,15 +56,15 @@ typedef struct ls_radix_params {
 /* A partition's shared memory opens with this. */
 typedef struct ls_partition_state {
   int64_t offsets[LS_BINS]; /* from a bin's places in the tile to its places in the row */
-  uint32_t counters[LS_RADIX_WARPS][LS_BINS];
   uint32_t sums[32];
   uint32_t ticket, byte, padding[2];
 } ls_partition_state;
 
-/* Then come a word for each item, and with ties a tag. */
-LS_INLINE uint32_t ls_partition_shared_bytes(uint32_t items, uint32_t code_bits, int ties) {
-  return (uint32_t)sizeof(ls_partition_state) +
-         LS_RADIX_THREADS * items * (code_bits / 8 + (ties ? 4 : 0));
+/* Then come each warp's counters, a word for each item, and with ties a tag. */
+LS_INLINE uint32_t ls_partition_shared_bytes(uint32_t threads, uint32_t items, uint32_t code_bits,
+                                             int ties) {
+  return (uint32_t)sizeof(ls_partition_state) + threads / 32 * LS_BINS * 4 +
+         threads * items * (code_bits / 8 + (ties ? 4 : 0));
 }
 
 /* The survey's shared memory opens with this. A word for each sample follows. */
@@ -72,7 +75,7 @@ typedef struct ls_survey_state {
 
 /* The finish has a word, a tag and a 16-bit counter for each item, and a little more. */
 LS_INLINE uint32_t ls_finish_shared_bytes(uint32_t items, uint32_t code_bits) {
-  return LS_RADIX_THREADS * items * (code_bits / 8 + 6) + 256;
+  return items * (code_bits / 8 + 6) + 256;
 }
 
 /* ---- clear ---- */

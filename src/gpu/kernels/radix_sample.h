@@ -15,12 +15,10 @@ LS_DEVICE uint64_t ls_scramble(uint64_t x) {
 /* Twice the square root of the length has about two pairs for each copy of a typical key. */
 LS_DEVICE uint32_t ls_sample_size(const ls_radix_params *params, int64_t length) {
   const int bits = 64 - ls_leading_zeros64((uint64_t)length - 1);
-  return ls_min32(ls_max32(2u << bits / 2, LS_RADIX_THREADS), params->most_samples);
+  return ls_min32(ls_max32(2u << bits / 2, LS_THREADS), params->most_samples);
 }
 
-LS_DEVICE int ls_is_sampled(uint32_t samples, int i) {
-  return (uint32_t)i * LS_RADIX_THREADS < samples;
-}
+LS_DEVICE int ls_is_sampled(uint32_t samples, int i) { return (uint32_t)i * LS_THREADS < samples; }
 
 LS_DEVICE void ls_draw_sample(const ls_radix_params *params, const ls_long_segment *stretch,
                               ls_word *codes) {
@@ -28,7 +26,7 @@ LS_DEVICE void ls_draw_sample(const ls_radix_params *params, const ls_long_segme
   const uint64_t length = (uint64_t)stretch->length;
   const uint32_t samples = ls_sample_size(params, stretch->length);
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const uint32_t fraction = ls_upper(ls_scramble(1 + ls_thread() + i * LS_RADIX_THREADS));
+    const uint32_t fraction = ls_upper(ls_scramble(1 + ls_thread() + i * LS_THREADS));
     const uint64_t position =
         (uint64_t)fraction * ls_upper(length) + ls_multiply_high(fraction, (uint32_t)length);
     const char *key = keys + (int64_t)position * params->places[LS_INPUT][LS_KEYS].step;
@@ -42,10 +40,10 @@ LS_DEVICE void ls_draw_sample(const ls_radix_params *params, const ls_long_segme
 LS_DEVICE float ls_sampled_company(const ls_radix_params *params, int64_t length,
                                    const ls_word *codes, ls_word bits, uint32_t *table,
                                    uint32_t *sums) {
-  enum { TALLY = LS_RADIX_THREADS * LS_ITEMS * 2, CHANCE = 2 };
+  enum { TALLY = LS_THREADS * LS_ITEMS * 2, CHANCE = 2 };
   const uint32_t samples = ls_sample_size(params, length);
   uint32_t hashes[LS_ITEMS], winners = 0, pairs = 0;
-  for (uint32_t slot = ls_thread(); slot < samples; slot += LS_RADIX_THREADS) table[slot] = 0;
+  for (uint32_t slot = ls_thread(); slot < samples; slot += LS_THREADS) table[slot] = 0;
   ls_sync_block();
   LS_UNROLL for (int i = 0; i < LS_ITEMS && ls_is_sampled(samples, i); i++) {
     hashes[i] = ls_upper(ls_scramble(~(codes[i] & bits)));

@@ -6,11 +6,6 @@
  * the sample may, for each pass that the finish spares; and the most copies of any one key. */
 enum { FULLEST_BIN = 4, MOST_COMPANY = 6, MOST_COPIES = 1024 };
 
-LS_DEVICE uint64_t shuffle_up64(uint64_t x, uint32_t distance) {
-  return (uint64_t)ls_shuffle_up(ls_upper(x), distance) << 32 |
-         ls_shuffle_up((uint32_t)x, distance);
-}
-
 /* 32 lanes scan one digit's counts, if there are any. Gives the largest of this lane's. */
 LS_DEVICE uint64_t scan_counts(uint64_t *counts, uint64_t start) {
   enum { OWN = LS_BINS / 32 };
@@ -22,7 +17,7 @@ LS_DEVICE uint64_t scan_counts(uint64_t *counts, uint64_t start) {
     largest = ls_max64(largest, own[i]);
   }
   LS_UNROLL for (uint32_t distance = 1; distance < 32; distance *= 2) {
-    const uint64_t earlier = shuffle_up64(sum, distance);
+    const uint64_t earlier = ls_shuffle_up64(sum, distance);
     if (lane >= distance) sum += earlier;
   }
   LS_UNROLL for (int i = OWN - 1; i >= 0; i--) {

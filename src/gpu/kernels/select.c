@@ -1,27 +1,75 @@
-/* Top-k and kth of one row a block, by radix select, down through the levels of group minima.
+/* Top-k and kth of one row or segment a block, by radix select, down through the levels of group
+ * minima.
  *
  * Groups are runs of neighbours, so an item outside the first k groups, taken by (least code,
  * position), has k items before it. The block therefore chooses exactly k entries of each level,
  * and looks only at their groups in the next, whatever the data and its ties. With no levels it
  * simply selects from the keys. */
 
-#include "search.h"
+#include "radix_select.h"
 
 /* What the block works out once, and keeps in shared memory to spare its registers. */
 typedef struct row_facts {
   ls_line lines[LS_MAX_LEVELS];
   ls_outputs outputs;
+  int32_t top_level;
 } row_facts;
 
 typedef char row_facts_fit[sizeof(row_facts) <= LS_ROW_FACTS_BYTES ? 1 : -1];
 
+LS_DEVICE ls_line row_line(const ls_select_params *params, int64_t row, int level) {
+  const ls_line keys = ls_key_line(&params->problem, row);
+  return level ? ls_level_line(params, row, &keys, level) : keys;
+}
+
+/* A segment goes up only as many levels as its own length calls for. */
+LS_DEVICE int segment_top_level(const ls_select_params *params, uint32_t entries) {
+  const uint32_t wanted = (uint32_t)(params->problem.first + params->problem.count);
+  int level = 0;
+  LS_ROLLED while (level < params->top_level && entries > ls_threads() * LS_ITEMS &&
+                   entries / 2 > wanted << params->levels[level + 1].group_log) {
+    entries >>= params->levels[++level].group_log;
+  }
+  return level;
+}
+
+/* A segment's part of the whole array's line. All its lines start from one aligned entry of its top
+ * level, so that groups keep their numbers. */
+LS_DEVICE ls_line segment_line(const ls_select_params *params, ls_window window, int level,
+                               int top) {
+  const ls_select_problem *problem = &params->problem;
+  const ls_window all = {0, problem->rows.length};
+  ls_line line = ls_window_line(problem, 0, all);
+  line.begin += window.start;
+  line.end = line.begin + window.length;
+  if (problem->relative_indices) line.first_index = -line.begin;
+  const uint32_t unit_log =
+      ls_level_log(params, top) + ls_log(LS_SECTOR_BYTES) - ls_log((uint32_t)problem->keys.width);
+  const int64_t first = line.begin >> unit_log << unit_log >> ls_level_log(params, level);
+  if (level) line = ls_level_line(params, 0, &line, level);
+  line.base += first * line.step;
+  line.first_index += first;
+  line.begin -= first;
+  line.end -= first;
+  return line;
+}
+
+/* A thread for each level. */
 LS_DEVICE void note_row(const ls_select_params *params, row_facts *facts) {
-  const ls_place place = {params->first_block + ls_block(), 0};
-  const uint32_t level = ls_thread();
-  if (level > (uint32_t)params->top_level) return;
-  const ls_line keys = ls_key_line(&params->problem, place.row);
-  facts->lines[level] = level ? ls_level_line(params, place.row, keys.end, (int)level) : keys;
-  if (!level) facts->outputs = ls_row_outputs(&params->problem, place.row);
+  const int64_t row = params->first_block + ls_block();
+  const int level = (int)ls_thread();
+  int top = params->top_level;
+  if (level > top) return;
+  if (params->census) {
+    const ls_window window = ls_segment_window(params, row);
+    top = segment_top_level(params, (uint32_t)window.length);
+    facts->lines[level] = segment_line(params, window, level, top);
+  } else {
+    facts->lines[level] = row_line(params, row, level);
+  }
+  if (level) return;
+  facts->outputs = ls_row_outputs(&params->problem, row);
+  facts->top_level = top;
 }
 
 /* Writes those wanted of a short list in sorted order: each item counts those before it. */
@@ -127,8 +175,8 @@ LS_DEVICE uint32_t search_level(const ls_select_params *params, const row_facts 
       *turn = !*turn;
     }
   }
-  const uint32_t expected =
-      level ? ls_min32(at->wanted, at->candidates.end) : at->wanted - (uint32_t)problem->first;
+  const uint32_t expected = level ? ls_min32(at->wanted, at->candidates.end - at->candidates.begin)
+                                  : at->wanted - (uint32_t)problem->first;
   choose(problem, level || sorts ? NULL : &facts->outputs, at, level || !problem->first, expected,
          list_at(params, at, *turn));
   return expected;
@@ -143,7 +191,8 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   at.bins = at.mailbox + LS_MAILBOX_WORDS;
   at.width = ls_key_width(problem);
 
-  /* The caller's operands were ready before the call's first kernel began. */
+  /* The caller's operands were ready before the call's first kernel began, but not the census. */
+  if (params->census) ls_follow_previous_kernel();
   note_row(params, facts);
   ls_clear_bins(at.bins);
   ls_sync_block();
@@ -153,13 +202,13 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   ls_follow_previous_kernel();
   if (!results) return;
 
-  at.wanted = (uint32_t)problem->first + results;
+  at.wanted = (uint32_t)problem->first + results + ls_spare_entries(problem, facts->top_level);
   at.bounded = 0;
   at.least = 0;
   at.greatest = LS_LAST_WORD << ls_unused_bits(at.width);
   uint32_t listed = 0;
   int turn = 0;
-  LS_ROLLED for (int level = params->top_level;; level--) {
+  LS_ROLLED for (int level = facts->top_level;; level--) {
     at.candidates = ls_whole_line(&facts->lines[level]);
     if (listed)
       ls_keep_groups(&at.candidates, list_at(params, &at, !turn), listed,
@@ -168,6 +217,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
     if (!level) break;
     if (at.candidates.groups) list_entries(&at.candidates, list_at(params, &at, turn), listed);
     turn = !turn;
+    at.wanted -= ls_spare_entries(problem, 1);
   }
   if (params->sorts)
     write_sorted(problem, &facts->outputs, &at, list_at(params, &at, turn), listed);

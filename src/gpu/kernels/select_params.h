@@ -2,7 +2,7 @@
 #ifndef LS_KERNELS_SELECT_PARAMS_H
 #define LS_KERNELS_SELECT_PARAMS_H
 
-#include "problem.h"
+#include "census.h"
 
 enum {
   LS_VECTOR_BYTES = 16, /* what a thread reads at once when it streams a row */
@@ -53,11 +53,25 @@ typedef struct ls_select_params {
   uint32_t list_items; /* the room in each list of chosen entries */
   int32_t sorts;       /* whether the block sorts what it chose */
   int32_t top_level;   /* the highest there is; for summarize, the one to make */
+  ls_census *census;   /* with offsets, which it says are good or bad; else NULL */
   ls_level levels[LS_MAX_LEVELS];
 
   ls_slabs slabs;
   ls_select_problem problem;
 } ls_select_params;
+
+/* An entry of a level stands for 1 << this many keys. */
+LS_INLINE uint32_t ls_level_log(const ls_select_params *params, int level) {
+  uint32_t sum = 0;
+  LS_ROLLED for (int each = 1; each <= level; each++) sum += params->levels[each].group_log;
+  return sum;
+}
+
+/* A segment's first and last groups may owe their minima to its neighbours, so each level chooses
+ * two more entries than the one below. */
+LS_INLINE int ls_spare_entries(const ls_select_problem *problem, int level) {
+  return problem->by_offsets ? 2 * level : 0;
+}
 
 /* The length of the slabs of a line that ends at `end`, so a short window still gets many. */
 LS_INLINE int64_t ls_slab_length(int64_t end, int64_t most_slabs, uint32_t least_log) {

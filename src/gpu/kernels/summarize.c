@@ -70,7 +70,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   const int level = params->top_level;
   const ls_place place = ls_locate_block(params);
   ls_line below = ls_key_line(&params->problem, place.row);
-  if (level > 1) below = ls_level_line(params, place.row, below.end, level - 1);
+  if (level > 1) below = ls_level_line(params, place.row, &below, level - 1);
   ls_follow_previous_kernel();
 
   /* A row's blocks take its sweeps in turn, so a short window ends their work early. */

@@ -5,7 +5,7 @@
 
 #include "step.h"
 
-enum { LS_TILE = LS_RADIX_THREADS * LS_ITEMS, LS_CACHE_LINE = 128 };
+enum { LS_TILE = LS_THREADS * LS_ITEMS, LS_CACHE_LINE = 128 };
 
 typedef struct ls_radix_tile {
   uint32_t number, row, count;
@@ -65,7 +65,7 @@ LS_DEVICE void ls_prefetch_tile(const ls_radix_params *params, int place, int op
   if (!from->width || from->step != from->width) return;
   const char *start = ls_element(params, place, operand, tile->row, tile->first);
   uint32_t at = ls_here(ls_thread()) * LS_CACHE_LINE;
-  LS_ROLLED for (; at < tile->count * from->width; at += LS_RADIX_THREADS * LS_CACHE_LINE) {
+  LS_ROLLED for (; at < tile->count * from->width; at += LS_THREADS * LS_CACHE_LINE) {
     ls_prefetch(start + at);
   }
 }
@@ -76,7 +76,7 @@ LS_DEVICE void ls_start_stage(const char *from, int64_t step, int width, uint32_
   uint32_t done = 0;
   if (step == width && (uintptr_t)from % 16 == 0) {
     const uint32_t bytes = ls_min32(count * width / 16 * 16, LS_TILE * LS_WORD_BYTES);
-    LS_UNROLL for (uint32_t at = 0; at < LS_TILE * LS_WORD_BYTES; at += 16 * LS_RADIX_THREADS) {
+    LS_UNROLL for (uint32_t at = 0; at < LS_TILE * LS_WORD_BYTES; at += 16 * LS_THREADS) {
       ls_copy_async_if(at + 16 * thread < bytes, to + 16 * thread + at, from + 16 * thread + at,
                        16);
     }
@@ -84,7 +84,7 @@ LS_DEVICE void ls_start_stage(const char *from, int64_t step, int width, uint32_
   }
   LS_UNROLL for (int each = 1; each <= LS_WORD_BYTES; each *= 2) {
     if (each != width || done == count) continue;
-    LS_UNROLL_4 for (uint32_t item = done + thread; item < count; item += LS_RADIX_THREADS) {
+    LS_UNROLL_4 for (uint32_t item = done + thread; item < count; item += LS_THREADS) {
       if (each < 4) ls_write_bits(to + item * each, ls_read_bits(from + item * step, each), each);
       if (each >= 4) ls_copy_async(to + item * each, from + item * step, each);
     }
@@ -113,7 +113,7 @@ LS_DEVICE void ls_copy_part(const ls_radix_params *params, const ls_step *step,
   const uint64_t index = (uint64_t)ls_first_index(params, tile);
   const int64_t stride = params->places[step->to][operand].step * (reverses ? -1 : 1);
   char *to = ls_element(params, step->to, operand, tile->row, first) + offset;
-  LS_UNROLL_4 for (uint32_t item = ls_thread(); item < tile->count; item += LS_RADIX_THREADS) {
+  LS_UNROLL_4 for (uint32_t item = ls_thread(); item < tile->count; item += LS_THREADS) {
     const uint64_t bits = read ? ls_read_bits(staged + item * read, read) : index + item;
     ls_write_bits(to + item * stride, bits, written);
   }

@@ -18,20 +18,20 @@ LS_DEVICE void count_key(const ls_tally_params *params, uint32_t key, int width,
 LS_DEVICE void count_slab(const ls_tally_params *params, const ls_slab *slab, int width,
                           uint32_t least, uint32_t *counters) {
   const int per_vector = (int)sizeof(ls_key_vector) / width, per_word = 4 / width;
-  const int stretch = LS_RADIX_THREADS * LS_ITEMS * per_vector;
+  const int stretch = LS_THREADS * LS_ITEMS * per_vector;
   const int64_t step = params->keys.step;
   LS_ROLLED for (int64_t first = slab->begin; first < slab->end; first += stretch) {
     if (step != width || first < 0 || first + stretch > slab->end) {
       const int64_t end = (int64_t)ls_min64(first + stretch, slab->end);
       LS_UNROLL_4 for (int64_t at = (first < 0 ? 0 : first) + ls_thread(); at < end;
-                       at += LS_RADIX_THREADS) {
+                       at += LS_THREADS) {
         count_key(params, ls_read_word(slab->row + at * step, width), width, least, counters);
       }
       continue;
     }
     const ls_key_vector *from = (const ls_key_vector *)(slab->row + first * width) + ls_thread();
     ls_key_vector vectors[LS_ITEMS];
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) vectors[i] = from[i * LS_RADIX_THREADS];
+    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) vectors[i] = from[i * LS_THREADS];
     LS_UNROLL for (int i = 0; i < LS_ITEMS * per_vector; i++) {
       const uint32_t word = vectors[i / per_vector].words[i % per_vector / per_word];
       count_key(params, word >> i % per_word * 8 * width << (32 - 8 * width), width, least,
@@ -43,7 +43,7 @@ LS_DEVICE void count_slab(const ls_tally_params *params, const ls_slab *slab, in
 LS_DEVICE void add_running_sums(const uint32_t *counters, uint32_t bins, uint32_t *sums,
                                 uint64_t *ends) {
   uint32_t earlier = 0;
-  LS_ROLLED for (uint32_t first = 0; first < bins; first += LS_RADIX_THREADS) {
+  LS_ROLLED for (uint32_t first = 0; first < bins; first += LS_THREADS) {
     const uint32_t bin = first + ls_thread();
     ls_sync_block();
     const uint32_t count = bin < bins ? counters[bin] : 0;
@@ -53,7 +53,7 @@ LS_DEVICE void add_running_sums(const uint32_t *counters, uint32_t bins, uint32_
   }
 }
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_tally_params) {
+LS_KERNEL(LS_NAME, LS_RESIDENT_THREADS, ls_tally_params) {
   const ls_tally_params *params = LS_PARAMS;
   ls_follow_previous_kernel();
   uint32_t *sums = (uint32_t *)ls_shared(), *counters = sums + 32;
@@ -62,7 +62,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_tally_params) {
   LS_ROLLED for (int64_t job = ls_block(); job < jobs; job += ls_blocks()) {
     const ls_slab slab = ls_slab_at(params, job / parts);
     const uint32_t least = (uint32_t)job % parts * bins;
-    for (uint32_t bin = ls_thread(); bin < bins; bin += LS_RADIX_THREADS) counters[bin] = 0;
+    for (uint32_t bin = ls_thread(); bin < bins; bin += LS_THREADS) counters[bin] = 0;
     ls_sync_block();
     if (params->keys.width == 1) count_slab(params, &slab, 1, least, counters);
     if (params->keys.width == 2) count_slab(params, &slab, 2, least, counters);

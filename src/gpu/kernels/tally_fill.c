@@ -33,7 +33,7 @@ LS_DEVICE void seek(const ls_tally_params *params, const uint64_t *ends, int64_t
 
 LS_DEVICE void fill_slab(const ls_tally_params *params, const ls_slab *slab) {
   const int width = params->keys.width, per_vector = (int)sizeof(ls_key_vector) >> (width - 1);
-  const int64_t step = params->keys.step, stretch = (int64_t)LS_RADIX_THREADS * per_vector;
+  const int64_t step = params->keys.step, stretch = (int64_t)LS_THREADS * per_vector;
   run own = {0, 0, 0};
   LS_ROLLED for (int64_t first = slab->begin + (int64_t)ls_thread() * per_vector; first < slab->end;
                  first += stretch) {
@@ -52,7 +52,7 @@ LS_DEVICE void fill_slab(const ls_tally_params *params, const ls_slab *slab) {
   }
 }
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_tally_params) {
+LS_KERNEL(LS_NAME, LS_RESIDENT_THREADS, ls_tally_params) {
   const ls_tally_params *params = LS_PARAMS;
   ls_follow_previous_kernel();
   const int64_t slabs = params->rows.count * params->slabs_per_row;

@@ -57,6 +57,11 @@ LS_DEVICE ls_word ls_shuffle_word_in_32(ls_word x, uint32_t lane) {
                             : ls_shuffle_in_32((uint32_t)x, lane);
 }
 
+LS_DEVICE uint64_t ls_shuffle_up64(uint64_t x, uint32_t distance) {
+  return (uint64_t)ls_shuffle_up(ls_upper(x), distance) << 32 |
+         ls_shuffle_up((uint32_t)x, distance);
+}
+
 LS_DEVICE uint32_t ls_ballot_of_32(int flag) {
   return (uint32_t)(ls_ballot(flag) >> (ls_thread() % LS_WARP & 32));
 }

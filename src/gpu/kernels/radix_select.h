@@ -1,7 +1,7 @@
 /* A block's radix select among its candidates. It keeps bounds on the codes from one level of group
  * minima to the next, so that the later searches start close to their answer. */
-#ifndef LS_KERNELS_SEARCH_H
-#define LS_KERNELS_SEARCH_H
+#ifndef LS_KERNELS_RADIX_SELECT_H
+#define LS_KERNELS_RADIX_SELECT_H
 
 #include "chunk.h"
 #include "digit.h"
