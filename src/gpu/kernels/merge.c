@@ -60,37 +60,58 @@ LS_DEVICE share find_share(const ls_merge_params *params, int64_t *crossings) {
   return found;
 }
 
-/* Loads `width` bytes at `offset` of the share's part of the first run, then of the second. */
-LS_DEVICE void load_share(const ls_merge_params *params, const share *own,
-                          const ls_transfer *transfer, int offset, int width, ls_word *slots) {
-  const uint32_t thread = ls_here(ls_thread()), threads = ls_here(ls_threads());
-  const int64_t step = transfer->from.step, second_step = transfer->second.step;
-  const char *first = ls_row_start(&params->rows, &transfer->from, own->row) + offset +
-                      (own->first + thread) * step;
-  const char *second = ls_row_start(&params->rows, &transfer->second, own->row) + offset +
-                       (own->second - own->first_count + thread) * second_step;
+/* Each 32 lanes move the items that they merge: this thread that one, and every 32nd after it. */
+LS_DEVICE uint32_t first_moved(void) {
+  const uint32_t thread = ls_here(ls_thread());
+  return thread / 32 * 32 * LS_ITEMS + thread % 32;
+}
+
+LS_DEVICE void load_items(const char *first, int64_t step, int in_first, const char *second,
+                          int64_t second_step, int valid, int width, ls_word *slots) {
   ls_word words[LS_ITEMS];
-  LS_UNROLL for (int i = 0; i < LS_ITEMS;
-                 i++, first += threads * step, second += threads * second_step) {
-    const uint32_t item = thread + i * threads;
-    const char *at = item < own->first_count ? first : second;
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+    const char *at =
+        (32 * i < in_first ? first : second) + 32 * i * (32 * i < in_first ? step : second_step);
     if (width < LS_WORD_BYTES) {
-      words[i] = item < own->count ? ls_read_word(at, width) : 0;
+      words[i] = 32 * i < valid ? (ls_word)ls_read_bits(at, width) : 0;
     } else {
-      ls_copy_async_if(item < own->count, &slots[item], at, width);
+      ls_copy_async_if(32 * i < valid, &slots[32 * i], at, width);
     }
   }
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    if (width < LS_WORD_BYTES) slots[thread + i * threads] = words[i];
+    if (width < LS_WORD_BYTES) slots[32 * i] = words[i] << (LS_CODE_BITS - 8 * width);
   }
   ls_copy_wait();
+}
+
+/* Loads one part, at `offset`, of the share's elements of the first run and then of the second. */
+LS_DEVICE void load_share(const ls_merge_params *params, const share *own,
+                          const ls_transfer *transfer, int offset, ls_word *slots) {
+  const uint32_t item = first_moved();
+  const int in_first = (int)(own->first_count - item), valid = (int)(own->count - item);
+  if (valid <= 0) return;
+  const int64_t step = transfer->from.step, second_step = transfer->second.step;
+  const char *first =
+      ls_row_start(&params->rows, &transfer->from, own->row) + offset + (own->first + item) * step;
+  const char *second = ls_row_start(&params->rows, &transfer->second, own->row) + offset +
+                       (own->second - in_first) * second_step;
+  LS_UNROLL for (int each = 1; each <= LS_WORD_BYTES; each *= 2) {
+    if (each != transfer->unit) continue;
+    if (step == each && second_step == each && valid > 32 * (LS_ITEMS - 1)) {
+      load_items(first, each, in_first, second, each, 32 * LS_ITEMS, each, slots + item);
+    } else {
+      load_items(first, ls_here64(step), in_first, second, ls_here64(second_step), valid, each,
+                 slots + item);
+    }
+  }
 }
 
 /* Finds the slot that each of this thread's outputs comes from. */
 LS_DEVICE void merge_share(const ls_merge_params *params, const share *own, const ls_word *keys,
                            uint16_t *sources) {
   const uint32_t split = own->first_count, count = own->count, last = count - 1;
-  const uint32_t first = ls_here(ls_thread()) * LS_ITEMS, diagonal = ls_min32(first, count);
+  const uint32_t diagonal = ls_here(ls_thread()) * LS_ITEMS;
+  if (diagonal >= count) return;
   uint32_t a = diagonal > count - split ? diagonal - (count - split) : 0;
   for (uint32_t high = ls_min32(diagonal, split); a < high;) {
     const uint32_t middle = (a + high) / 2, facing = split + diagonal - 1 - middle;
@@ -107,20 +128,41 @@ LS_DEVICE void merge_share(const ls_merge_params *params, const share *own, cons
     const int take_a = b >= count || (a < split && code_a <= code_b);
     const uint32_t source = take_a ? a++ : b++;
     const ls_word next = ls_merge_code(params, keys[ls_min32(source + 1, last)]);
-    sources[first + i] = (uint16_t)source;
+    sources[diagonal + i] = (uint16_t)source;
     code_a = take_a ? next : code_a;
     code_b = take_a ? code_b : next;
   }
 }
 
-LS_DEVICE void store_share(const share *own, char *row, int64_t step, int width, int stored_width,
+LS_DEVICE void store_items(char *at, int64_t step, int valid, int width, int stored_width,
                            const ls_word *slots, const uint16_t *sources) {
-  const uint32_t thread = ls_here(ls_thread()), threads = ls_here(ls_threads());
-  char *at = row + (own->output + thread) * step;
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++, at += threads * step) {
-    const uint32_t item = thread + i * threads;
-    if (item < own->count)
-      ls_write_bits(at, ls_right_align(slots[sources[item]], width), stored_width);
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++, at += 32 * step) {
+    if (32 * i < valid)
+      ls_write_bits(at, ls_right_align(slots[sources[32 * i]], width), stored_width);
+  }
+}
+
+/* Stores that part. Indices may widen on the way. */
+LS_DEVICE void store_share(const ls_merge_params *params, const share *own,
+                           const ls_transfer *transfer, int offset, const ls_word *slots,
+                           const uint16_t *sources) {
+  const uint32_t item = first_moved();
+  const int valid = (int)(own->count - item);
+  if (valid <= 0 || !transfer->to.width) return;
+  const int64_t step = ls_here64(transfer->to.step);
+  char *at =
+      ls_row_start(&params->rows, &transfer->to, own->row) + offset + (own->output + item) * step;
+  if (transfer->to.width > transfer->from.width) {
+    store_items(at, step, valid, 4, 8, slots, sources + item);
+    return;
+  }
+  LS_UNROLL for (int each = 1; each <= LS_WORD_BYTES; each *= 2) {
+    if (each != transfer->unit) continue;
+    if (step == each && valid > 32 * (LS_ITEMS - 1)) {
+      store_items(at, each, 32 * LS_ITEMS, each, each, slots, sources + item);
+    } else {
+      store_items(at, step, valid, each, each, slots, sources + item);
+    }
   }
 }
 
@@ -130,7 +172,8 @@ LS_DEVICE void store_positions(const ls_merge_params *params, const share *own,
   const ls_operand *to = &params->transfers[LS_INDICES].to;
   char *row = ls_row_start(&params->rows, to, own->row) + own->output * to->step;
   const int64_t second = params->run_length + own->second - own->first_count;
-  LS_UNROLL_4 for (uint32_t item = ls_thread(); item < own->count; item += ls_threads()) {
+  const uint32_t first = first_moved(), end = ls_min32(first + 32 * LS_ITEMS, own->count);
+  LS_UNROLL_4 for (uint32_t item = first; item < end; item += 32) {
     const uint32_t source = sources[item];
     ls_write_bits(row + item * to->step, (source < own->first_count ? own->first : second) + source,
                   to->width);
@@ -148,25 +191,15 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_merge_params) {
   /* The keys come first and fix the order, which every part of every operand then follows. */
   LS_ROLLED for (int number = LS_KEYS; number < LS_TRANSFERS; number++) {
     const ls_transfer *transfer = &params->transfers[number];
-    const int width = transfer->from.width, unit = transfer->unit;
-    LS_ROLLED for (int offset = 0; offset < width; offset += unit) {
+    LS_ROLLED for (int offset = 0; offset < transfer->from.width; offset += transfer->unit) {
       if (number != LS_KEYS) ls_sync_block();
-      LS_UNROLL for (int each = 1; each <= LS_WORD_BYTES; each *= 2) {
-        if (each == unit) load_share(params, &own, transfer, offset, each, slots);
-      }
+      load_share(params, &own, transfer, offset, slots);
       ls_sync_block();
       if (number == LS_KEYS) {
         merge_share(params, &own, slots, sources);
-        ls_sync_block();
+        ls_sync_warp();
       }
-      if (!transfer->to.width) continue;
-      char *to = ls_row_start(&params->rows, &transfer->to, own.row) + offset;
-      const int widens = transfer->to.width > width;
-      if (widens) store_share(&own, to, transfer->to.step, 4, 8, slots, sources);
-      LS_UNROLL for (int each = 1; each <= LS_WORD_BYTES; each *= 2) {
-        if (each == unit && !widens)
-          store_share(&own, to, transfer->to.step, each, each, slots, sources);
-      }
+      store_share(params, &own, transfer, offset, slots, sources);
     }
   }
   const ls_transfer *indices = &params->transfers[LS_INDICES];
