@@ -33,8 +33,8 @@ static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limi
   const ls_kernel heavy = LS_KERNEL_FOR(problem->format, select, 16);
   const int64_t light_threads = ls_divide_up(candidates, ls_instances[light].items);
   const int crowded = light_threads > 32 && problem->rows.count > limits->multiprocessors &&
-                      light_threads * problem->rows.count >
-                          (int64_t)ls_tuned.select_threads * limits->multiprocessors;
+                      light_threads > (int64_t)ls_tuned.select_threads * limits->multiprocessors /
+                                          problem->rows.count;
   choice->kernel = crowded || light_threads > ls_instances[light].threads ? heavy : light;
   const ls_instance *instance = &ls_instances[choice->kernel];
 
@@ -48,9 +48,12 @@ static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limi
     params->sorts = sorts && problem->count <= choice->threads;
     params->list_items =
         (uint32_t)ls_min64(problem->count, (uint64_t)choice->threads * instance->items);
-    /* Levels leave room to sift; what is to be sorted must also fit the bins. */
+    /* Levels leave room to sift, but the codes of what is to be sorted must fit in the bins. */
     if (params->top_level)
       params->list_items = 2 * (uint32_t)ls_wanted_entries(problem, params->top_level);
+    if (params->sorts)
+      params->list_items = ls_min32(
+          params->list_items, choice->threads * LS_BINS_PER_THREAD * 32 / instance->code_bits);
     if (ls_select_shared_bytes(params, choice->threads) <= limits->block_shared) return;
   }
 }

@@ -3,6 +3,8 @@
 
 static const lanesort_type widths[] = {LANESORT_F32, LANESORT_I64, LANESORT_F16, LANESORT_U8};
 
+enum { MANY = 12800 }; /* short segments, which any card then sorts whole */
+
 static select_case offsets_case(lanesort_type type, int64_t k, ragged_case ragged) {
   random_bits random = {next_seed()};
   ragged.kind = OFFSETS;
@@ -16,7 +18,7 @@ static select_case offsets_case(lanesort_type type, int64_t k, ragged_case ragge
 }
 
 static void ragged_selects_from_short_middle_and_long_segments(void) {
-  static const int64_t ks[] = {5, 300, 1, 33, 3000};
+  static const int64_t ks[] = {5, 4200, 1, 33, 300};
   for (int i = 0; i < (quick_mode() ? 2 : 10 * backend.effort); i++) {
     const ragged_case ragged = {
         .bands = {{30, 0, 32}, {6, 33, 1000}, {1, 1001, 9000}, {i % 3 != 2, 17000, 20000}},
@@ -49,10 +51,26 @@ static void ragged_selects_through_minima_that_segments_share(void) {
   }
 }
 
+/* Many tiny segments make the blocks no larger than k needs, and ties leave a long segment's block
+ * more than twice k items to sort. */
+static void ragged_selects_about_an_item_a_thread_from_twins(void) {
+  const ragged_case ragged = {.bands = {{200, 2, 2}, {1, 20000, 20000}}};
+  for (int i = 0; i < 24; i++) {
+    select_case c = offsets_case(widths[i % 4 ? 1 : 0], (32 << i % 3) - i / 18, ragged);
+    c.kth = c.unsorted = 0;
+    c.keys = RANDOM_BITS;
+    c.arrangement = TWINS;
+    c.card = H100_CARD;
+    check_select(c);
+  }
+}
+
 static void ragged_pads_short_segments_with_the_far_end_of_each_type(void) {
   for (int i = 0; i < 2 * KEY_TYPES; i++) {
-    select_case c = offsets_case(key_types[i / 2], 1 + i, (ragged_case){.bands = {{20, 0, 40}}});
+    const ragged_case ragged = {.bands = {{20, 0, 40}, {i % 3 ? 0 : MANY, 0, 1}}};
+    select_case c = offsets_case(key_types[i / 2], 1 + i, ragged);
     c.descending = i % 2;
+
     c.keys = SPECIALS; /* some of them tie with the padding, or come after it */
     check_select(c);
   }
@@ -63,7 +81,8 @@ static void ragged_pads_short_segments_with_the_far_end_of_each_type(void) {
 
 static void ragged_selects_at_any_strides(void) {
   for (int i = 0; i < 4 * LAYOUTS; i++) {
-    const ragged_case ragged = {.bands = {{i % 5 ? 25 : 0, 0, 12}, {1, 40, 800}}, .head = 3};
+    const ragged_case ragged = {
+        .bands = {{i % 5 ? 25 : 0, 0, 12}, {1, 40, 800}, {i % 4 ? 0 : MANY, 0, 1}}, .head = 3};
     select_case c = offsets_case(widths[i / LAYOUTS], i % 3 ? 7 : 1, ragged);
     c.input_layout = (layout)(i % LAYOUTS);
     c.output_layout = (layout)(i % BROADCAST);
@@ -75,7 +94,7 @@ static void ragged_selects_from_empty_segments_and_none(void) {
   static const ragged_case cases[] = {{.tail = 0},
                                       {.tail = 50},
                                       {.bands = {{4, 0, 0}}},
-                                      {.bands = {{3000, 0, 0}, {3, 1, 50}}, .head = 7}};
+                                      {.bands = {{MANY, 0, 0}, {3, 1, 50}}, .head = 7}};
   for (int i = 0; i < 3 * COUNT_OF(cases); i++)
     check_select(offsets_case(LANESORT_F32, i % 3, cases[i / 3]));
 }
@@ -83,7 +102,7 @@ static void ragged_selects_from_empty_segments_and_none(void) {
 /* On a GPU every item is then padding. */
 static void ragged_selection_meets_every_fault_of_offsets(void) {
   static const ragged_case cases[] = {{.bands = {{30, 0, 32}, {3, 33, 500}}},
-                                      {.bands = {{3000, 0, 2}}, .head = 2},
+                                      {.bands = {{MANY, 0, 2}}, .head = 2},
                                       {.bands = {{3, 0, 0}}, .status = 1},
                                       {.bands = {{9, 0, 9}}, .status = 1},
                                       {.bands = {{9, 0, 9}}, .status = 1},
@@ -136,6 +155,21 @@ static void ragged_selection_has_a_workspace_bound_that_covers_smaller_shapes(vo
   }
 }
 
+/* The segments times the keys are far past 2^63. */
+static void ragged_selection_sizes_a_workspace_for_huge_counts(void) {
+  select_run run;
+  select_prepare(&run, offsets_case(LANESORT_F32, 1, (ragged_case){.bands = {{1, 1, 1}}}));
+  for (int keys = 30; keys <= 50; keys += 2) {
+    for (int segments = 0; segments <= 40; segments += 10) {
+      const lanesort_workspace_size size =
+          size_at(run, (int64_t)1 << keys, (int64_t)1 << segments, 1 + keys % 4);
+      expect(size.bytes <= size.bound, "2^%d keys in 2^%d segments need %zu, over %zu", keys,
+             segments, size.bytes, size.bound);
+    }
+  }
+  select_release(&run);
+}
+
 /* The workspace of such a call would be far more than the device has. */
 static void ragged_selection_past_a_gpus_limit_is_refused_before_it_allocates(void) {
   const int64_t length = ((int64_t)1 << 40), no_step = 0, two = 2, shape[] = {1, 1};
@@ -157,10 +191,12 @@ static void ragged_selection_past_a_gpus_limit_is_refused_before_it_allocates(vo
 const test select_offsets[] = {
     QUICK_TEST(ragged_selects_from_short_middle_and_long_segments),
     QUICK_TEST(ragged_selects_through_minima_that_segments_share),
+    TEST(ragged_selects_about_an_item_a_thread_from_twins),
     TEST(ragged_pads_short_segments_with_the_far_end_of_each_type),
     TEST(ragged_selects_at_any_strides),
     QUICK_TEST(ragged_selects_from_empty_segments_and_none),
     QUICK_TEST(ragged_selection_meets_every_fault_of_offsets),
     TEST(ragged_selection_has_a_workspace_bound_that_covers_smaller_shapes),
+    TEST(ragged_selection_sizes_a_workspace_for_huge_counts),
     TEST(ragged_selection_past_a_gpus_limit_is_refused_before_it_allocates),
     {0}};

@@ -7,8 +7,9 @@
 #include "harness/runner.h"
 #include "harness/types.h"
 
-const char *const arrangement_names[ARRANGEMENTS] = {
-    "as drawn", "best first", "best last", "best together", "best in step", "masked", "all NaN"};
+const char *const arrangement_names[ARRANGEMENTS] = {"as drawn",      "best first",   "best last",
+                                                     "best together", "best in step", "twins",
+                                                     "masked",        "all NaN"};
 
 uint64_t far_end(lanesort_type type, int greatest) {
   switch (types[type].kind) {
@@ -46,6 +47,8 @@ void arrange_keys(ordering rule, arrangement kind, random_bits *random, uint64_t
   if (kind == AS_DRAWN || !length) return;
   if (kind == MASKED) {
     mask(rule, random, keys, length);
+  } else if (kind == TWINS) {
+    for (int64_t i = 1; i < length; i += 2) keys[i] = keys[i - 1];
   } else if (kind == ALL_NAN) {
     if (types[rule.type].kind != FLOATING) return;
     for (int64_t i = 0; i < length; i++) keys[i] |= first_nan(rule.type);

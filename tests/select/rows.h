@@ -11,6 +11,7 @@ typedef enum arrangement {
   BEST_LAST,     /* every key beats those before it */
   BEST_TOGETHER, /* in one run, anywhere in the row */
   BEST_IN_STEP,  /* a power of two apart, so that few lanes or groups hold them all */
+  TWINS,         /* each key twice running, so that a group holds twice as many of the best */
   MASKED,        /* all but a few are the worst key, as -inf is among logits */
   ALL_NAN,       /* of any sign and payload; integers are left as drawn */
   ARRANGEMENTS

@@ -2,9 +2,9 @@
  * minima.
  *
  * Groups are runs of neighbours, so an item outside the first k groups, taken by (least code,
- * position), has k items before it. The block therefore chooses exactly k entries of each level,
- * and looks only at their groups in the next, whatever the data and its ties. With no levels it
- * simply selects from the keys. */
+ * position), has k items before it. The block therefore chooses k entries of each level, or for a
+ * segment a few more, and looks only at their groups in the next, whatever the data and its ties.
+ * With no levels it simply selects from the keys. */
 
 #include "radix_select.h"
 
