@@ -35,7 +35,7 @@ typedef enum lanesort_status {
   LANESORT_ERROR_ARGUMENT = 2,  /* a bad axis, shape, pointer, device or option */
   LANESORT_ERROR_OVERLAP = 3,   /* an output overlaps itself, another operand or the workspace */
   LANESORT_ERROR_WORKSPACE = 4, /* the workspace is too small */
-  LANESORT_ERROR_MEMORY = 5,    /* an allocation failed; the input is intact */
+  LANESORT_ERROR_MEMORY = 5,    /* an allocation failed, ours or the GPU driver's */
   LANESORT_ERROR_NO_GPU = 6,    /* no driver, an old one, no such card, or no kernels for it */
   LANESORT_ERROR_DRIVER = 7     /* the GPU driver failed a request */
 } lanesort_status;

@@ -179,6 +179,7 @@ static const test last[] = {
     TEST(gpu_refuses_each_operand_in_memory_that_it_cannot_reach),
     TEST_ON_REQUEST(stress_makes_100000_random_calls_on_many_threads_and_streams),
     TEST_ON_REQUEST(stress_recovers_from_exhausted_gpu_memory),
+    TEST_ON_REQUEST(stress_argsorts_an_axis_past_two_to_the_32),
     {0}};
 
 const test_backend backend = {.name = "gpu",

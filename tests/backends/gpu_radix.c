@@ -83,6 +83,39 @@ void radix_sorts_an_axis_past_two_to_the_32(void) {
 
 void radix_argsorts_an_axis_past_two_to_the_31(void) { check_long_row(LANESORT_U32, 34000, 1); }
 
+/* The place in the result of the first byte key that is at least `key`. */
+static int64_t first_place(int key, int64_t repeats) {
+  return repeats * (PERIOD / 256 * key + (key < PERIOD % 256 ? key : PERIOD % 256));
+}
+
+/* Indices then travel in 8 bytes. Even bytes as keys need 77 GB. */
+void stress_argsorts_an_axis_past_two_to_the_32(void) {
+  const int64_t repeats = 65600, length = repeats * PERIOD;
+  char *data = backend_allocate(length), *indices = backend_allocate(length * sizeof(int64_t));
+  fill_with_pattern(data, length, 1);
+  const lanesort_tensor keys = {data, LANESORT_U8, 1, &length, NULL, backend.device};
+  const lanesort_tensor order = {indices, LANESORT_I64, 1, &length, NULL, backend.device};
+  expect_ok(lanesort_sort(&keys, 0, &keys, &order, NULL));
+  int64_t *found = host_allocate(2 * PERIOD, sizeof *found), wrong = 0;
+  for (int key = 0; key < 256; key++) {
+    /* The first and the last period of each key's positions. */
+    const int64_t each = (first_place(key + 1, repeats) - first_place(key, repeats)) / repeats;
+    const size_t bytes = each * sizeof *found;
+    backend_copy(found, indices + first_place(key, repeats) * sizeof *found, bytes);
+    backend_copy(found + each, indices + first_place(key + 1, repeats) * sizeof *found - bytes,
+                 bytes);
+    for (int64_t at = 0, seen = 0; at < PERIOD; at++) {
+      if (rank_at(at) % 256 != key) continue;
+      wrong += found[seen] != at || found[each + seen] != length - PERIOD + at;
+      seen++;
+    }
+  }
+  expect(!wrong, "%lld indices are wrong", (long long)wrong);
+  free(found);
+  backend_free(indices);
+  backend_free(data);
+}
+
 /* Checks one period of the outputs, which `offsets` cut into `count` segments. */
 static void check_period(const char *keys, const char *indices, const int64_t *offsets, int count) {
   uint32_t *found = host_allocate(2 * PERIOD, sizeof *found), *order = found + PERIOD;
