@@ -141,13 +141,14 @@ static uint32_t finish_bytes(ls_kernel finish) {
   return ls_finish_shared_bytes(tile_of(finish), ls_instances[finish].code_bits);
 }
 
-/* The finish costs more than a pass. Under 64 bits it pays only with a payload, and with enough
+/* The finish costs more than a pass. Under 64 bits it spares only two, so there must be enough
  * keys to hide the sample and the launches that a hybrid adds. */
 static int hybrid_may_pay(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
   const int64_t keys = problem->rows.count * problem->rows.length;
+  const int64_t least =
+      problem->ties ? ls_tuned.least_hybrid_keys : ls_tuned.least_hybrid_keys_alone;
   return digits_of(problem) > 4 ||
-         (digits_of(problem) == 4 && problem->ties &&
-          keys >= (int64_t)ls_tuned.least_hybrid_keys * limits->multiprocessors);
+         (digits_of(problem) == 4 && keys >= least * limits->multiprocessors);
 }
 
 static void plan_hybrid(ls_radix_params *params, const ls_sort_problem *problem, ls_kernel finish,

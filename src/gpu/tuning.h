@@ -30,7 +30,8 @@ typedef struct ls_tuning {
   uint32_t small_keys;        /* a multiprocessor, under which a call is bound by its launches, */
   uint32_t small_passes;      /* and radix must spare this many more passes of merge path */
   uint32_t least_tally_keys;  /* a multiprocessor */
-  uint32_t least_hybrid_keys; /* a multiprocessor, where they have 32 bits */
+  uint32_t least_hybrid_keys; /* a multiprocessor, where they have 32 bits, */
+  uint32_t least_hybrid_keys_alone; /* and if they also have no payload */
 
   uint32_t large_tiles;        /* a multiprocessor, from which a partition uses them, */
   uint32_t large_listed_tiles; /* and the same for segments, which may fill only a part */
@@ -93,7 +94,7 @@ static const ls_tuning ls_tuned = {
     .small_passes = 3,
     .least_tally_keys = 32768,
     .least_hybrid_keys = 16384,
-
+    .least_hybrid_keys_alone = 98304,
     .large_tiles = 1,
     .large_listed_tiles = 12,
     .huge_tiles = 10,
@@ -121,7 +122,7 @@ static const ls_tuning ls_tuned = {
     .slabs_per_multiprocessor = 4,
     .least_slab_bytes = 65536,
     .slab_threads = 512,
-    .few_segments = 32,
+    .few_segments = 96,
     .least_chosen_mean = 384,
     .typical_percent = 150,
 };

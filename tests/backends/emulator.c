@@ -25,7 +25,7 @@ void backend_configure(test_card card, uint64_t seed) {
   random_bits random = {seed};
   if (card == ANY_CARD) card = (test_card)(1 + random_below(&random, CARDS - 1));
   if (card == ANY_RADIX_CARD) card = (test_card)(1 + random_below(&random, TINY_CARD - 1));
-  if (quick_mode()) card = H100_CARD;
+  card = card == SCALED_CARD ? ONE_MULTIPROCESSOR_CARD : quick_mode() ? H100_CARD : card;
   emulator.limits = limits_of(card);
   emulator.warp_width = random_below(&random, 3) ? 32 : 64;
   emulator.resident_blocks = 1 + (uint32_t)random_below(&random, EMULATOR_MOST_RESIDENT);

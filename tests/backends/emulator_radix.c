@@ -34,7 +34,8 @@ static void check_steps(const void *argument) {
 
 void radix_takes_the_steps_that_the_keys_call_for(void) {
   for (const radix_plan *plan = radix_plans; plan->name; plan++) {
-    plan_trial trial = {plan, rows_case(plan->type, 1, plan->length, INDICES_32)};
+    const int64_t rows = plan->later_rows_lack ? 2 : 1;
+    plan_trial trial = {plan, rows_case(plan->type, rows, plan->length, INDICES_32)};
     trial.c.algorithm = LANESORT_ALGORITHM_RADIX;
     trial.c.card = ONE_MULTIPROCESSOR_CARD;
     queue_case(check_steps, &trial, sizeof trial);

@@ -16,7 +16,8 @@ typedef enum test_card {
   SMALL_MEMORY_CARD,       /* 64 KB a block */
   TINY_CARD,               /* the least limits allowed: short rows merge, and launches split */
   CARDS,
-  ANY_RADIX_CARD /* any but the tiny one, whose blocks are too small for the radix sort */
+  ANY_RADIX_CARD, /* any but the tiny one, whose blocks are too small for the radix sort */
+  SCALED_CARD     /* one multiprocessor in quick mode too, for a case that grows on a real card */
 } test_card;
 
 typedef struct test_backend {

@@ -114,6 +114,19 @@ static void radix_reaches_every_kernel(void) {
   check_sort(hybrid);
 }
 
+/* Tiles take a whole multiprocessor once there are ten for each, and 32-bit keys alone get a
+ * hybrid. */
+static void radix_sorts_very_long_rows(void) {
+  const int64_t multiprocessors = backend.host_memory ? 1 : 132;
+  for (int k = quick_mode() ? 1 : 0; k < COUNT_OF(kinds); k++) {
+    const int64_t length = (types[kinds[k].type].width == 4 ? 236001 : 185001) * multiprocessors;
+    sort_case c = radix_case(kinds[k].type, 1, length, kinds[k].outputs);
+    c.card = SCALED_CARD;
+    c.keys = RANDOM_BITS;
+    check_sort(c);
+  }
+}
+
 static void expect_about_one_copy(sort_case c, int64_t rows, int64_t length) {
   sort_run run;
   c.card = H100_CARD;
@@ -145,6 +158,7 @@ static void radix_needs_little_more_workspace_than_one_copy(void) {
 const test sort_radix[] = {QUICK_TEST(radix_sorts_keys_that_call_for_each_plan),
                            TEST(radix_tallies_narrow_keys_alone),
                            QUICK_TEST(radix_reaches_every_kernel),
+                           QUICK_TEST(radix_sorts_very_long_rows),
                            TEST(radix_needs_little_more_workspace_than_one_copy),
                            TEST(radix_sorts_every_distribution),
                            TEST(radix_sorts_every_type),

@@ -34,25 +34,48 @@ static uint64_t clusters(int64_t at, uint64_t noise) {
   return (void)at, scrambled((int64_t)(noise % 200)) << 32 | noise >> 32;
 }
 
+/* Each key has a twin in the other half of the row, which the finish's words cannot tell from it.
+ * Half of the twins differ in their last bit. */
+static uint64_t twins(int64_t at, uint64_t noise, int bit) {
+  return scrambled(at % 10000) ^ (noise % 2) << bit;
+}
+static uint64_t twins32(int64_t at, uint64_t noise) { return twins(at, noise, 32); }
+static uint64_t twins64(int64_t at, uint64_t noise) { return twins(at, noise, 0); }
+
+/* Two digits lead and two follow, in groups of all small sizes. A word then holds the whole key. */
+static uint64_t short_twins(int64_t at, uint64_t noise) {
+  return twins(at, noise, 0) & 0x1f7f00000000ffff;
+}
+
+/* Zeros of both signs, and NaNs, tie with unlike bits. */
+static uint64_t unlike_ties(int64_t at, uint64_t noise) {
+  return at % 3000 > 1 ? noise : at % 2 ? noise << 63 : noise | 0x7ff8000000000000;
+}
+
 const radix_plan radix_plans[] = {
-    {"uniform", LANESORT_U32, 30011, uniform, 1, FINISHED},
-    {"uniform", LANESORT_U64, 30011, uniform, 1, FINISHED},
-    {"uniform", LANESORT_F32, 30011, uniform, 1, FINISHED},
-    {"sentinels", LANESORT_U32, 120011, sentinels, 4, NO_FINISH},
-    {"clusters", LANESORT_U64, 60011, clusters, 4, FINISHED},
-    {"rising", LANESORT_U32, 20001, rising, 0, NO_FINISH},
-    {"falling", LANESORT_U64, 20001, falling, 0, NO_FINISH},
-    {"falling", LANESORT_U32, 20001, falling, 0, NO_FINISH},
-    {"falling with ties", LANESORT_U32, 20001, falling_ties, 2, NO_FINISH},
-    {"two runs", LANESORT_U32, 16384, two_runs, 2, NO_FINISH},
-    {"one digit", LANESORT_U64, 10000, one_digit, 1, NO_FINISH},
-    {"narrow", LANESORT_I64, 20001, narrow, 1, FINISHED},
-    {"gapped", LANESORT_U64, 20001, gapped, 2, FINISHED},
-    {"half zeros", LANESORT_U32, 30011, half_zeros, 4, NO_FINISH},
-    {"repeated", LANESORT_U64, 15000, repeated, 8, NO_FINISH},
-    {"a large group", LANESORT_U64, 32000, large_group, 2 + 8, GAVE_UP},
-    {"a large group", LANESORT_U32, 47000, large_group, 2 + 4, GAVE_UP},
-    {"a full bin", LANESORT_U64, 120000, full_bin, 1, FINISHED},
+    {"uniform", LANESORT_U32, 30011, uniform, 1, FINISHED, 0},
+    {"uniform", LANESORT_U64, 30011, uniform, 1, FINISHED, 0},
+    {"uniform", LANESORT_F32, 30011, uniform, 1, FINISHED, 0},
+    {"twins", LANESORT_U32, 20000, twins32, 1, FINISHED, 0},
+    {"twins", LANESORT_I64, 20000, twins64, 1, FINISHED, 0},
+    {"short twins", LANESORT_U64, 20000, short_twins, 2, FINISHED, 0},
+    {"unlike ties", LANESORT_F64, 30011, unlike_ties, 1, FINISHED, 0},
+    {"sentinels", LANESORT_U32, 120011, sentinels, 4, NO_FINISH, 0},
+    {"clusters", LANESORT_U64, 60011, clusters, 4, FINISHED, 0},
+    {"rising", LANESORT_U32, 20001, rising, 0, NO_FINISH, 0},
+    {"falling", LANESORT_U64, 20001, falling, 0, NO_FINISH, 0},
+    {"falling", LANESORT_U32, 20001, falling, 0, NO_FINISH, 0},
+    {"falling with ties", LANESORT_U32, 20001, falling_ties, 2, NO_FINISH, 0},
+    {"two runs", LANESORT_U32, 16384, two_runs, 2, NO_FINISH, 0},
+    {"one digit", LANESORT_U64, 10000, one_digit, 1, NO_FINISH, 0},
+    {"narrow", LANESORT_I64, 20001, narrow, 1, FINISHED, 0},
+    {"gapped", LANESORT_U64, 20001, gapped, 2, FINISHED, 0},
+    {"half zeros", LANESORT_U32, 30011, half_zeros, 4, NO_FINISH, 0},
+    {"repeated", LANESORT_U64, 15000, repeated, 8, NO_FINISH, 0},
+    {"a large group", LANESORT_U64, 33500, large_group, 2 + 8, GAVE_UP, 0},
+    {"a large group", LANESORT_U32, 49500, large_group, 2 + 4, GAVE_UP, 0},
+    {"a full bin", LANESORT_U64, 120000, full_bin, 1, FINISHED, 0},
+    {"unlike rows", LANESORT_U64, 49000, uniform, 1 + 8, GAVE_UP, 0x00ffffff00000000},
     {0}};
 
 void prepare_plan(sort_run *run, plan_trial trial) {
@@ -63,7 +86,8 @@ void prepare_plan(sort_run *run, plan_trial trial) {
   for (int64_t i = 0; i < run->ragged.count; i++) {
     const segment part = ragged_segment(&run->ragged, i);
     for (int64_t at = 0; at < part.length; at++) {
-      keys[at] = plan->key(at, scrambled(i << 32 | at)) >> (64 - 8 * types[plan->type].width);
+      const uint64_t key = plan->key(at, scrambled(i << 32 | at));
+      keys[at] = (i ? key & ~plan->later_rows_lack : key) >> (64 - 8 * types[plan->type].width);
     }
     row_write(segment_row(&run->keys, -1, part), keys, part.length);
   }

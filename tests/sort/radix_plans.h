@@ -15,6 +15,7 @@ typedef struct radix_plan {
   uint64_t (*key)(int64_t position, uint64_t noise); /* left-aligned */
   int partitions;                                    /* that an ascending argsort should make */
   finish_outcome finish;
+  uint64_t later_rows_lack; /* bits that only the first row has; the figures above are for two */
 } radix_plan;
 
 /* Ends with {0}. */

@@ -73,9 +73,11 @@ typedef struct ls_survey_state {
   uint32_t sums[32];
 } ls_survey_state;
 
-/* The finish has a word, a tag and a 16-bit counter for each item, and a little more. */
+/* The finish has a key, a 32-bit word and a 16-bit origin for each item, and a little more. */
+enum { LS_FINISH_EXTRA_BYTES = 2048 };
+
 LS_INLINE uint32_t ls_finish_shared_bytes(uint32_t items, uint32_t code_bits) {
-  return items * (code_bits / 8 + 6) + 256;
+  return items * (code_bits / 8 + 6) + LS_FINISH_EXTRA_BYTES;
 }
 
 /* ---- clear ---- */

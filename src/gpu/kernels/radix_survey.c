@@ -95,7 +95,9 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_radix_params) {
     const uint64_t largest = scan_counts(real ? ls_stretch_counts(params, number, digit) : NULL,
                                          (uint64_t)stretch.start);
     const uint32_t constant = ls_sum_of_32(largest == length);
-    const uint32_t share = ~ls_least_of_32(~(uint32_t)((float)largest / (float)length * 0x1p30f));
+    /* Only a constant digit may have a share of 1, though the quotient can round to that. */
+    const uint32_t share =
+        ~ls_least_of_32(~(uint32_t)((float)largest / (float)length * (0x1p30f - 64)));
     if (real && ls_thread() % 32 == 0) {
       if (!constant) ls_atomic_or(&survey->varying, 1u << digit);
       state->shares[digit] = constant ? 1 : (float)share * 0x1p-30f;
