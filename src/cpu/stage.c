@@ -37,6 +37,7 @@ LS_INLINE void copy_strips(grid to, grid from, int64_t rows, int64_t length, int
 static void copy_grid(grid to, grid from, int64_t rows, int64_t length, int width) {
   if (to.step == width && from.step == width) {
     for (int64_t row = 0; row < rows; row++) {
+      /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no absent operand is staged */
       memcpy(to.data + row * to.stride, from.data + row * from.stride, (size_t)(length * width));
     }
     return;
