@@ -42,6 +42,7 @@ endif()
 add_executable(test_gpu main.c backends/gpu.c backends/gpu_radix.c backends/gpu_ragged.c
                backends/gpu_select.c backends/gpu_stress.c)
 target_link_libraries(test_gpu PRIVATE suite lanesort_static CUDA::cudart_static)
+target_link_options(test_gpu PRIVATE LINKER:--wrap=ls_gpu_open)
 set_target_properties(test_gpu PROPERTIES BUILD_RPATH $ORIGIN)
 configure_file(${CMOCKA} libcmocka.so.0 COPYONLY)
 add_test(NAME gpu COMMAND test_gpu)

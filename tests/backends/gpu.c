@@ -9,6 +9,7 @@
 #include "backends/gpu_ragged.h"
 #include "backends/gpu_select.h"
 #include "backends/gpu_stress.h"
+#include "gpu/driver.h"
 #include "sort/suite.h"
 
 /* Thousands of cases allocate, so the default pool keeps what they free. */
@@ -21,7 +22,23 @@ const char *backend_missing(void) {
   return error ? cudaGetErrorString(error) : NULL;
 }
 
-void backend_configure(test_card card, uint64_t seed) { (void)card, (void)seed; }
+/* The linker sends the library's calls of ls_gpu_open here. */
+static _Thread_local int scaled;
+lanesort_status real_open(ls_gpu *gpu, int32_t index, void *stream) __asm__("__real_ls_gpu_open");
+lanesort_status open_card(ls_gpu *gpu, int32_t index, void *stream) __asm__("__wrap_ls_gpu_open");
+
+lanesort_status open_card(ls_gpu *gpu, int32_t index, void *stream) {
+  const lanesort_status status = real_open(gpu, index, stream);
+  if (scaled) gpu->limits.multiprocessors = 1;
+  return status;
+}
+
+void backend_configure(test_card card, uint64_t seed) {
+  (void)seed;
+  scaled = card == SCALED_CARD;
+  if (scaled) describe_more(", card: one multiprocessor");
+}
+
 void backend_reschedule(uint64_t seed) { (void)seed; }
 
 void *backend_allocate(size_t bytes) {

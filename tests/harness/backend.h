@@ -7,7 +7,7 @@
 
 #include "harness/runner.h"
 
-/* The card that the emulator poses as for one case. Real devices are what they are. */
+/* The card that the emulator poses as for one case. A real one takes on only the last. */
 typedef enum test_card {
   ANY_CARD, /* one of those below, by the seed */
   H100_CARD,
@@ -17,7 +17,7 @@ typedef enum test_card {
   TINY_CARD,               /* the least limits allowed: short rows merge, and launches split */
   CARDS,
   ANY_RADIX_CARD, /* any but the tiny one, whose blocks are too small for the radix sort */
-  SCALED_CARD     /* one multiprocessor in quick mode too, for a case that grows on a real card */
+  SCALED_CARD     /* one multiprocessor, even in quick mode and on a real card */
 } test_card;
 
 typedef struct test_backend {

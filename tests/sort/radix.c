@@ -77,10 +77,12 @@ static void radix_sorts_keys_that_call_for_each_plan(void) {
           plan, radix_case(plan->type, 1, plan->length, outputs[turn % COUNT_OF(outputs)])};
       if (trial.c.value_type) trial.c.value_type = value_types[trial.c.seed % VALUE_TYPES];
       if (i == 1 && plan->length < 50000) trial.c.shape.extents[0] = 3;
-      if (backend.effort > 1 && trial.c.value_type)
-        trial.c.shape.extents[0] = HYBRID_KEYS / plan->length;
       if (i == 2) trial.c.output_layout = (layout)(trial.c.seed % BROADCAST);
-      trial.c.card = types[plan->type].width == 4 || i % 2 ? ONE_MULTIPROCESSOR_CARD : H100_CARD;
+      trial.c.card = types[plan->type].width == 4 || i % 2 ? SCALED_CARD : H100_CARD;
+      if (backend.effort > 1 && !quick_mode() && trial.c.value_type) {
+        trial.c.shape.extents[0] = HYBRID_KEYS / plan->length;
+        trial.c.card = H100_CARD;
+      }
       check_plan(trial);
     }
   }
@@ -109,17 +111,13 @@ static void radix_reaches_every_kernel(void) {
     check_sort(radix_case(kinds[k].type, 1, 20000, kinds[k].outputs));
   }
   check_sort(radix_case(LANESORT_BF16, 1, 270000, KEYS_OUT));
-  sort_case hybrid = radix_case(LANESORT_U32, 1, HYBRID_KEYS, INDICES_32);
-  hybrid.keys = RANDOM_BITS;
-  check_sort(hybrid);
 }
 
 /* Tiles take a whole multiprocessor once there are ten for each, and 32-bit keys alone get a
  * hybrid. */
 static void radix_sorts_very_long_rows(void) {
-  const int64_t multiprocessors = backend.host_memory ? 1 : 132;
-  for (int k = quick_mode() ? 1 : 0; k < COUNT_OF(kinds); k++) {
-    const int64_t length = (types[kinds[k].type].width == 4 ? 236001 : 185001) * multiprocessors;
+  for (int k = 0; k < COUNT_OF(kinds); k++) {
+    const int64_t length = types[kinds[k].type].width == 4 ? 236001 : 185001;
     sort_case c = radix_case(kinds[k].type, 1, length, kinds[k].outputs);
     c.card = SCALED_CARD;
     c.keys = RANDOM_BITS;
