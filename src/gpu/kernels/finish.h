@@ -228,25 +228,19 @@ LS_DEVICE int ls_place_by_neighbours(int inexact) {
   return 0;
 }
 
-LS_DEVICE int ls_word_is_before(const ls_radix_params *params, const ls_word *keys, uint32_t a,
-                                uint32_t b, int inexact) {
-  if (!inexact || (a ^ b) >= LS_ORIGINS || keys[a % LS_ORIGINS] == keys[b % LS_ORIGINS])
-    return a < b;
-  return ls_comes_before(ls_radix_code(params, keys[a % LS_ORIGINS]), a,
-                         ls_radix_code(params, keys[b % LS_ORIGINS]), b);
-}
-
-/* Looks both ways at once, since the rest of the block is waiting. */
 LS_DEVICE void ls_place_exactly(const ls_radix_params *params, const ls_word *keys, uint32_t slot,
                                 int inexact) {
-  const uint32_t *lower = ls_slots_from(slot) - 1, *upper = lower + 2, word = lower[1];
+  const uint32_t word = *ls_slots_from(slot), *other = ls_slots_from(slot);
+  const ls_word key = keys[word % LS_ORIGINS], code = ls_radix_code(params, key);
   uint32_t place = slot;
-  LS_ROLLED for (int below = 1, above = 1; below | above; lower -= below, upper += above) {
-    const uint32_t earlier = *lower, later = *upper;
-    below = ls_share_a_bin(earlier, word);
-    above = ls_share_a_bin(later, word);
-    place -= below && ls_word_is_before(params, keys, word, earlier, inexact);
-    place += above && ls_word_is_before(params, keys, later, word, inexact);
+  LS_ROLLED for (; ls_share_a_bin(other[-1], word); other--) place--;
+  LS_ROLLED for (; ls_share_a_bin(*other, word); other++) {
+    int before = *other < word;
+    if (inexact && (*other ^ word) < LS_ORIGINS && keys[*other % LS_ORIGINS] != key) {
+      const ls_word its = ls_radix_code(params, keys[*other % LS_ORIGINS]);
+      before = its == code ? before : its < code;
+    }
+    place += before;
   }
   ls_chip()->origins[place] = (uint16_t)(word % LS_ORIGINS);
 }

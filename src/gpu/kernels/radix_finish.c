@@ -19,18 +19,11 @@ LS_DEVICE const char *stage_part(const char *from, int64_t step, int width, uint
   return staged + skew;
 }
 
-/* All the reads come first, so that they wait together. */
 LS_DEVICE void store_part(const char *staged, char *to, int64_t step, int read, int written) {
-  const uint32_t place = ls_chip()->first + ls_here(ls_thread());
-  const int left = (int)(ls_chip()->end - place);
-  ls_word parts[LS_ITEMS];
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const uint32_t origin = i * LS_THREADS < left ? ls_chip()->origins[place + i * LS_THREADS] : 0;
-    parts[i] = (ls_word)ls_read_bits(staged + origin * read, read);
-  }
+  uint32_t place = ls_chip()->first + ls_here(ls_thread());
   to += place * step;
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++, to += LS_THREADS * step) {
-    if (i * LS_THREADS < left) ls_write_bits(to, parts[i], written);
+  LS_UNROLL_4 for (; place < ls_chip()->end; place += LS_THREADS, to += LS_THREADS * step) {
+    ls_write_bits(to, ls_read_bits(staged + ls_chip()->origins[place] * read, read), written);
   }
 }
 
