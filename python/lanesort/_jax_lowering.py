@@ -91,7 +91,9 @@ def _partitioning(call: Call, buffers: dict[str, Any]) -> dict[str, Any]:
         shared += 1
     count = ir.DictAttr.get({"num_batch_dims": ir.StringAttr.get(str(shared))})
     attributes: dict[str, Any] = {"mhlo.frontend_attributes": count}
-    if jax.config.values["jax_use_shardy_partitioner"]:
+    # A rule's extents are parsed as int32. Without one, shardings just do not spread past the call.
+    fits = all(extent < 2**31 for extent in itertools.chain(*shapes))
+    if fits and jax.config.values["jax_use_shardy_partitioner"]:
         rule = _shardy_rule(shapes, len(call.inputs), shared)
         attributes["sdy.sharding_rule"] = ir.Attribute.parse(rule)
     return attributes

@@ -134,6 +134,14 @@ def test_indices_are_as_wide_as_jax_allows():
         jax.eval_shape(lanesort.argsort, jax.ShapeDtypeStruct((2**31 + 1,), "int8"))
 
 
+@pytest.mark.parametrize("shape", [(2**31 - 1,), (2**31,), (2**31, 2), (2, 2**33)])
+def test_huge_shapes_compile(shape):
+    with x64():
+        for call in (lanesort.sort, lambda x: lanesort.top_k(x, 2)):
+            compiled = jax.jit(call).lower(jax.ShapeDtypeStruct(shape, "int8")).compile()
+            assert "lanesort" in compiled.as_text()
+
+
 def test_items_keep_a_weak_type():
     values, indices = lanesort.sort_with_indices(jnp.full(3, 1.0))
     assert values.weak_type
