@@ -4,6 +4,7 @@ CPU arrays of libraries that do not follow the array API standard."""
 from __future__ import annotations
 
 import functools
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -53,6 +54,20 @@ def check_readable(x: object) -> None:
         raise TypeError(f"expected an array, a buffer or a list, not {name}")
 
 
+def _from_python(data: Any) -> NDArray[Any]:
+    """NumPy makes floats of integers that stand beside floats, or that no one integer dtype holds.
+    Where that would round any, this keeps them as Python's objects."""
+    array = np.asarray(data)
+    if not isinstance(data, list | tuple | range) or array.dtype != np.float64:
+        return array
+    large = np.isfinite(array) & (np.abs(array) >= 2**53)
+    if not large.any():
+        return array
+    objects = np.asarray(data, object)
+    pairs = zip(objects[large], array[large], strict=True)
+    return array if all(int(a) == int(b) for a, b in pairs) else objects
+
+
 def _unwrap(x: NDArray[Any]) -> Any:
     """A result with no axes is a scalar, as NumPy's own are."""
     return x if x.ndim else x[()]
@@ -90,7 +105,12 @@ class NumPyAdapter(StagingAdapter):
     def accept(self, x: Any, name: str) -> NDArray[Any]:
         array = _view(x)
         if array is None:
-            array = np.asarray(x)
+            array = _from_python(x)
+            if array.dtype.hasobject and all(isinstance(each, Real) for each in array.flat):
+                raise TypeError(
+                    f"NumPy finds no dtype that holds all the numbers in {name}: "
+                    "make an array of the dtype that you want"
+                )
         if name in VALUES and array.dtype.hasobject:
             raise TypeError(
                 f"{name} of dtype {array.dtype} hold references, which cannot move as bytes"
@@ -107,8 +127,13 @@ class NumPyAdapter(StagingAdapter):
 
     def constant(self, data: Any, like: Any, may_round: bool = False) -> NDArray[Any]:
         """NumPy would compare in a wider dtype, so a rounded number could get another place."""
-        given = np.asarray(data)
-        if given.dtype.kind not in "biuf" and not all(type(x) in (int, float) for x in given.flat):
+        given = _from_python(data)
+        if given.dtype.hasobject:  # whose NumPy scalars would compare as floats
+            items = [x.item() if isinstance(x, np.generic) else x for x in given.flat]
+            given = np.fromiter(items, object, len(items)).reshape(given.shape)
+        if given.dtype.kind not in "biuf" and not all(
+            isinstance(x, int | float) for x in given.flat
+        ):
             return given
         try:
             with np.errstate(invalid="ignore", over="ignore"):

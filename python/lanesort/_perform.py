@@ -127,7 +127,10 @@ def as_integer(value: Any, name: str) -> int:
         return value  # type: ignore[no-any-return]
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be an integer, not {value!r}")
-    return operator.index(value)
+    try:
+        return operator.index(value)
+    except TypeError as error:  # every array has __index__
+        raise TypeError(f"{name} must be an integer: {error}") from error
 
 
 def _settle_options(adapter: Adapter, options: dict[str, Any], rank: int) -> None:

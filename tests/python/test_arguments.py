@@ -130,6 +130,21 @@ def test_a_failed_allocation_is_a_memory_error(framework):
         lanesort.sort(framework.broadcast(framework.put(KEYS[0]), (2**46, 4)))
 
 
+@pytest.mark.parametrize("numbers", [[2**63 + 1, 5], (2**53 + 1, 0.5), [2**70, 1]])
+def test_a_list_is_refused_rather_than_rounded(numbers):
+    with pytest.raises(TypeError, match="holds all the numbers in keys"):
+        lanesort.argsort(numbers)
+    with pytest.raises(TypeError, match="holds all the numbers in values"):
+        lanesort.sort_by_key([2, 1], numbers)
+    assert lanesort.argsort([np.inf, 1e300, 2**60, 0.5]).tolist() == [3, 2, 1, 0]
+
+
+def test_an_array_that_is_no_integer_is_named(framework):
+    for k in (np.array([1, 2]), np.array(2.0, "f4")):
+        with pytest.raises(TypeError, match="k must be an integer"):
+            lanesort.top_k(framework.put(KEYS), framework.put(k))
+
+
 def test_bad_inputs(framework):
     with pytest.raises(TypeError, match="keys of dtype complex64"):
         lanesort.sort(framework.put(KEYS.astype(np.complex64)))

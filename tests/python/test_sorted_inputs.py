@@ -80,6 +80,19 @@ def test_an_integer_table_takes_the_numbers_that_it_can_hold(framework, dtype, h
             lanesort.searchsorted(framework.put(table), query)
 
 
+def test_a_list_of_queries_is_not_rounded_on_its_way_to_the_tables_dtype():
+    hashes = np.uint64([2**63, 2**63 + 1, 2**63 + 2])
+    for large in (2**63 + 2, hashes[2]):
+        assert lanesort.searchsorted(hashes, [[0, large], [True, 1.0]]).tolist() == [[0, 2], [0, 0]]
+    assert lanesort.searchsorted(np.int64([1, 2**53, 2**53 + 1]), (2**53 + 1, 1.0)).tolist() == [
+        2,
+        0,
+    ]
+    for table in (hashes, np.float64([2**53, 2**53 + 2])):
+        with pytest.raises(TypeError, match="cannot hold"):
+            lanesort.searchsorted(table, [2**53 + 1, 0.5])
+
+
 ROUNDED = [("f2", 2049), ("f2", 1e6), ("f4", 0.7), ("f4", 1e-60), ("f8", 2**53 + 1)]
 
 
