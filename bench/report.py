@@ -153,11 +153,13 @@ def _speedups(results: Sequence[Result]) -> dict[str, dict[str, float]]:
 
 
 def _against_baselines(results: Sequence[Result]) -> Iterator[str]:
+    subject = "One thread takes" if results[0].workload.group == "cpu-threads" else "These take"
     for name in results[0].peers_us:
         ratios = {r.workload.id: r.time_us / r.peers_us[name] for r in results}
         least, most = min(ratios, key=ratios.__getitem__), max(ratios, key=ratios.__getitem__)
         yield (
-            f"{geometric_mean(ratios.values()):.2f} x the time on {name} in the geometric mean; "
+            f"{subject} {geometric_mean(ratios.values()):.2f} x the time on {name} "
+            "in the geometric mean; "
             f"from {ratios[least]:.2f} x, on {least}, to {ratios[most]:.2f} x, on {most}."
         )
     if met := [_baseline_ratio(r) <= aim for r in results if (aim := r.workload.target_ratio)]:

@@ -1,10 +1,13 @@
 """The C library as a user's project meets it: by find_package, pkg-config and FetchContent."""
 
+import re
 import shlex
 import shutil
 
 import pytest
 from user import BUILD, HAS_KERNELS, PROGRAM, REUSE, ROOT, SORTED, attempt, cached, files, run
+
+FIND, FETCH = re.findall(r"```cmake\n(.*?)```", (ROOT / "docs/install.md").read_text(), re.S)
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +27,8 @@ def configure(source, build, *options):
     return "cmake", "-G", "Ninja", "-S", source, "-B", build, *options
 
 
-def build_and_run(project, *options):
+def build_and_run(project, snippet, *options):
+    (project / "get_lanesort.cmake").write_text(snippet)
     build = project / "build"
     run(*configure(project, build, *options))
     run("cmake", "--build", build, NVCC_RECORD=build / "nvcc")
@@ -49,12 +53,12 @@ def test_the_library_exports_only_its_api_and_needs_only_libc(prefix):
 
 
 def test_find_package(prefix, project):
-    build_and_run(project, f"-DCMAKE_PREFIX_PATH={prefix}", "-DWANTED=0.1")
+    build_and_run(project, FIND, f"-DCMAKE_PREFIX_PATH={prefix}")
 
 
 def test_find_package_refuses_a_later_version(prefix, project):
-    options = f"-DCMAKE_PREFIX_PATH={prefix}", "-DWANTED=99"
-    result = attempt(*configure(project, project / "build", *options))
+    (project / "get_lanesort.cmake").write_text(FIND.replace("0.1", "99"))
+    result = attempt(*configure(project, project / "build", f"-DCMAKE_PREFIX_PATH={prefix}"))
     assert result.returncode and "lanesortConfig.cmake, version: " in result.stdout
 
 
@@ -71,7 +75,8 @@ def test_pkg_config(prefix, project, static):
 
 def test_fetch_content(project):
     launchers = (f"-DCMAKE_{language}_COMPILER_LAUNCHER={REUSE}" for language in ("C", "CUDA"))
-    build_and_run(project, f"-DSOURCE={ROOT}", f"-DLANESORT_CUDA={HAS_KERNELS}", *launchers)
+    checkout = f"-DFETCHCONTENT_SOURCE_DIR_LANESORT={ROOT}"  # in place of a clone
+    build_and_run(project, FETCH, checkout, f"-DLANESORT_CUDA={HAS_KERNELS}", *launchers)
     run("cmake", "--install", project / "build", "--prefix", project / "prefix")
     assert not (project / "prefix").exists()
 

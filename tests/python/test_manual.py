@@ -123,6 +123,21 @@ def test_python_snippets_run(page, request, closed_overrides):
             run_snippet(code, names)
 
 
+@pytest.mark.torch
+@pytest.mark.cuda
+def test_python_snippets_that_need_a_gpu_run(torch, monkeypatch):
+    one_rank = {"RANK": 0, "LOCAL_RANK": 0, "WORLD_SIZE": 1, "NCCL_SOCKET_IFNAME": "lo"}
+    for name, value in (one_rank | {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": 0}).items():
+        monkeypatch.setenv(name, str(value))
+    for page in PAGES:
+        names = {"torch": torch, "lanesort": lanesort, "scores": torch.rand(2, 5000, device="cuda")}
+        names["lengths"] = torch.tensor([3000, 4000], device="cuda")
+        for code in filter(NEEDS_GPUS.search, snippets(page, "python")):
+            run_snippet(code, names)
+            assert (names["values"].diff() <= 0).all()
+    torch.distributed.destroy_process_group()
+
+
 @pytest.mark.parametrize("page", list(pages_with("(?:c|cpp)")))
 def test_c_snippets_compile(page):
     kernels = [block for block in snippets(page, "c") if "__global__" in block]

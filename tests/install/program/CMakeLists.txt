@@ -1,14 +1,8 @@
-# A user's project. It fetches lanesort from SOURCE if that is set, and else finds it installed.
+# A user's project. The tests write one of the manual's snippets to get_lanesort.cmake.
 cmake_minimum_required(VERSION 3.22)
 project(program LANGUAGES C)
 
-if(SOURCE)
-  include(FetchContent)
-  FetchContent_Declare(lanesort SOURCE_DIR ${SOURCE})
-  FetchContent_MakeAvailable(lanesort)
-else()
-  find_package(lanesort ${WANTED} REQUIRED)
-endif()
+include(get_lanesort.cmake)
 
 add_executable(shared main.c)
 target_link_libraries(shared PRIVATE lanesort::lanesort)
