@@ -5,20 +5,21 @@
 #include "gpu/launch.h"
 #include "gpu/tiles.h"
 
-/* A thread takes as long over a part of its items as over all, so a short pair gets fewer each. */
-static ls_kernel choose_kernel(int64_t pair, ls_key_format format) {
+/* A thread takes as long over a part of its items as over all, so it gets few if one block of so
+ * many `threads` can then hold the pair. */
+static ls_kernel choose_kernel(int64_t pair, ls_key_format format, int64_t threads) {
   const ls_kernel light = LS_KERNEL_FOR(format, merge, 5);
-  if (pair <= ls_tuned.longest_light_merge) return light;
+  if (pair <= threads * ls_instances[light].items) return light;
   return ls_code_bits(format) == 32 ? LS_KERNEL_merge_32x23 : LS_KERNEL_merge_64x15;
 }
 
 /* Completes `params`, whose rows, runs and operands are set. */
 static ls_launch plan_pass(ls_merge_params *params, ls_key_format format,
                            const ls_gpu_limits *limits) {
-  const ls_kernel kernel = choose_kernel(params->pair_length, format);
+  uint32_t threads = ls_min32(ls_tuned.merge_threads, limits->block_threads);
+  const ls_kernel kernel = choose_kernel(params->pair_length, format, threads);
   const ls_instance *instance = &ls_instances[kernel];
   const int64_t length = params->rows.length, pair = params->pair_length;
-  uint32_t threads = ls_min32(ls_tuned.merge_threads, limits->block_threads);
   while (ls_merge_shared_bytes(threads, instance->items, instance->code_bits) >
              limits->block_shared ||
          (threads > 64 && threads / 2 * instance->items >= pair))

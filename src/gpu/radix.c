@@ -151,13 +151,20 @@ static int hybrid_may_pay(const ls_sort_problem *problem, const ls_gpu_limits *l
          (digits_of(problem) == 4 && keys >= least * limits->multiprocessors);
 }
 
+static uint32_t survey_bytes(uint32_t samples) {
+  return (uint32_t)(sizeof(ls_survey_state) + samples * sizeof(uint32_t));
+}
+
 static void plan_hybrid(ls_radix_params *params, const ls_sort_problem *problem, ls_kernel finish,
                         const ls_gpu_limits *limits) {
-  if (!hybrid_may_pay(problem, limits) || finish_bytes(finish) > limits->block_shared) return;
+  const uint32_t samples = tile_of(first_instance("radix_survey", problem));
+  if (!hybrid_may_pay(problem, limits) ||
+      ls_max32(finish_bytes(finish), survey_bytes(samples)) > limits->block_shared)
+    return;
   params->lead_steps =
       ls_min32(digits_of(problem) - 2, ls_tuned.most_lead_digits) + params->in_place;
   params->largest_group = tile_of(finish) / 2;
-  params->most_samples = tile_of(first_instance("radix_survey", problem));
+  params->most_samples = samples;
 }
 
 static lanesort_status survey(const ls_radix_job *job, ls_radix_params *params, const ls_gpu *gpu) {
@@ -173,8 +180,7 @@ static lanesort_status survey(const ls_radix_job *job, ls_radix_params *params, 
     params->copies_log++;
   LS_TRY(ls_launch_resident(gpu, count, chunks, one_copy << params->copies_log, params));
   return ls_launch_resident(gpu, first_instance("radix_survey", problem), stretches_of(job),
-                            sizeof(ls_survey_state) + params->most_samples * sizeof(uint32_t),
-                            params);
+                            survey_bytes(params->most_samples), params);
 }
 
 static lanesort_status ready_tables(const ls_radix_job *job, ls_radix_params *params, size_t bytes,

@@ -1,5 +1,6 @@
 /* A row gets a power-of-two team of threads, and the instances differ in their items a thread. So a
- * length between two powers of two finds a shape that is at most a quarter too large. */
+ * length between two powers of two finds a shape that is at most a quarter too large, or half for
+ * 64-bit keys. */
 #include "gpu/tiles.h"
 
 #include <string.h>

@@ -17,7 +17,6 @@ typedef struct ls_tuning {
   uint32_t least_tile; /* cut down to this many keys if that fills more multiprocessors */
   uint32_t merge_threads;
   uint32_t longest_short_merge; /* in which each item finds its own source */
-  uint32_t longest_light_merge; /* in which a thread has few items */
   uint32_t least_cut_blocks;    /* a multiprocessor, from which a merge is cut ahead */
 
   uint32_t bucket_keys; /* a multiprocessor, that a sample sort can have for each pass it spares */
@@ -80,7 +79,6 @@ static const ls_tuning ls_tuned = {
     .least_tile = 2048,
     .merge_threads = 128,
     .longest_short_merge = 80,
-    .longest_light_merge = 640,
     .least_cut_blocks = 16,
     .bucket_keys = 900,
     .least_run = 1024,

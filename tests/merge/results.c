@@ -168,24 +168,27 @@ static void merge_stays_in_bounds_on_unsorted_input(void) {
   }
 }
 
+/* Each shape is a little larger than the last, so it passes every threshold. */
 static void merge_workspace_bound_covers_smaller_shapes(void) {
-  merge_run run;
-  merge_prepare(&run, turn_case(1, 1, 1, 1));
-  size_t bound = 0;
-  for (int trial = 0; trial < 200; trial++) {
-    int64_t n[] = {300, 1 << 20, 1 << 21};
-    for (int i = 0; i < 3 && trial; i++) n[i] = random_size(&run.random, n[i]);
-    const int64_t a[] = {n[0], n[1]}, b[] = {n[0], n[2]}, both[] = {n[0], n[1] + n[2]};
-    const int64_t *const shapes[] = {both, both, both, a, b, a, b}, transposed[] = {1, n[0]};
-    for (int i = 0; i < MERGE_OPERANDS; i++) {
-      run.operands[i].view.shape = shapes[i];
-      run.operands[i].view.strides = trial % 2 ? transposed : NULL;
+  for (test_card card = H100_CARD; card < CARDS; card++) {
+    merge_case c = turn_case(card, 1, 1, 1);
+    c.card = card;
+    merge_run run;
+    merge_prepare(&run, c);
+    size_t most = 0;
+    for (int64_t length = 1, rows = 4000; length < 1 << 21; length += 1 + length / 16, rows++) {
+      const int64_t a[] = {rows, length}, b[] = {rows, 2 * length}, both[] = {rows, 3 * length};
+      const int64_t *const shapes[] = {both, both, both, a, b, a, b}, transposed[] = {1, rows};
+      for (int i = 0; i < MERGE_OPERANDS; i++) {
+        run.operands[i].view.shape = shapes[i];
+        run.operands[i].view.strides = rows % 2 ? transposed : NULL;
+      }
+      const lanesort_workspace_size size = merge_query(&run);
+      most = size.bytes > most ? size.bytes : most;
+      EXPECT(most <= size.bound);
     }
-    const lanesort_workspace_size size = merge_query(&run);
-    if (!trial) bound = size.bound;
-    EXPECT(size.bytes <= bound);
+    merge_release(&run);
   }
-  merge_release(&run);
 }
 
 const test merge_results[] = {QUICK_TEST(merge_gives_the_known_answer),
