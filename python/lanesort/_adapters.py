@@ -48,10 +48,15 @@ _by_class: dict[type, Adapter] = {}
 
 def adapter_for(x: object) -> Adapter:
     """The adapter for an argument, or an error that says why there is none."""
+    if hasattr(x, "__torch_function__"):
+        import torch
+
+        # What is compiled must depend on neither the cache nor sys.modules, which change under it.
+        if torch.compiler.is_dynamo_compiling() and isinstance(x, torch.Tensor):
+            from . import _torch
+
+            return _torch.adapter
     kind = type(x)
-    torch = sys.modules.get("torch")
-    if torch is not None and torch.compiler.is_dynamo_compiling():
-        return _find(x)  # what is compiled must not depend on the cache
     if kind in _by_class:
         return _by_class[kind]
     adapter = _find(x)

@@ -95,6 +95,13 @@ def test_a_compiled_call_raises_the_librarys_errors(torch):
         compiled(torch.zeros(3))
 
 
+def test_tracing_never_reads_sys_modules(torch, device, monkeypatch):
+    """The compiler would walk all of it, and fail if anything were imported meanwhile."""
+    monkeypatch.setattr("lanesort._adapters.sys", None)
+    search = torch.compile(lanesort.searchsorted, backend="eager", fullgraph=True)
+    assert search(torch.arange(5.0, device=device), 2.5) == 3
+
+
 def test_inductor_compiles_a_programs_first_call(device):
     program = f"""
 import lanesort, torch
