@@ -142,13 +142,14 @@ static uint32_t finish_bytes(ls_kernel finish) {
 }
 
 /* The finish costs more than a pass. Under 64 bits it spares only two, so there must be enough
- * keys to hide the sample and the launches that a hybrid adds. */
-static int hybrid_may_pay(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
-  const int64_t keys = problem->rows.count * problem->rows.length;
-  const int64_t least =
-      problem->ties ? ls_tuned.least_hybrid_keys : ls_tuned.least_hybrid_keys_alone;
-  return digits_of(problem) > 4 ||
-         (digits_of(problem) == 4 && keys >= least * limits->multiprocessors);
+ * keys to hide the sample and the launches that a hybrid adds. With keys alone the gain is less
+ * than the copy that its three steps need in place. */
+static int hybrid_may_pay(const ls_sort_problem *problem, int in_place,
+                          const ls_gpu_limits *limits) {
+  const int64_t keys = problem->rows.count * problem->rows.length / limits->multiprocessors;
+  if (digits_of(problem) != 4) return digits_of(problem) > 4;
+  if (problem->ties) return keys >= ls_tuned.least_hybrid_keys;
+  return !in_place && keys >= ls_tuned.least_hybrid_keys_alone;
 }
 
 static uint32_t survey_bytes(uint32_t samples) {
@@ -158,12 +159,14 @@ static uint32_t survey_bytes(uint32_t samples) {
 static void plan_hybrid(ls_radix_params *params, const ls_sort_problem *problem, ls_kernel finish,
                         const ls_gpu_limits *limits) {
   const uint32_t samples = tile_of(first_instance("radix_survey", problem));
-  if (!hybrid_may_pay(problem, limits) ||
+  if (!hybrid_may_pay(problem, params->in_place, limits) ||
       ls_max32(finish_bytes(finish), survey_bytes(samples)) > limits->block_shared)
     return;
   params->lead_steps =
       ls_min32(digits_of(problem) - 2, ls_tuned.most_lead_digits) + params->in_place;
-  params->largest_group = tile_of(finish) / 2;
+  /* The less there is to gain, the more room a group is left to outgrow the estimate. */
+  const int gains_little = digits_of(problem) == 4 && !problem->ties;
+  params->largest_group = tile_of(finish) * (gains_little ? 7 : 8) / 16;
   params->most_samples = samples;
 }
 

@@ -30,9 +30,9 @@ typedef struct ls_finish_chip {
   uint16_t origins[LS_TILE];                    /* by place */
   uint16_t doubters[LS_THREADS];
   uint32_t doubter_count, sums[32], bounds[3][32];
-  uint32_t first, end; /* the positions of the whole groups that the block owns */
-  uint32_t pairs;      /* in full bins, that the block has met of late */
-  uint32_t last;       /* the last start of a group, or 0 */
+  uint32_t first, end;         /* the positions of the whole groups that the block owns */
+  uint32_t pairs, spare_pairs; /* in full bins: those met of late, and the most allowed */
+  uint32_t last;               /* the last start of a group, or 0 */
   ls_digits digits;
   ls_share share; /* from this window on */
   ls_radix_tile tile;

@@ -6,9 +6,9 @@
  * quicker, the finish gives up and the plain sort takes over. */
 #include "finish.h"
 
-/* The pairs of keys in one bin that a block may compare: so many for each key of its windows, and
- * so many more at any one time, for a few copies of one key. */
-enum { PAIRS_A_KEY = 64, SPARE_PAIRS = 1 << 21 };
+/* A block may compare so many pairs for each key of a window. Copies of one key may overdraw that,
+ * by about what the partitions would cost it, or by the least. */
+enum { PAIRS_A_KEY = 64, SPARE_PAIRS_A_KEY = 32, LEAST_SPARE_PAIRS = 1 << 21 };
 
 /* Stages a part of an operand from the aligned address before it, since that copies four times as
  * much a step. Gives where its first item then is. */
@@ -86,7 +86,7 @@ LS_DEVICE uint32_t finish_window(const ls_radix_params *params, ls_share share) 
   if (chip->first >= chip->end) return chip->last;
   const int inexact = ls_sync_block_any(ls_takes_part() && ls_count_bins(&groups, words, spots));
   ls_deal_words(words, spots);
-  if (chip->pairs > SPARE_PAIRS) return 0;
+  if (chip->pairs > chip->spare_pairs) return 0;
   ls_find_places(params, keys, inexact);
   ls_sync_block();
   store_operands(params, (const char *)keys);
@@ -107,12 +107,15 @@ LS_KERNEL(LS_NAME, LS_RESIDENT_THREADS, ls_radix_params) {
   ls_follow_previous_kernel();
   const uint32_t lead = ls_lead_digits(params);
   if (!lead) return;
+  ls_share share = ls_block_share(params, 1);
   if (!ls_thread()) {
+    const uint64_t spare = (uint64_t)share.left * SPARE_PAIRS_A_KEY;
+    ls_chip()->spare_pairs = ls_max32((uint32_t)ls_min64(spare, INT32_MAX), LEAST_SPARE_PAIRS);
     ls_chip()->digits = digits_under(lead, params->survey->varying);
     ls_chip()->pairs = 0;
   }
 
-  for (ls_share share = ls_block_share(params, 1); share.left > 0;) {
+  while (share.left > 0) {
     const uint32_t advance = finish_window(params, share);
     if (!advance) {
       if (!ls_thread()) ls_post64(&params->survey->overflowed, 1);
