@@ -36,6 +36,7 @@ static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limi
                       light_threads > (int64_t)ls_tuned.select_threads * limits->multiprocessors /
                                           problem->rows.count;
   choice->kernel = crowded || light_threads > ls_instances[light].threads ? heavy : light;
+  if (problem->by_offsets) choice->kernel = LS_KERNEL_FOR(problem->format, select_segments, 16);
   const ls_instance *instance = &ls_instances[choice->kernel];
 
   const int sorts = problem->sorted && problem->count > 1 && counting_pays(problem, limits);
