@@ -10,7 +10,8 @@ BIN = $(abspath $(VENV))/bin
 CONFIGURE = cmake -S . --log-level=NOTICE
 MAKE_IN = cmake --build $(1) -j $(JOBS) --target
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
-SANITIZE = -g -fsanitize=address,undefined -fno-sanitize-recover=all
+# LS_EMULATOR leaves the CPU's networks rolled, which saves minutes of the build.
+SANITIZE = -O1 -g1 -DLS_EMULATOR -fsanitize=address,undefined -fno-sanitize-recover=all
 C_FILES = $(shell find include src tests python examples bench tools \
             -name '*.[ch]' -o -name '*.cu' -o -name '*.[ch]pp')
 NEED_TOOLKIT = $(if $(shell command -v nvcc),,%/cuda_driver.c %/on_gpu.c tests/backends/gpu% \
@@ -40,10 +41,12 @@ test-jax: configure $(VENV)/has-test $(VENV)/has-jax
 	$(call MAKE_IN,$(BUILD)) lanesort_python
 	$(BIN)/pytest -m jax
 
+# Clang's UBSan also reports arithmetic on NULL, which is the address of an absent operand.
 test-sanitizers:
-	@scripts/need gcc g++ cmake libcmocka-dev
+	@scripts/need clang g++ cmake libcmocka-dev libclang-rt-dev
 	$(CONFIGURE) -B $(BUILD)/sanitizers -DLANESORT_TESTS=ON -DLANESORT_CUDA=OFF \
-	  -DCMAKE_C_FLAGS_RELEASE='-O1 $(SANITIZE)' -DCMAKE_CXX_FLAGS_RELEASE='-O1 $(SANITIZE)'
+	  -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ \
+	  -DCMAKE_C_FLAGS_RELEASE='$(SANITIZE)' -DCMAKE_CXX_FLAGS_RELEASE='$(SANITIZE)'
 	$(call MAKE_IN,$(BUILD)/sanitizers) all
 	$(CTEST) $(BUILD)/sanitizers -E emulator_quick
 

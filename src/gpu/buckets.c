@@ -67,6 +67,8 @@ lanesort_status ls_bucket_sort(const ls_sort_problem *problem, ls_operand buffer
   params.problem.keys = tiles.keys_out = buffers[LS_KEYS][1];
   params.problem.values = tiles.values_out = buffers[LS_VALUES][1];
   params.indices = tiles.indices_out = buffers[LS_INDICES][1];
+  /* The kernel finds its place in the keys' output before it asks whether there is one. */
+  if (!problem->keys_out.width) params.problem.keys_out.data = problem->keys.data;
   params.value_unit =
       ls_unit(&tiles.values_out, &problem->values_out, ls_code_bits(problem->format));
   params.cuts = table;

@@ -2,10 +2,8 @@
 
 FUZZ_SECONDS ?= 1800
 FUZZ_BUILD = $(BUILD)/fuzz
-# LS_EMULATOR leaves the CPU's networks rolled, which saves minutes of the build. Tracing each
-# compare would slow the sorts' loops and tell the fuzzer nothing about its input.
-FUZZ_FLAGS = -O1 $(SANITIZE) -g1 -DLS_EMULATOR -fsanitize=fuzzer-no-link \
-             -fno-sanitize-coverage=trace-cmp,stack-depth
+# Tracing each compare would slow the sorts' loops and tell the fuzzer nothing about its input.
+FUZZ_FLAGS = $(SANITIZE) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
 
 .PHONY: fuzz
 

@@ -11,7 +11,7 @@ target_link_libraries(primitives_suite PUBLIC lanesort_internal ${CMOCKA} Thread
 add_executable(test_primitives_host on_host.c networks.c instances.c)
 target_link_libraries(test_primitives_host PRIVATE primitives_suite lanesort)
 # Unrolled networks are slow to instrument, and the emulator runs the same ones under sanitizers.
-target_compile_options(test_primitives_host PRIVATE -O2 -g0 -fno-sanitize=all)
+target_compile_options(test_primitives_host PRIVATE -O2 -g0 -fno-sanitize=all -ULS_EMULATOR)
 add_test(NAME primitives_host COMMAND test_primitives_host)
 
 add_executable(test_primitives_emulator on_emulator.c instances.c veneer.cpp fast_paths.c
