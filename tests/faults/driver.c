@@ -8,6 +8,17 @@
 
 /* ---- Failed requests ---- */
 
+/* What a failed request returns, and what the caller must then be told. */
+static const struct {
+  int error;
+  lanesort_status status;
+  const char *words;
+} causes[] = {
+    {CUDA_ERROR_OUT_OF_MEMORY, LANESORT_ERROR_MEMORY, "out of GPU memory"},
+    {CUDA_ERROR_NO_BINARY_FOR_GPU, LANESORT_ERROR_NO_GPU, "no kernels|LANESORT_ARCHITECTURES"},
+    {CUDA_ERROR_UNSUPPORTED_PTX_VERSION, LANESORT_ERROR_NO_GPU, "driver is too old"},
+    {CUDA_ERROR_UNKNOWN, LANESORT_ERROR_DRIVER, "a planted fault"}};
+
 typedef struct trial {
   lanesort_status (*call)(const any_run *);
   const any_run *run;
@@ -50,10 +61,10 @@ static void check_error(const trial *self) {
       (!has_stream && !strcmp(first->failed, "cuCtxGetDevice"))) {
     expect_ok(first->status);
     EXPECT(mock.launches.digest == self->right.digest);
-  } else if (mock.error == CUDA_ERROR_OUT_OF_MEMORY) {
-    expect_error(first->status, LANESORT_ERROR_MEMORY, "out of GPU memory");
   } else {
-    expect_error(first->status, LANESORT_ERROR_DRIVER, "a planted fault");
+    int cause = 0;
+    while (causes[cause].error != mock.error) cause++;
+    expect_error(first->status, causes[cause].status, causes[cause].words);
   }
   if (first->status && sorts_in_place(self->run) && strcmp(first->failed, "cuLaunchKernelEx") != 0)
     expect(!mock.launches.count, "%d launches may have changed the input", mock.launches.count);
@@ -103,7 +114,7 @@ static mock_driver seeded_driver(uint64_t seed) {
   static const int multiprocessors[] = {1, 1, 4, 132};
   random_bits random = {seed};
   mock_driver driver = {.multiprocessors = RANDOM_ITEM(&random, multiprocessors)};
-  driver.error = random_below(&random, 2) ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_UNKNOWN;
+  driver.error = RANDOM_ITEM(&random, causes).error;
   driver.capturing = !random_below(&random, 4);
   driver.contexts = (int)random_below(&random, 2);
   describe_more(", %d multiprocessors, %d contexts%s", driver.multiprocessors, driver.contexts,
@@ -256,7 +267,9 @@ static void driver_takes_just_the_memory_that_the_card_reaches(void) {
   }
 }
 
-static void driver_names_a_stub_or_a_fork_as_the_cause(void) {
+static void driver_names_a_missing_card_a_stub_or_a_fork_as_the_cause(void) {
+  describe("a card that is not there");
+  play((scene){.card = 1, .status = LANESORT_ERROR_NO_GPU, .words = "no device cuda:1|sees 1"});
   describe("the toolkit's stub");
   play((scene){{.is_stub = 1}, .status = LANESORT_ERROR_NO_GPU, .words = "no CUDA driver|stub"});
   describe("forked before the library's first call");
@@ -270,5 +283,5 @@ const test driver_faults[] = {TEST(driver_survives_each_failed_request_of_each_p
                               TEST(driver_survives_each_failed_request_of_preloading_and_naming),
                               TEST(driver_runs_on_the_named_card_or_refuses_the_stream),
                               TEST(driver_takes_just_the_memory_that_the_card_reaches),
-                              TEST(driver_names_a_stub_or_a_fork_as_the_cause),
+                              TEST(driver_names_a_missing_card_a_stub_or_a_fork_as_the_cause),
                               {0}};
