@@ -1,4 +1,4 @@
-"""The snippets of the README and docs/: those in Python are run, and those in C are compiled.
+"""The snippets of the README and docs/: Python is run, C is compiled, and shell is parsed.
 
 A page's snippets share their names, in order. Those that it leaves to its reader are given here.
 """
@@ -156,3 +156,23 @@ def test_a_stale_snippet_fails():
     with pytest.raises(AssertionError):
         run_snippet("y = lanesort.sort([2, 1])  # [2, 1]", {"lanesort": lanesort})
     assert "too few" in compiler_errors(host_program(["lanesort_sort_array(data, count);"]), "c")
+
+
+def shell_errors(code):
+    """Commands that install or need a GPU are not run: they must parse, and name what exists."""
+    makefiles = [ROOT / "Makefile", *ROOT.glob("tests/**/*.mk")]
+    rules = re.findall(r"^([\w-]+):", "\n".join(file.read_text() for file in makefiles), re.M)
+    errors = [name for name in re.findall(r"(?<!\S)make ([\w-]+)", code) if name not in rules]
+    errors += [name for name in re.findall(r"\S+\.py\b", code) if not (ROOT / name).exists()]
+    parsed = subprocess.run(["bash", "-n"], input=code, capture_output=True, text=True)
+    return errors + parsed.stderr.splitlines()
+
+
+def test_shell_snippets():
+    found = [code for page in PAGES for code in snippets(page, "sh")]
+    assert found and [error for code in found for error in shell_errors(code)] == []
+
+
+@pytest.mark.parametrize("code", ["make nothing", "python bench/nothing.py", "for x in a; do"])
+def test_a_wrong_shell_snippet_is_noticed(code):
+    assert shell_errors(code)
