@@ -96,8 +96,12 @@ class TorchAdapter(TensorMemory):
         if not isinstance(data, int | float):
             return data
         if like.is_floating_point() or like.is_complex():
+            try:
+                number = float(data)
+            except OverflowError:
+                raise unfit_queries(self.dtype_name(like.dtype)) from None
             # new_full would refuse a number that rounds to an infinity.
-            return like.new_full((), float(data), dtype=torch.float64).to(like.dtype)
+            return like.new_full((), number, dtype=torch.float64).to(like.dtype)
         limits = None if like.dtype == torch.bool else torch.iinfo(like.dtype)
         least, most = (limits.min, limits.max) if limits else (0, 1)
         if not least <= data <= most or data != int(data):

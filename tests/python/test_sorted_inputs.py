@@ -68,10 +68,11 @@ def test_one_table_serves_queries_of_any_shape(framework):
     [
         ("uint8", [255, 2.0, True], [2.5, 300, -1, np.nan, np.inf, 2**70]),
         ("int64", [2**63 - 1, -(2**63), 2.0], [2**63, 2.0**63, 0.5]),
-        ("bool", [True, 0, 1.0], [2, -1, 0.5]),
+        ("bool", [True, 0, 1.0], [2, -1, 0.5, 10**400]),
+        ("float32", [2, 0.5, np.inf], [10**400, -(10**400)]),
     ],
 )
-def test_an_integer_table_takes_the_numbers_that_it_can_hold(framework, dtype, held, unfit):
+def test_a_table_takes_the_numbers_that_it_can_hold(framework, dtype, held, unfit):
     table = np.array([0, 2, 255]).astype(dtype)
     for query in held:
         assert lanesort.searchsorted(framework.put(table), query) == table.searchsorted(query)
