@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._elements import element_type
+from ._elements import INDEX_TYPES, element_type
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -23,7 +23,14 @@ def check(adapter: Adapter, call: Call) -> None:
     for name, x in call.inputs.items():
         element = element_type(name, adapter.dtype_name(x.dtype), x.dtype.itemsize)
         operands[name] = (None, element, 0, tuple(x.shape), None, -1)
-    _core.run(call.operation, operands, call.options._asdict(), None)
+    options = call.options._asdict()
+    _core.run(call.operation, operands, options, None)
+    # Again with the outputs, now that they have shapes: they have limits of their own.
+    for name in call.outputs:
+        dtype = call.index_dtype(name)
+        element = INDEX_TYPES[dtype] if dtype else operands[call.sources(name)[0]][1]
+        operands[name] = (None, element, 0, tuple(call.shape(name)), None, -1)
+    _core.run(call.operation, operands, options, None)
 
 
 class DirectAdapter(ABC):

@@ -21,7 +21,7 @@ _COMPLEX64, _COMPLEX128 = 16, 17
 
 NAMES = {number: name for name, number in _KEY_TYPES.items()}
 NAMES |= {_COMPLEX64: "complex64", _COMPLEX128: "complex128"}
-INDEX_TYPES = ("int64", "int32")
+INDEX_TYPES = {name: _KEY_TYPES[name] for name in ("int64", "int32")}
 
 # Values travel by width, as the type of that width that asks least of their alignment.
 _VALUE_TYPES = {

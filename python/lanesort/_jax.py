@@ -82,9 +82,6 @@ def _jitted(
         )
         call = Call(operation, dict(zip(names, arrays, strict=True)), outputs, options)
         _direct.check(adapter, call)
-        # Again with the outputs, now that they have shapes: positions must fit their type.
-        results = {name: _jax_primitive.output_type(call, name) for name in outputs}
-        _direct.check(adapter, call.with_operands(call.inputs | results, outputs))
         return list(_jax_primitive.bind(call).values()) if outputs else []
 
     traced.__name__ = f"lanesort_{operation}"

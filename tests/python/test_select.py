@@ -207,6 +207,14 @@ def test_bad_outputs_are_not_written(framework):
     assert_same(framework.get(x), KEYS)
 
 
+@pytest.mark.parametrize("k", [2**55, 2**60, 2**63 - 1])
+@pytest.mark.parametrize("window", ["lengths", "offsets"])
+def test_a_k_that_pads_past_the_limit_is_refused_before_it_sizes_an_output(framework, window, k):
+    x = framework.put(KEYS if window == "lengths" else KEYS[0])
+    with pytest.raises(ValueError, match=r"keys_out: shape has more than 2\^54 elements"):
+        lanesort.top_k(x, k, **{window: framework.put(np.int32([0, 2]))})
+
+
 def test_a_failed_allocation_is_a_memory_error(framework):
     with pytest.raises(MemoryError):
         lanesort.top_k(framework.broadcast(framework.put(KEYS[0]), (2**46, 4)), 2)
