@@ -103,6 +103,20 @@ def _draw(workload: Workload, device: str) -> Tensor:
             return distinct[torch.randint(len(distinct), shape, device=device)]
         case "zipf":  # embedding ids
             return (10 ** (7 * uniform(torch.float64))).to(_SIGNED.get(dtype, dtype))
+        case "padded":  # ids, and the greatest key as padding
+            ids = torch.randint(10**6, shape, dtype=dtype, device=device)
+            return ids.masked_fill_(uniform() < 0.05, torch.iinfo(dtype).max)
+        case "scores":  # cosine similarities, some masked
+            return (0.85 + random() / 100).masked_fill_(uniform() < 0.1, -torch.inf)
+        case "stamps":  # a day of times in nanoseconds, some missing
+            times = 17 * 10**17 + torch.randint(86_400 * 10**9, shape, device=device)
+            return times.masked_fill_(uniform() < 0.001, 0)
+        case "prices":
+            return (3 + random()).exp_().mul_(100).round_().div_(100)
+        case "logits":
+            return 3 * random()
+        case "experts":
+            return torch.randint(256, shape, dtype=dtype, device=device)
         case "splats":  # a tile's id above the bits of a depth
             depths = (0.2 + 99.8 * uniform()).view(torch.int32)
             return torch.randint(8160, shape, device=device) << 32 | depths.long()

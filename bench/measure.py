@@ -6,24 +6,50 @@ import platform
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 
-import cub
 import lanesort
 from contender import Contender
-from merge_job import MergeJob
-from ragged_jobs import CountedJob, SegmentsJob, SegmentsTopKJob
+from jobs.merge import MergeJob
+from jobs.ragged import CountedJob, SegmentsJob, SegmentsTopKJob
+from jobs.ranks import KeepTopJob, QuantileJob
+from jobs.search import SearchJob
+from jobs.select import SelectJob
+from jobs.sort import SortJob
+from jobs.tables import GroupJob, OrderByJob, UniqueJob
+from peers import cub
+from peers.vqsort import VQSort
 from results import Result
-from search_job import SearchJob
-from select_job import SelectJob
-from sort_job import SortJob
 from timers import time_on_cpu, time_on_gpu
-from vqsort import VQSort
 from workload import CORES, Workload
 
-Job = SortJob | SelectJob | SearchJob | SegmentsTopKJob
+Job = (
+    SortJob
+    | SelectJob
+    | SearchJob
+    | SegmentsTopKJob
+    | KeepTopJob
+    | QuantileJob
+    | UniqueJob
+    | GroupJob
+    | OrderByJob
+)
+_NEWER_CALLS = {
+    "keep_k": "keep_top",
+    "keep_p": "keep_top",
+    "quantile": "quantile",
+    "unique": "unique_all",
+    "group": "group",
+    "order_by": "order_by",
+}
+
+
+def is_offered(workload: Workload) -> bool:
+    """Whether the lanesort that is imported, which may be an older one, has the workload's call."""
+    return hasattr(lanesort, _NEWER_CALLS.get(workload.op, "sort"))
 
 
 @dataclass(frozen=True)
@@ -52,6 +78,16 @@ def make_job(workload: Workload, device: str) -> Job:
             return MergeJob(workload, device)
         case "search":
             return SearchJob(workload, device)
+        case "keep_k" | "keep_p":
+            return KeepTopJob(workload, device)
+        case "quantile":
+            return QuantileJob(workload, device)
+        case "unique":
+            return UniqueJob(workload, device)
+        case "group":
+            return GroupJob(workload, device)
+        case "order_by":
+            return OrderByJob(workload, device)
     return (SegmentsTopKJob if workload.segments else SelectJob)(workload, device)
 
 
@@ -63,9 +99,10 @@ def _own_contenders(workload: Workload) -> list[Contender]:
     """lanesort on the workload, and on each of its baselines."""
     cases = {"lanesort": workload, **workload.baselines()}
     job = functools.cache(_job)  # cases that differ only in their threads share their keys
+    jobs: list[Any] = [job(replace(case, threads=1)) for case in cases.values()]
     return [
-        job(replace(case, threads=1)).ours(name, threads=case.threads)
-        for name, case in cases.items()
+        each.ours(name, threads=case.threads)
+        for each, (name, case) in zip(jobs, cases.items(), strict=True)
     ]
 
 

@@ -3,7 +3,7 @@
 Name workloads by id or group, with wildcards if you like. With no name it runs `gpu` where there
 is a GPU, and else `cpu`.
 
-    gpu             all of workloads.csv: the groups rows, long, flat, segments and topk
+    gpu             all of workloads.csv: the groups rows, long, flat, segments, topk, ranks, tables
     sweep           sorts of lengths from 2 to 20,000 on the GPU, against PyTorch
     flat-sweep      2^14 to 2^30 keys of four types and eight kinds, against CUB; prints the worst
     segments-sweep  mean lengths from 2 to 2^24, against CUB
@@ -40,9 +40,9 @@ from pathlib import Path
 import torch
 
 import report
-from measure import Settings, has_cub_peers, machine, measure
+from measure import Settings, has_cub_peers, is_offered, machine, measure
+from peers.vqsort import VQSort
 from results import Result, save
-from vqsort import VQSort
 from workload import Workload
 from workloads import select
 
@@ -123,6 +123,9 @@ def _run(workloads: list[Workload], settings: Settings, json: Path | None) -> li
 def main() -> None:
     arguments = _parse()
     workloads = _choose(arguments.names, arguments.quick)
+    if lacking := [workload.id for workload in workloads if not is_offered(workload)]:
+        print(f"Leaving out what this lanesort has no call for: {' '.join(lacking)}")
+        workloads = list(filter(is_offered, workloads))
     if arguments.list:
         print(*(f"{workload.group} {workload.id}" for workload in workloads), sep="\n")
         return

@@ -29,6 +29,7 @@ class Workload:
     threads: int = 1
     floor_us: float | None = None
     target_us: float | None = None
+    released_us: float | None = None  # lanesort's time at its last release
     listed_peer_us: float | None = None
     listed_peer: str = ""
     window: int | None = None  # what `lengths` holds for every row

@@ -38,6 +38,7 @@ def _listed() -> Iterator[Workload]:
                 segments=row["k"] if is_segmented else "",
                 floor_us=float(row["floor_us"]),
                 target_us=float(row["target_us"]),
+                released_us=float(row["now_us"]) if row["now_us"] else None,
                 listed_peer_us=float(row["best_peer_us"]),
                 listed_peer=row["best_peer"],
             )

@@ -1,4 +1,4 @@
-// What every CUB peer takes; bench/cub.py mirrors it. A peer is called twice, as CUB is: first with
+// What every CUB peer takes; cub.py mirrors it. A peer is called twice, as CUB is: first with
 // no workspace, to size it. It returns a cudaError_t, or NOT_APPLICABLE.
 #ifndef BENCH_PEERS_JOB_H
 #define BENCH_PEERS_JOB_H

@@ -1,4 +1,4 @@
-// Highway's VQSort on contiguous rows, for bench/vqsort.py.
+// Highway's VQSort on contiguous rows, for vqsort.py.
 #include <hwy/contrib/sort/vqsort.h>
 #include <hwy/per_target.h>
 #include <hwy/targets.h>

@@ -15,6 +15,10 @@ pytestmark = pytest.mark.torch
 SHRUNK = {
     "flat-sweep-14-u64-reversed": {},
     "flat-u32-pairs": {"shape": (500,)},
+    "rows-4096-padded": {"shape": (3, 100)},
+    "rows-1024-scores": {"shape": (3, 100)},
+    "flat-stamps": {"shape": (500,)},
+    "flat-prices": {"shape": (500,)},
     "axis-middle": {"shape": (3, 50, 4)},
     "seg-powerlaw": {"shape": (500,)},
     "segments-sweep-2": {"shape": (500,)},

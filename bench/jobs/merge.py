@@ -9,7 +9,7 @@ from torch import Tensor
 
 import lanesort
 from contender import Contender
-from sort_job import SortJob
+from jobs.sort import SortJob
 from workload import Workload
 
 

@@ -45,6 +45,8 @@ class SortJob:
     def ours(self, name: str = "lanesort", **options: Any) -> Contender:
         keys, wanted = self.keys, self.workload.output.split("+")
         keys_out = self.output(keys.dtype) if "keys" in wanted else None
+        if "c128" in wanted:
+            return self._ours_with_wide_values(name, **options)
         if "u32" in wanted:
             call: Any = lanesort.sort_by_key
             inputs, other_out = [keys, self.positions()], self.output(torch.int32)
@@ -56,6 +58,23 @@ class SortJob:
             name,
             lambda: call(*inputs, axis=self.workload.axis, out=out, **options),
             lambda _: self.is_right(*out),
+        )
+
+    def wide_values(self) -> Tensor:
+        """Of 16 bytes, both halves of which tell the key's position."""
+        positions = self.positions().double()
+        return torch.complex(positions, -positions)
+
+    def is_right_with_wide_values(self, keys: Tensor, values: Tensor) -> bool:
+        return torch.equal(values.real, -values.imag) and self.is_right(keys, values.real.long())
+
+    def _ours_with_wide_values(self, name: str, **options: Any) -> Contender:
+        values, axis = self.wide_values(), self.workload.axis
+        out = self.output(self.keys.dtype), self.output(values.dtype)
+        return Contender(
+            name,
+            lambda: lanesort.sort_by_key(self.keys, values, axis=axis, out=out, **options),
+            lambda _: self.is_right_with_wide_values(*out),
         )
 
     def ours_allocating(self) -> Contender:

@@ -10,7 +10,7 @@ import lanesort
 from checks import same_bits
 from contender import JUNK_BYTE, Contender, junk
 from data import bits, make_keys, make_offsets
-from sort_job import SortJob
+from jobs.sort import SortJob
 from workload import Workload
 
 

@@ -8,7 +8,7 @@ import torch
 
 import lanesort
 from contender import Contender
-from sort_job import SortJob
+from jobs.sort import SortJob
 
 
 class VQSort:

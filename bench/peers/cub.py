@@ -13,9 +13,9 @@ import torch
 from torch import Tensor
 
 from contender import Contender
-from merge_job import MergeJob
-from ragged_jobs import SegmentsJob
-from sort_job import SortJob
+from jobs.merge import MergeJob
+from jobs.ragged import SegmentsJob
+from jobs.sort import SortJob
 
 _KEY_TYPES = ["f32", "bf16", "u32", "u64", "i64", "f64"]
 _NOT_APPLICABLE = -1

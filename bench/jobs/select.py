@@ -1,8 +1,7 @@
 """A top-k or kth workload made concrete: its input, its right answer, and the competing calls.
 
 The answer is cut from PyTorch's stable sort, and lanesort must match it bit for bit. Peers promise
-no order among ties, so their indices need only point at the right keys. Rows lie along the last
-axis.
+no order among ties, so their indices need only point at the right keys.
 """
 
 from typing import Any
@@ -24,7 +23,8 @@ _KTHVALUE_LENGTH = 2**20  # torch.kthvalue gives a row to one block, so beyond t
 class SelectJob:
     def __init__(self, workload: Workload, device: str) -> None:
         self.workload = workload
-        self.keys = make_keys(workload, device).view(-1, workload.shape[-1])
+        drawn = make_keys(workload, device).movedim(workload.axis, -1)
+        self.keys = drawn.view(-1, drawn.shape[-1])  # a row of it is strided if the axis is
         self._k, self._is_top_k = int(workload.k), workload.op == "topk"
         self._indices = self._answer()
         self._values = self._keys_at(self._indices)

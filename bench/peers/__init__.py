@@ -1,0 +1,1 @@
+"""The peers that are libraries of their own, as contenders."""
