@@ -1,6 +1,6 @@
 // lanesort::BlockRadixSort, which stands in for cub::BlockRadixSort and hipcub::BlockRadixSort:
-// change the include and the namespace. It gives the same results on keys that are not NaN, and
-// puts NaNs of either sign above +inf. Decomposers are left out.
+// change the include and the namespace. It gives the same result for every bit pattern: -0 equals
+// +0, and NaNs go by their bits, the negative ones below -inf. Decomposers are left out.
 //
 // It is block.h with the default method, which takes the radix sort only where that is the fastest.
 // Stability, storage and callers are as there; the tuning parameters are accepted and ignored.
@@ -46,6 +46,7 @@ struct Tile {
 #define LANESORT_VALUE Value
 #define LANESORT_ITEMS ITEMS
 #define LANESORT_THREADS THREADS
+#define LS_NAN_RULE LS_NAN_TOTAL
 #include "block.h"
 };
 

@@ -48,15 +48,21 @@ foreach(shard RANGE 15)
 endforeach()
 add_executable(test_primitives_gpu on_gpu.c examples.c ${objects})
 target_link_libraries(test_primitives_gpu PRIVATE primitives_suite lanesort CUDA::cudart_static)
-set_target_properties(test_primitives_gpu PROPERTIES LINKER_LANGUAGE CXX)
 
-# That program takes minutes to compile, so without a card it is not built unasked.
-if(cards MATCHES "^[0-9]")
-  add_test(NAME primitives_gpu COMMAND test_primitives_gpu)
-  set_tests_properties(primitives_gpu PROPERTIES SKIP_RETURN_CODE 77)
-else()
-  set_target_properties(test_primitives_gpu PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
+compile_kernels(veneer_against_cub veneer_against_cub.cu)
+add_executable(test_veneer_gpu veneer_against_cub.o)
+target_link_libraries(test_veneer_gpu PRIVATE CUDA::cudart_static)
+
+# These programs are slow to compile, so without a card they are not built unasked.
+foreach(name primitives_gpu veneer_gpu)
+  set_target_properties(test_${name} PROPERTIES LINKER_LANGUAGE CXX)
+  if(cards MATCHES "^[0-9]")
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  else()
+    set_target_properties(test_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endforeach()
 
 # Each example must compile on its own too.
 compile_kernels(router ../../examples/primitives/router.cu)

@@ -13,8 +13,7 @@ typedef enum level {
   THREAD,
   WARP,
   BLOCK,
-  VENEER, /* lanesort::BlockRadixSort */
-  PEER    /* cub::BlockRadixSort, held to the same answers wherever there is no NaN */
+  VENEER /* lanesort::BlockRadixSort */
 } level;
 
 enum { SORT, SORT_PAIRS, ARGSORT, TOP_K, TOP_K_PAIRS, CALLS };

@@ -27,7 +27,7 @@ void device_run(launch what) {
 
 int main(int argc, char **argv) {
   (void)argc;
-  const test *const lists[] = {thread_tests, team_tests, peer_tests, example_tests, NULL};
+  const test *const lists[] = {thread_tests, team_tests, example_tests, NULL};
   const cudaError_t error = cudaSetDevice(0);
   return run_suite("primitives on the GPU", lists, error ? cudaGetErrorString(error) : NULL, argv);
 }

@@ -7,6 +7,7 @@ test-amd:
 	@scripts/need clang-19 g++
 	echo gfx90a 64 6  gfx942 64 3  gfx1100 32 8 | \
 	  xargs -P $(JOBS) -n 3 sh tests/primitives/amd.sh . clang-19
+	sh tests/primitives/amd_width.sh . clang-19
 
 bench-primitives:
 	$(MAKE) -C bench/primitives -j $(JOBS) OUT=$(abspath $(BUILD))/bench-primitives

@@ -38,23 +38,26 @@ static int is_nan(lanesort_type type, uint64_t bits) {
   return types[type].kind == FLOATING && (bits & ~sign_bit(type)) >= first_nan(type);
 }
 
-/* The bits that a range is taken from. */
-static uint64_t radix_bits(lanesort_type type, uint64_t bits) {
+/* The bits that a range is taken from. Only the veneer, as CUB, keeps those of a NaN. */
+static uint64_t radix_bits(const batch *b, uint64_t bits) {
+  const lanesort_type type = b->type;
   if (types[type].kind == SIGNED) return bits ^ sign_bit(type);
   if (types[type].kind != FLOATING) return bits;
-  if (is_nan(type, bits)) return all_bits(type);
+  if (is_nan(type, bits) && b->subject->level != VENEER) return all_bits(type);
   return bits > sign_bit(type) ? ~bits & all_bits(type) : bits | sign_bit(type);
 }
 
 static void find_order(const batch *b, int tile, int64_t *order) {
-  const int flags = b->flags[tile], ranged = flags & LANESORT_BITS(0, 0), valid = b->valid[tile];
+  const int whole = b->subject->level == VENEER ? LANESORT_BITS(0, 8 * b->key_bytes) : 0;
+  const int flags = b->flags[tile] ? b->flags[tile] : whole;
+  const int ranged = flags & LANESORT_BITS(0, 0), valid = b->valid[tile];
   const int alone = b->on_device.call == SORT && b->subject->method != LANESORT_METHOD_RADIX;
   ordering rule = {b->type, flags & LANESORT_DESCENDING, LANESORT_NAN_LARGEST, alone};
   uint64_t *bits = host_allocate((size_t)b->size, sizeof *bits);
   memcpy(bits, b->bits + tile * b->size, (size_t)b->size * sizeof *bits);
   for (int i = 0; ranged && i < valid; i++) {
     const int begin = flags >> 8 & 127, end = flags >> 16 & 127;
-    bits[i] = begin == end ? 0 : radix_bits(b->type, bits[i]) << (64 - end) >> (64 - end + begin);
+    bits[i] = begin == end ? 0 : radix_bits(b, bits[i]) << (64 - end) >> (64 - end + begin);
     rule.type = LANESORT_U64;
   }
   oracle_sort(rule, bits, valid, order);
@@ -72,9 +75,8 @@ static int draw_valid(const batch *b, int turn, random_bits *random) {
 static int draw_flags(const batch *b, random_bits *random) {
   const int width = 8 * types[b->type].width, kind = b->subject->level;
   const int flags = (int)random_below(random, kind < BLOCK ? 2 : 4);
-  const int begin =
-      (int)random_below(random, width + (kind != PEER)); /* CUB takes no empty range */
-  const int end = width - (int)random_below(random, width - begin + (kind != PEER));
+  const int begin = (int)random_below(random, width + 1);
+  const int end = width - (int)random_below(random, width - begin + 1);
   if (kind < BLOCK || !b->subject->type) return flags;
   if (random_below(random, 4) == 0) return flags | LANESORT_BITS(begin, end);
   const int says_whole = kind == BLOCK ? random_below(random, 4) == 0 : flags != 0;
@@ -113,8 +115,13 @@ static void draw_tile(batch *b, int tile, int turn, random_bits *random) {
   make_keys(b->type, clustered ? RANDOM_BITS : ANY_KEYS, random, bits, b->size);
   if (clustered) make_clusters(b, bits, random);
   /* In every other tile NaNs become zeros, which must then tie with no NaN to draw attention. */
-  for (int i = 0; (b->subject->level == PEER || (turn + tile) % 2) && i < b->size; i++) {
+  for (int i = 0; (turn + tile) % 2 && i < b->size; i++) {
     if (is_nan(b->type, bits[i])) bits[i] &= sign_bit(b->type);
+  }
+  /* CUB has no valid count, so its callers fill a tile with the bits that sort first or last. */
+  if (b->subject->level == VENEER && random_below(random, 3) == 0) {
+    const uint64_t padding = all_bits(b->type) >> random_below(random, 2);
+    for (int i = (int)random_below(random, b->size); i < b->size; i++) bits[i] = padding;
   }
   b->valid[tile] = draw_valid(b, turn * b->tiles + tile, random);
   b->flags[tile] = draw_flags(b, random);
@@ -146,7 +153,7 @@ static int same_item(const void *got, int at, const char *input, int64_t from, i
 
 static int keys_tie(const batch *b, int64_t i, int64_t j) {
   const uint64_t x = b->bits[i], y = b->bits[j];
-  return radix_bits(b->type, x) == radix_bits(b->type, y);
+  return radix_bits(b, x) == radix_bits(b, y);
 }
 
 /* An unstable sort may give any item of a tie at position p, so long as it gives each only once. */
@@ -202,7 +209,7 @@ static void run_batch(batch *b, int call_number, int turn, random_bits *random) 
   fill(b, turn, random);
   device_run((launch){subject->kernel, &b->on_device, b->tiles * subject->threads / threads,
                       threads, subject->shared_bytes, subject->level == WARP ? subject->threads : 0,
-                      subject->level != PEER, turn});
+                      1, turn});
   for (int tile = 0; tile < b->tiles; tile++) check_tile(b, tile);
 }
 
@@ -257,11 +264,9 @@ static void block_odd_even_sorts(void) { check_instances(BLOCK, LANESORT_METHOD_
 static void block_merge_sorts(void) { check_instances(BLOCK, LANESORT_METHOD_MERGE); }
 static void block_radix_sorts(void) { check_instances(BLOCK, LANESORT_METHOD_RADIX); }
 static void veneer_sorts(void) { check_instances(VENEER, -1); }
-static void cub_gives_the_same_bytes(void) { check_instances(PEER, -1); }
 
 const test thread_tests[] = {QUICK_TEST(thread_sorts), {0}};
 const test team_tests[] = {QUICK_TEST(warp_sorts),          QUICK_TEST(block_default_sorts),
                            QUICK_TEST(block_bitonic_sorts), QUICK_TEST(block_odd_even_sorts),
                            QUICK_TEST(block_merge_sorts),   QUICK_TEST(block_radix_sorts),
                            QUICK_TEST(veneer_sorts),        {0}};
-const test peer_tests[] = {TEST(cub_gives_the_same_bytes), {0}};

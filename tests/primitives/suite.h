@@ -4,7 +4,6 @@
 
 #include "harness/runner.h"
 
-extern const test network_tests[], thread_tests[], team_tests[], peer_tests[], example_tests[],
-    emulator_tests[];
+extern const test network_tests[], thread_tests[], team_tests[], example_tests[], emulator_tests[];
 
 #endif

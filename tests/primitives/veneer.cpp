@@ -1,13 +1,10 @@
-// One kernel, written against CUB's interface, built with lanesort::BlockRadixSort and under nvcc
-// with cub::BlockRadixSort too. Both must give the oracle's bytes, and so each other's.
+// A kernel written against CUB's interface, which the suite holds to CUB's order.
 #include "platform.h"
 
 #include <lanesort/cub.hpp>
 
 #ifdef __CUDACC__
 #include <cuda_fp16.h>
-
-#include <cub/block/block_radix_sort.cuh>
 #else
 struct __half {
   uint16_t bits;
@@ -33,8 +30,10 @@ LS_DEVICE void sort_by_flags(void *storage, int flags, Arrays &...arrays) {
   }
 }
 
-template <typename KeysSort, typename PairsSort, typename Key, int THREADS, int ITEMS>
+template <typename Key, int THREADS, int ITEMS>
 KERNEL(veneer_kernel, THREADS) {
+  using KeysSort = lanesort::BlockRadixSort<Key, THREADS, ITEMS>;
+  using PairsSort = lanesort::BlockRadixSort<Key, THREADS, ITEMS, int>;
   const trial *t = PARAMS;
   const int flags = t->flags[BLOCK_NUMBER], thread = static_cast<int>(THREAD_NUMBER);
   Key keys[ITEMS], *tile_keys = static_cast<Key *>(t->keys) + BLOCK_NUMBER * THREADS * ITEMS;
@@ -66,43 +65,30 @@ static_assert(
     "only the block's size counts");
 
 #ifdef __HIP__
-using Sort = lanesort::BlockRadixSort<int, 64, 1, int>;
-template __attribute__((global)) void veneer_kernel<Sort, Sort, int, 64, 1>(trial);
+template __attribute__((global)) void veneer_kernel<int, 64, 1>(trial);
 #else
 
-template <typename KeysSort, typename PairsSort, typename Key, int THREADS, int ITEMS>
-static void announce(const char *name, level kind, lanesort_type type) {
-  void (*kernel)(KERNEL_ARGUMENT) = veneer_kernel<KeysSort, PairsSort, Key, THREADS, ITEMS>;
+template <typename Key, int THREADS, int ITEMS>
+static void announce(const char *name, lanesort_type type) {
+  using Storage = typename lanesort::BlockRadixSort<Key, THREADS, ITEMS, int>::TempStorage;
+  void (*kernel)(KERNEL_ARGUMENT) = veneer_kernel<Key, THREADS, ITEMS>;
   static const instance self = {name,
-                                kind,
+                                VENEER,
                                 type,
                                 sizeof(int),
                                 THREADS,
                                 ITEMS,
                                 LANESORT_METHOD_RADIX,
                                 1,
-                                sizeof(typename PairsSort::TempStorage),
+                                sizeof(Storage),
                                 reinterpret_cast<const void *>(kernel)};
   add_instance(&self);
 }
 
-template <typename Key, int THREADS, int ITEMS>
-static void announce_both(const char *name, lanesort_type type) {
-#ifdef __CUDACC__
-  using Ours = lanesort::BlockRadixSort<Key, THREADS, ITEMS, int, 5, false, cub::BLOCK_SCAN_RAKING,
-                                        cudaSharedMemBankSizeEightByte, 1, 1>;
-  announce<cub::BlockRadixSort<Key, THREADS, ITEMS>, cub::BlockRadixSort<Key, THREADS, ITEMS, int>,
-           Key, THREADS, ITEMS>(name, PEER, type);
-#else
-  using Ours = lanesort::BlockRadixSort<Key, THREADS, ITEMS, int>;
-#endif
-  announce<lanesort::BlockRadixSort<Key, THREADS, ITEMS>, Ours, Key, THREADS, ITEMS>(name, VENEER,
-                                                                                     type);
-}
-
 __attribute__((constructor)) static void announce_all() {
-  announce_both<float, 96, 3>("BlockRadixSort<float, 96, 3>", LANESORT_F32);
-  announce_both<long long, 32, 2>("BlockRadixSort<long long, 32, 2>", LANESORT_I64);
-  announce_both<__half, 128, 1>("BlockRadixSort<__half, 128, 1>", LANESORT_F16);
+  announce<float, 96, 3>("BlockRadixSort<float, 96, 3>", LANESORT_F32);
+  announce<long long, 32, 2>("BlockRadixSort<long long, 32, 2>", LANESORT_I64);
+  announce<double, 64, 2>("BlockRadixSort<double, 64, 2>", LANESORT_F64);
+  announce<__half, 128, 1>("BlockRadixSort<__half, 128, 1>", LANESORT_F16);
 }
 #endif

@@ -107,7 +107,7 @@ LS_DEVICE int ls_has_unlike_ties(const ls_spec *spec, const void *keys) {
   int found = 0;
   LS_UNROLL for (int i = 0; i < spec->items; i++) {
     const uint64_t key = ls_read_key(spec, keys, i);
-    found |= ls_is_nan(spec, key) | (key == ls_sign_bit(spec));
+    found |= ls_is_tied_nan(spec, key) | (key == ls_sign_bit(spec));
   }
   return ls_sync_block_any(found);
 }

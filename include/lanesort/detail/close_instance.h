@@ -16,3 +16,4 @@
 #undef LS_KEY_IS
 #undef LS_LESS
 #undef LS_HAS_STORAGE
+#undef LS_NAN_RULE

@@ -59,6 +59,11 @@ LS_INLINE int ls_is_nan(const ls_spec *spec, uint64_t key) {
   return (key & (ls_sign_bit(spec) - 1)) > ls_format_of(spec).largest_number << ls_spare_bits(spec);
 }
 
+/* Whether a key is a NaN that equals every other NaN. */
+LS_INLINE int ls_is_tied_nan(const ls_spec *spec, uint64_t key) {
+  return spec->nan != LS_NAN_TOTAL && ls_is_nan(spec, key);
+}
+
 LS_INLINE ls_coder ls_whole_key_coder(const ls_spec *spec, ls_coding coding, int descending) {
   const ls_coder coder = {coding, descending != 0, 0, 8 * spec->key_bytes};
   return coder;
@@ -86,12 +91,13 @@ LS_INLINE void ls_encode_key(const ls_spec *spec, const ls_coder *coder, const v
   }
   const int ranged = coder->coding == LS_BY_RANGE, spare = ls_spare_bits(spec);
   const ls_codec codec =
-      ls_make_codec(ls_format_of(spec), coder->descending, ranged ? LS_NAN_TOTAL : LS_NAN_LARGEST,
+      ls_make_codec(ls_format_of(spec), coder->descending, ranged ? LS_NAN_TOTAL : spec->nan,
                     coder->coding == LS_WITH_TIES);
   const uint64_t sign = ls_sign_bit(spec);
   uint64_t key = ls_read_key(spec, keys, i);
-  if (ranged && ls_is_float(spec))
-    key = ls_is_nan(spec, key) ? sign - ((uint64_t)1 << spare) : key == sign ? 0 : key;
+  /* A total order's codec makes no ties, so equal keys are first given the same bits. */
+  if (ls_is_float(spec) && (ranged || (spec->nan == LS_NAN_TOTAL && coder->coding == LS_WITH_TIES)))
+    key = ls_is_tied_nan(spec, key) ? sign - ((uint64_t)1 << spare) : key == sign ? 0 : key;
   key = spec->key_words == 2 ? ls_encode64(&codec, key) : ls_encode32(&codec, (uint32_t)key);
   if (ranged) key &= ls_last_code(spec, coder);
   ls_set_number(code, spec->key_words, key);
@@ -103,7 +109,7 @@ LS_INLINE void ls_decode_key(const ls_spec *spec, const ls_coder *coder, const u
     ls_write_item(keys, i, spec->key_bytes, code);
     return;
   }
-  const ls_codec codec = ls_make_codec(ls_format_of(spec), coder->descending, LS_NAN_LARGEST, 0);
+  const ls_codec codec = ls_make_codec(ls_format_of(spec), coder->descending, spec->nan, 0);
   const uint64_t key = spec->key_words == 2 ? ls_decode_bits64(&codec, ls_get_number(code, 2))
                                             : ls_decode_bits32(&codec, code[0]);
   ls_write_key(spec, keys, i, key);

@@ -17,6 +17,9 @@
 #ifndef LANESORT_STABLE
 #define LANESORT_STABLE 1
 #endif
+#ifndef LS_NAN_RULE
+#define LS_NAN_RULE LS_NAN_LARGEST
+#endif
 
 typedef LANESORT_KEY LS_OWN(key);
 #ifdef LANESORT_VALUE
@@ -67,6 +70,7 @@ LS_REQUIRE(LS_PRIVATE(type) == 0 || LS_TYPE_BYTES((int)LS_PRIVATE(type)) == LS_K
 
 LS_FUNCTION ls_spec LS_PRIVATE(spec)(void) {
   const ls_spec spec = {LS_PRIVATE(type), LS_LESS, LS_KEY_BYTES,    LS_WORDS_IN(LS_KEY_BYTES),
-                        LANESORT_ITEMS,   LS_TEAM, LANESORT_METHOD, (LANESORT_STABLE) != 0};
+                        LANESORT_ITEMS,   LS_TEAM, LANESORT_METHOD, (LANESORT_STABLE) != 0,
+                        LS_NAN_RULE};
   return spec;
 }

@@ -7,15 +7,19 @@
 #define LS_METHOD inline __attribute__((device, always_inline))
 #define LS_SHARED static __attribute__((shared))
 
-/* The host pass does not know the target, so it must accept the wider warp. */
-#if defined(__HIP_DEVICE_COMPILE__) && defined(__AMDGCN_WAVEFRONT_SIZE)
-#define LS_WARP __AMDGCN_WAVEFRONT_SIZE
-#elif defined(__HIP_DEVICE_COMPILE__) && !defined(__GFX8__) && !defined(__GFX9__)
-#define LS_WARP 32
-#else
+/* LS_WARP is the hardware warp's width, and LS_WIDEST_WARP the most lanes that a logical warp may
+ * ask for. The host pass does not know the target, so it must accept the wider warp. */
+#if !defined(__HIP_DEVICE_COMPILE__) || defined(__GFX8__) || defined(__GFX9__)
 #define LS_WARP 64
-#endif
+#define LS_WIDEST_WARP 64
+#elif defined(__AMDGCN_WAVEFRONT_SIZE) && !defined(__SPIRV__)
+#define LS_WARP __AMDGCN_WAVEFRONT_SIZE
 #define LS_WIDEST_WARP LS_WARP
+#else
+/* The width is settled after preprocessing: by a compiler's flag, or for SPIR-V when it loads. */
+#define LS_WARP __builtin_amdgcn_wavefrontsize()
+#define LS_WIDEST_WARP 32
+#endif
 
 LS_DEVICE uint32_t ls_flat_thread(void) {
   const uint32_t row = __builtin_amdgcn_workitem_id_z() * __builtin_amdgcn_workgroup_size_y() +

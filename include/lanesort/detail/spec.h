@@ -40,6 +40,7 @@ typedef struct ls_spec {
   int key_bytes, key_words;
   int items, threads;
   int method, stable;
+  int nan; /* LS_NAN_LARGEST; or for the CUB veneer LS_NAN_TOTAL, where the zeros still tie */
 } ls_spec;
 
 /* ---- Items as words, least significant first ---- */
