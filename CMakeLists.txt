@@ -31,10 +31,10 @@ target_compile_options(lanesort_internal INTERFACE
   $<$<CONFIG:>:-O3>) # a parent project may have no build type
 
 # lanesort_host and lanesort_cpu hold everything but a GPU driver; tests link them to the emulator.
-file(GLOB host_sources CONFIGURE_DEPENDS src/*.c src/api/*.c src/gpu/*.c)
-list(FILTER host_sources EXCLUDE REGEX "_driver\\.c$")
+file(GLOB host_sources CONFIGURE_DEPENDS src/*.c src/api/*.c src/gpu/*.c src/gpu/*/plan*.c)
 add_library(lanesort_host OBJECT ${host_sources})
 target_link_libraries(lanesort_host PRIVATE lanesort_internal)
+target_compile_definitions(lanesort_host PRIVATE $<$<BOOL:${LANESORT_TESTS}>:LS_ASSERTIONS>)
 add_subdirectory(src/cpu)
 include(cmake/nvcc.cmake)
 include(cmake/kernels.cmake)

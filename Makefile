@@ -14,8 +14,12 @@ CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 SANITIZE = -O1 -g1 -DLS_EMULATOR -fsanitize=address,undefined -fno-sanitize-recover=all
 C_FILES = $(shell find include src tests python examples bench tools \
             -name '*.[ch]' -o -name '*.cu' -o -name '*.[ch]pp')
-NEED_TOOLKIT = $(if $(shell command -v nvcc),,%/cuda_driver.c %/on_gpu.c tests/backends/gpu% \
+NEED_TOOLKIT = $(if $(shell command -v nvcc),,%/driver/cuda.c %/on_gpu.c tests/backends/gpu% \
                  tests/faults/driver.c %/mock_cuda.c)
+# A kernel's parameters hold what its planner ensures, which the path analyzer cannot know. The
+# emulator runs the kernels under sanitizers instead.
+KERNELS = $(shell grep -rl '^LS_KERNEL' src/gpu)
+TIDY = xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
 
 export PYTHONPATH = $(abspath $(BUILD))/python
 MAKEFLAGS += --no-print-directory
@@ -56,8 +60,8 @@ lint: configure $(VENV)/has-lint $(VENV)/has-test $(VENV)/has-torch $(VENV)/has-
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
-	@echo $(filter-out $(NEED_TOOLKIT),$(filter %.c,$(C_FILES))) | \
-	  xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
+	@echo $(filter-out $(NEED_TOOLKIT) $(KERNELS),$(filter %.c,$(C_FILES))) | $(TIDY)
+	@echo $(KERNELS) | $(TIDY) '--checks=-clang-analyzer-*'
 
 format: $(VENV)/has-lint
 	@scripts/need clang-format

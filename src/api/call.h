@@ -4,7 +4,7 @@
 #define LS_API_CALL_H
 
 #include "api/view.h"
-#include "gpu/driver.h"
+#include "gpu/driver/driver.h"
 
 /* One operation on both back ends. `problem` is that operation's struct. `cpu_size` is NULL if
  * the CPU needs no workspace. */

@@ -4,7 +4,7 @@
 #include "api/view.h"
 #include "cpu/cpu.h"
 #include "error.h"
-#include "gpu/driver.h"
+#include "gpu/driver/driver.h"
 
 #define TEXT(x) #x
 #define VERSION(major, minor, patch) TEXT(major) "." TEXT(minor) "." TEXT(patch)

@@ -3,7 +3,7 @@
 #ifndef LS_GPU_H
 #define LS_GPU_H
 
-#include "gpu/driver.h"
+#include "gpu/driver/driver.h"
 #include "problem.h"
 
 /* `problem` is an ls_sort_problem. */
@@ -12,7 +12,7 @@ lanesort_workspace_size ls_gpu_sort_size(const void *problem, const lanesort_opt
 lanesort_status ls_gpu_sort(const void *problem, const lanesort_options *options, const ls_gpu *gpu,
                             void *workspace);
 
-/* `problem` is an ls_ragged_problem. It leaves its census at the start of the workspace. */
+/* `problem` is an ls_ragged_problem. It leaves its bin counts at the start of the workspace. */
 lanesort_workspace_size ls_gpu_ragged_size(const void *problem, const lanesort_options *options,
                                            const ls_gpu_limits *limits);
 lanesort_status ls_gpu_ragged_sort(const void *problem, const lanesort_options *options,

@@ -2,7 +2,7 @@
 #ifndef LS_GPU_LAUNCH_H
 #define LS_GPU_LAUNCH_H
 
-#include "gpu/kernels/radix_params.h"
+#include "gpu/common/params.h"
 #include "gpu/plan.h"
 
 /* Launches any number of blocks; `first_block` is the field of `params` that numbers them. */
@@ -18,22 +18,24 @@ static inline lanesort_status ls_launch_blocks(const ls_gpu *gpu, ls_launch laun
 
 /* The usual block of a kernel that loops over small jobs. */
 static inline ls_launch ls_looping(ls_kernel kernel, const ls_gpu *gpu) {
-  return (ls_launch){kernel, 0, ls_min32(ls_tuned.looping_threads, gpu->limits.block_threads), 0,
-                     1};
+  return (ls_launch){kernel, 0,
+                     ls_min32(gpu->limits.tuning.looping_block_threads, gpu->limits.block_threads),
+                     0, 1};
 }
 
-/* Launches a kernel whose blocks loop over its jobs: one each, or `per_multiprocessor` threads. */
+/* Launches a kernel whose blocks loop over its jobs: one each, or `threads_per_sm` threads. */
 static inline lanesort_status ls_launch_looping(const ls_gpu *gpu, ls_launch launch, int64_t jobs,
-                                                uint32_t per_multiprocessor, const void *params) {
+                                                uint32_t threads_per_sm, const void *params) {
   if (gpu->rehearses) return ls_gpu_load(gpu, launch.kernel);
   const int64_t filling =
-      ls_divide_up(per_multiprocessor, launch.threads) * gpu->limits.multiprocessors;
+      ls_divide_up(threads_per_sm, launch.threads) * gpu->limits.multiprocessors;
   launch.blocks = (uint32_t)ls_min64(ls_min64(jobs, filling), gpu->limits.grid_blocks);
-  launch.follows = 1;
+  launch.dependent = 1;
   return ls_gpu_launch(gpu, launch, params);
 }
 
-/* Launches as many blocks of a radix or tally kernel as run at once, or `jobs` if that is fewer. */
+/* Launches as many blocks of a radix or counting kernel as run at once, or `jobs` if that is
+ * fewer. */
 static inline lanesort_status ls_launch_resident(const ls_gpu *gpu, ls_kernel kernel, int64_t jobs,
                                                  uint32_t shared_bytes, const void *params) {
   const ls_launch launch = {kernel, 0, ls_instances[kernel].threads, shared_bytes, 1};
@@ -43,7 +45,7 @@ static inline lanesort_status ls_launch_resident(const ls_gpu *gpu, ls_kernel ke
 /* Zeroes whole 64-bit words. */
 static inline lanesort_status ls_clear(const ls_gpu *gpu, void *table, size_t bytes) {
   const ls_clear_params params = {table, (int64_t)(bytes / sizeof(uint64_t))};
-  const ls_launch launch = ls_looping(LS_KERNEL_clear_32x1, gpu);
+  const ls_launch launch = ls_looping(LS_KERNEL_common_clear_32x1, gpu);
   return ls_launch_looping(gpu, launch, ls_divide_up(params.count, launch.threads),
                            LS_RESIDENT_THREADS, &params);
 }

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "error.h"
-#include "gpu/driver.h"
-#include "gpu/kernels/params.h"
-#include "gpu/tuning.h"
+#include "gpu/common/params.h"
+#include "gpu/common/transfer.h"
+#include "gpu/driver/driver.h"
 
 static inline int64_t ls_divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
@@ -17,8 +17,8 @@ static inline uint32_t ls_log_up(uint64_t x) { return x > 1 ? 64 - __builtin_clz
 static inline uint32_t ls_code_bits(ls_key_format format) { return format.bits > 32 ? 64 : 32; }
 
 /* The instance of a kernel for keys of this format, where both widths have the same items. */
-#define LS_KERNEL_FOR(format, file, items) \
-  (ls_code_bits(format) == 32 ? LS_KERNEL_##file##_32x##items : LS_KERNEL_##file##_64x##items)
+#define LS_KERNEL_FOR(format, family, items) \
+  (ls_code_bits(format) == 32 ? LS_KERNEL_##family##_32x##items : LS_KERNEL_##family##_64x##items)
 
 /* Lays out a workspace. With no `base` it only adds up the bytes. */
 typedef struct ls_arena {

@@ -1,24 +1,23 @@
 /* Plans a sort. Rows that fit on chip take one launch. Longer ones go through buffers, by merge
  * path, by a sample sort or by radix, whichever should be faster. */
-#include "gpu/buckets.h"
 #include "gpu/buffers.h"
+#include "gpu/counting/plan.h"
 #include "gpu/gpu.h"
-#include "gpu/merge.h"
-#include "gpu/radix.h"
-#include "gpu/tally.h"
-#include "gpu/tiles.h"
+#include "gpu/merge/plan.h"
+#include "gpu/radix/plan.h"
+#include "gpu/sample/plan.h"
+#include "gpu/tile/plan.h"
 
-typedef enum path { MERGE, BUCKETS, RADIX, TALLY } path;
+typedef enum method { MERGE, SAMPLE, RADIX, COUNTING } method;
 
 typedef struct plan {
-  path path;
+  method method;
   ls_operand buffers[LS_TRANSFERS][2];
   ls_arena arena; /* the tables come next */
 } plan;
 
-static int has_keys(const ls_rows *rows, uint32_t each_multiprocessor,
-                    const ls_gpu_limits *limits) {
-  return rows->count * rows->length >= (int64_t)each_multiprocessor * limits->multiprocessors;
+static int has_keys(const ls_rows *rows, uint32_t keys_per_sm, const ls_gpu_limits *limits) {
+  return rows->count * rows->length >= (int64_t)keys_per_sm * limits->multiprocessors;
 }
 
 /* Each doubling of the keys' width costs radix about one more pass of merge path. It has more
@@ -28,26 +27,29 @@ static int radix_is_faster(const ls_sort_problem *problem, const ls_gpu_limits *
   if (ls_lies_across(rows, &problem->keys) || ls_lies_across(rows, &problem->keys_out) ||
       ls_lies_across(rows, &problem->values_out) || ls_lies_across(rows, &problem->indices_out))
     return 0;
-  const uint32_t launches = has_keys(rows, ls_tuned.small_keys, limits) ? 0 : ls_tuned.small_passes;
+  const uint32_t launches = has_keys(rows, limits->tuning.launch_bound_keys_per_sm, limits)
+                                ? 0
+                                : limits->tuning.launch_bound_passes;
   return (uint32_t)ls_merge_passes(problem, limits) > ls_log_up(problem->keys.width) + launches;
 }
 
-static int buckets_are_faster(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
+static int sample_sort_is_faster(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
   const uint32_t passes = (uint32_t)ls_merge_passes(problem, limits);
-  return passes > 1 && !has_keys(&problem->rows, ls_tuned.bucket_keys * passes, limits) &&
-         ls_bucket_table_bytes(problem, limits);
+  return passes > 1 &&
+         !has_keys(&problem->rows, limits->tuning.sample_max_keys_per_sm * passes, limits) &&
+         ls_sample_table_bytes(problem, limits);
 }
 
-static path choose_path(const ls_sort_problem *problem, lanesort_algorithm algorithm,
-                        const ls_gpu_limits *limits) {
+static method choose_method(const ls_sort_problem *problem, lanesort_algorithm algorithm,
+                            const ls_gpu_limits *limits) {
   const int forced = algorithm == LANESORT_ALGORITHM_RADIX;
-  if (algorithm == LANESORT_ALGORITHM_AUTO && buckets_are_faster(problem, limits)) return BUCKETS;
+  if (algorithm == LANESORT_ALGORITHM_AUTO && sample_sort_is_faster(problem, limits)) return SAMPLE;
   if (algorithm == LANESORT_ALGORITHM_MERGE_PATH ||
       !ls_radix_serves(&(ls_radix_job){.problem = problem}, limits) ||
       !(forced || radix_is_faster(problem, limits)))
     return MERGE;
-  const int many = has_keys(&problem->rows, ls_tuned.least_tally_keys, limits);
-  return (forced || many) && ls_tally_serves(problem, limits) ? TALLY : RADIX;
+  const int many = has_keys(&problem->rows, limits->tuning.counting_min_keys_per_sm, limits);
+  return (forced || many) && ls_counting_serves(problem, limits) ? COUNTING : RADIX;
 }
 
 static int fits_on_chip(const ls_sort_problem *problem, const lanesort_options *options,
@@ -58,10 +60,10 @@ static int fits_on_chip(const ls_sort_problem *problem, const lanesort_options *
 
 static void make_plan(plan *made, const ls_sort_problem *problem, lanesort_algorithm algorithm,
                       const ls_gpu_limits *limits, void *workspace) {
-  *made = (plan){.path = choose_path(problem, algorithm, limits), .arena = {workspace, 0}};
+  *made = (plan){.method = choose_method(problem, algorithm, limits), .arena = {workspace, 0}};
   const int one_pass =
-      made->path == BUCKETS || (made->path == MERGE && ls_merge_passes(problem, limits) == 1);
-  if (made->path != TALLY) ls_take_buffers(made->buffers, problem, one_pass, &made->arena);
+      made->method == SAMPLE || (made->method == MERGE && ls_merge_passes(problem, limits) == 1);
+  if (made->method != COUNTING) ls_take_buffers(made->buffers, problem, one_pass, &made->arena);
 }
 
 lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_options *options,
@@ -73,9 +75,9 @@ lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_option
   const lanesort_workspace_size tables =
       ls_radix_table_size(&(ls_radix_job){.problem = problem}, limits);
   lanesort_workspace_size size = {made.arena.bytes, ls_buffers_bound(problem) + tables.bound};
-  if (made.path == BUCKETS) size.bytes += ls_bucket_table_bytes(problem, limits);
-  if (made.path == RADIX) size.bytes += tables.bytes;
-  if (made.path == TALLY) size.bytes += ls_tally_bytes(problem);
+  if (made.method == SAMPLE) size.bytes += ls_sample_table_bytes(problem, limits);
+  if (made.method == RADIX) size.bytes += tables.bytes;
+  if (made.method == COUNTING) size.bytes += ls_counting_bytes(problem);
   return size;
 }
 
@@ -87,9 +89,9 @@ lanesort_status ls_gpu_sort(const void *sort, const lanesort_options *options, c
   plan made;
   make_plan(&made, problem, options->algorithm, &gpu->limits, workspace);
   void *tables = ls_take_bytes(&made.arena, 0);
-  if (made.path == TALLY) return ls_tally_sort(problem, tables, gpu);
-  if (made.path == BUCKETS) return ls_bucket_sort(problem, made.buffers, tables, gpu);
-  if (made.path == RADIX)
-    return ls_radix_sort(&(ls_radix_job){.problem = problem}, made.buffers, tables, gpu);
-  return ls_merge_sort(problem, made.buffers, gpu);
+  if (made.method == COUNTING) return ls_gpu_counting_sort(problem, tables, gpu);
+  if (made.method == SAMPLE) return ls_gpu_sample_sort(problem, made.buffers, tables, gpu);
+  if (made.method == RADIX)
+    return ls_gpu_radix_sort(&(ls_radix_job){.problem = problem}, made.buffers, tables, gpu);
+  return ls_gpu_merge_sort(problem, made.buffers, gpu);
 }

@@ -1,130 +1,106 @@
-/* The planners' constants. They were measured on an H100, and every card uses them. */
+/* All that a plan knows of a card: its limits, and the constants that were tuned for it. No
+ * constant changes a result. tuning.c has a row of them for each card that was measured. */
 #ifndef LS_GPU_TUNING_H
 #define LS_GPU_TUNING_H
 
 #include <stdint.h>
 
 typedef struct ls_tuning {
-  uint32_t block_threads;  /* rows share a block up to this size */
-  uint32_t across_threads; /* or this, where neighbouring rows are neighbours in memory, */
-  uint32_t across_rows;    /* and beyond it until the block has this many rows */
-  uint32_t busy_threads;   /* that keep one multiprocessor busy */
+  /* The on-chip sort. */
+  uint32_t block_threads;        /* Short rows share a block of up to this size. */
+  uint32_t across_block_threads; /* That size where neighbouring rows are neighbours in memory. */
+  uint32_t across_min_rows;      /* A block of such rows grows until it has this many. */
+  uint32_t busy_threads_per_sm;  /* With fewer, an SM has issue slots to spare. */
 
-  /* Issue slots, from which the planner picks the items a thread. */
-  uint32_t thread_cost, move_cost, rank_cost, stage_cost;
+  /* Its cost model, in issue slots, by which the planner picks the items per thread. */
+  uint32_t thread_issue_slots; /* The fixed cost of a thread. */
+  uint32_t move_issue_slots;   /* Loading and storing an item. */
+  uint32_t pack_issue_slots;   /* Packing an item with its position, and gathering it. */
+  uint32_t stage_issue_slots;  /* An item's share of one exchange between threads. */
 
-  uint32_t tile_bytes; /* of codes in a tile of a long row, */
-  uint32_t least_tile; /* cut down to this many keys if that fills more multiprocessors */
-  uint32_t merge_threads;
-  uint32_t longest_short_merge; /* in which each item finds its own source */
-  uint32_t least_cut_blocks;    /* a multiprocessor, from which a merge is cut ahead */
+  /* Merge path. */
+  uint32_t merge_tile_bytes;    /* The codes in one sorted tile of a long row. */
+  uint32_t merge_min_tile_keys; /* Tiles shrink as far as this to occupy more SMs. */
+  uint32_t merge_block_threads;
+  uint32_t short_merge_max_length;      /* Up to this, each item searches for its own source. */
+  uint32_t partition_min_blocks_per_sm; /* From this, a kernel finds the partitions ahead. */
 
-  uint32_t bucket_keys; /* a multiprocessor, that a sample sort can have for each pass it spares */
-  uint32_t least_run, longest_run, least_bucket, largest_bucket;
-  uint32_t bucket_percent; /* of that power of two, that a typical bucket fills */
+  /* The sample sort. */
+  uint32_t
+      sample_max_keys_per_sm; /* It is used up to this, times the merge passes that it spares. */
+  uint32_t sample_min_run_keys;
+  uint32_t sample_max_run_keys;
+  uint32_t sample_min_bucket_keys;
+  uint32_t sample_max_bucket_keys;
+  uint32_t sample_fill_percent; /* A typical bucket fills this much of a power of two. */
 
-  uint32_t search_threads, search_filling; /* in a block, and launched for a multiprocessor */
-  uint32_t cached_bytes; /* past which a table gets half of those, to stay longer in the cache */
-  uint32_t sample_bytes; /* of a table, in a block */
+  /* The radix sort. */
+  uint32_t launch_bound_keys_per_sm;   /* Below this, launches take most of a call's time. */
+  uint32_t launch_bound_passes;        /* Radix must then spare this many more merge passes. */
+  uint32_t hybrid_min_pairs_per_sm;    /* From this, 32-bit keys with a payload try the hybrid. */
+  uint32_t hybrid_min_keys_per_sm;     /* From this, 32-bit keys alone do. */
+  uint32_t hybrid_max_lead_digits;     /* The most passes before a local sort. */
+  uint32_t large_tiles_per_sm;         /* Onesweep takes large tiles if rows make this many. */
+  uint32_t large_segment_tiles_per_sm; /* The same for segments, which may not fill them. */
+  uint32_t huge_tiles_per_sm;          /* The same for tiles that take a whole SM. */
+  uint32_t table_spare_bytes_per_sm;   /* Tables may take this beyond a tenth of the data. */
+  uint32_t histogram_shared_bytes;     /* A block copies its counters until they take this. */
 
-  uint32_t small_keys;        /* a multiprocessor, under which a call is bound by its launches, */
-  uint32_t small_passes;      /* and radix must spare this many more passes of merge path */
-  uint32_t least_tally_keys;  /* a multiprocessor */
-  uint32_t least_hybrid_keys; /* a multiprocessor, where they have 32 bits, */
-  uint32_t least_hybrid_keys_alone; /* and if they also have no payload */
+  /* The counting sort. */
+  uint32_t counting_min_keys_per_sm; /* Below this, the radix sort is faster. */
+  uint32_t counting_slice_keys;      /* A block counts a multiple of this. */
+  uint32_t fill_slices_per_sm;       /* The output is written in this many slices. */
 
-  uint32_t large_tiles;        /* a multiprocessor, from which a partition uses them, */
-  uint32_t large_listed_tiles; /* and the same for segments, which may fill only a part */
-  uint32_t huge_tiles;         /* likewise, for those of a whole multiprocessor */
+  /* Kernels whose blocks loop over small jobs. */
+  uint32_t looping_block_threads;
+  uint32_t looping_threads_per_sm;   /* The most that are launched. */
+  uint32_t binned_min_block_threads; /* The smallest block that sorts binned segments. */
+  uint32_t binned_threads_per_sm;    /* The most that are launched for each size of block. */
 
-  uint32_t spare_bytes;      /* of tables for a multiprocessor, beyond a tenth of the data */
-  uint32_t count_bytes;      /* of counters in a block */
-  uint32_t most_lead_digits; /* of a hybrid */
-  uint32_t counted_keys;     /* a tally counts slabs of a multiple of this, */
-  uint32_t fill_slabs;       /* and writes this many a multiprocessor */
+  /* Group minima. */
+  uint32_t group_minima_max_k;
+  uint32_t group_minima_min_saving;    /* A level must spare an SM this many candidates. */
+  uint32_t group_minima_min_length;    /* Rows of up to this are selected from directly. */
+  uint32_t group_minima_blocks_per_sm; /* The most for ragged rows, which may be nearly empty. */
+  uint32_t group_minima_block_threads;
 
-  uint32_t looping_threads;                /* in a block of a kernel that loops over small jobs, */
-  uint32_t looping_filling;                /* and launched for a multiprocessor */
-  uint32_t listed_threads, listed_filling; /* likewise, the least for listed segments */
+  /* The block select. */
+  uint32_t select_threads_per_sm;  /* Past this, each thread takes more candidates. */
+  uint32_t select_crowded_threads; /* The largest block that then filters them. */
+  uint32_t rank_always_k; /* A block always sorts this many results by comparing all pairs. */
+  uint32_t rank_max_k;    /* It never sorts more than this so. */
+  uint32_t rank_max_pairs_per_sm;      /* Between those, it does if the pairs are at most this. */
+  uint32_t select_max_segments_per_sm; /* More segments are sorted instead, if they are short. */
+  uint32_t select_short_segment_keys;  /* Short means a mean length under k plus this. */
+  uint32_t select_segment_percent;     /* Blocks are sized for this much of the mean length. */
 
-  uint32_t most_by_levels; /* the largest k for which groups' minima are made, */
-  uint32_t level_worth;    /* and the candidates that a level of them must spare a multiprocessor */
-  uint32_t longest_unsummarized; /* a line this short never gets one */
-  uint32_t ragged_blocks;        /* the most that summarize ragged rows, a multiprocessor */
-  uint32_t summarize_threads;
-  uint32_t select_threads;  /* a multiprocessor's, past which each takes more candidates */
-  uint32_t crowded_threads; /* and the most in a block that can then sift them */
-  uint32_t most_counted;    /* the largest k that a block sorts by counting, */
-  uint32_t counted_pairs;   /* and the most comparisons that this may cost a multiprocessor, */
-  uint32_t always_counted;  /* if k is over this */
-  uint32_t slabs_worth;     /* the candidates that a block gets through in the slabs' launches, */
-  uint32_t candidate_bytes; /* and what a multiprocessor reads in the time of one */
-  uint32_t slabs_per_multiprocessor, least_slab_bytes, slab_threads;
+  /* The grid-wide select. */
+  uint32_t grid_launch_candidates; /* A block select gets through this many during its launches. */
+  uint32_t grid_bytes_per_candidate; /* An SM reads this in a block's time for one candidate. */
+  uint32_t grid_slices_per_sm;
+  uint32_t grid_min_slice_bytes;
+  uint32_t grid_block_threads;
 
-  uint32_t few_segments;      /* a multiprocessor, past which a selection sorts its segments, */
-  uint32_t least_chosen_mean; /* unless their mean length is this much more than k */
-  uint32_t typical_percent;   /* of the mean length, for which blocks are sized */
+  /* searchsorted. */
+  uint32_t search_block_threads;
+  uint32_t search_threads_per_sm; /* The most that are launched. */
+  uint32_t search_cached_bytes;   /* A larger table gets half as many, to stay longer in L2. */
+  uint32_t search_shared_bytes;   /* A block's sample of the table takes up to this. */
 } ls_tuning;
 
-static const ls_tuning ls_tuned = {
-    .block_threads = 128,
-    .across_threads = 256,
-    .across_rows = 8,
-    .busy_threads = 256,
-    .thread_cost = 200,
-    .move_cost = 16,
-    .rank_cost = 40,
-    .stage_cost = 3,
-    .tile_bytes = 32768,
-    .least_tile = 2048,
-    .merge_threads = 128,
-    .longest_short_merge = 80,
-    .least_cut_blocks = 16,
-    .bucket_keys = 900,
-    .least_run = 1024,
-    .longest_run = 8192,
-    .least_bucket = 1024,
-    .largest_bucket = 8192,
-    .bucket_percent = 75,
-    .search_threads = 512,
-    .search_filling = 1024,
-    .cached_bytes = 1 << 26,
-    .sample_bytes = 65536,
-    .small_keys = 8192,
-    .small_passes = 3,
-    .least_tally_keys = 32768,
-    .least_hybrid_keys = 16384,
-    .least_hybrid_keys_alone = 98304,
-    .large_tiles = 1,
-    .large_listed_tiles = 12,
-    .huge_tiles = 10,
-    .spare_bytes = 16384,
-    .count_bytes = 65536,
-    .most_lead_digits = 4,
-    .counted_keys = 32768,
-    .fill_slabs = 16,
-    .looping_threads = 256,
-    .looping_filling = 16384,
-    .listed_threads = 128,
-    .listed_filling = 2560,
-    .most_by_levels = 4096,
-    .level_worth = 4096,
-    .longest_unsummarized = 2048,
-    .ragged_blocks = 32,
-    .summarize_threads = 128,
-    .select_threads = 1024,
-    .crowded_threads = 512,
-    .most_counted = 256,
-    .counted_pairs = 1 << 18,
-    .always_counted = 64,
-    .slabs_worth = 49152,
-    .candidate_bytes = 16,
-    .slabs_per_multiprocessor = 4,
-    .least_slab_bytes = 65536,
-    .slab_threads = 512,
-    .few_segments = 96,
-    .least_chosen_mean = 384,
-    .typical_percent = 150,
-};
+/* The emulator shrinks these, so that small inputs reach every path. */
+typedef struct ls_gpu_limits {
+  uint32_t multiprocessors;
+  uint32_t block_threads;      /* The most in a block: a power of two, at least 64. */
+  uint32_t block_shared_bytes; /* The most shared memory for a block: at least 16 KB. */
+  uint32_t grid_blocks;        /* The most in a launch. */
+  uint32_t architecture;       /* The compute capability: 90 for sm_90. */
+  uint32_t shared_bytes_per_sm;
+  uint32_t l2_bytes;
+  ls_tuning tuning; /* The driver sets this to ls_tuning_for the rest. */
+} ls_gpu_limits;
+
+/* The card's own row, or one derived from its limits. */
+ls_tuning ls_tuning_for(const ls_gpu_limits *limits);
 
 #endif

@@ -12,9 +12,11 @@ const char *backend_missing(void) { return NULL; }
 static ls_gpu_limits limits_of(test_card card) {
   ls_gpu_limits limits = emulator_h100.limits;
   if (card == ONE_MULTIPROCESSOR_CARD) limits.multiprocessors = 1;
-  if (card == CONSUMER_CARD) limits = (ls_gpu_limits){5, 1024, 99 << 10, INT32_MAX};
-  if (card == SMALL_MEMORY_CARD) limits = (ls_gpu_limits){2, 1024, 64 << 10, INT32_MAX};
-  if (card == TINY_CARD) limits = (ls_gpu_limits){2, 64, 16 << 10, 3};
+  if (card == CONSUMER_CARD)
+    limits = (ls_gpu_limits){5, 1024, 99 << 10, INT32_MAX, 86, 100 << 10, 6 << 20, {0}};
+  if (card == SMALL_MEMORY_CARD)
+    limits = (ls_gpu_limits){2, 1024, 64 << 10, INT32_MAX, 75, 64 << 10, 4 << 20, {0}};
+  if (card == TINY_CARD) limits = (ls_gpu_limits){2, 64, 16 << 10, 3, 0, 16 << 10, 1 << 10, {0}};
   return limits;
 }
 
@@ -112,7 +114,7 @@ static void sort_writes_nothing_if_a_later_kernel_cannot_load(void) {
   c.algorithm = LANESORT_ALGORITHM_MERGE_PATH;
   sort_run run;
   sort_prepare(&run, c);
-  emulator.unloadable = LS_KERNEL_merge_32x23 + 1;
+  emulator.unloadable = LS_KERNEL_merge_pass_32x23 + 1;
   expect_error(sort_call(&run), LANESORT_ERROR_MEMORY, "kernel");
   emulator.unloadable = 0;
   sort_matches_images(&run);
@@ -130,6 +132,19 @@ static void ragged_sort_writes_nothing_if_the_card_cannot_sort_long_segments(voi
   sort_release(&run);
 }
 
+static void tuning_is_derived_from_the_limits_of_a_card_with_no_row(void) {
+  ls_gpu_limits limits = emulator_h100.limits;
+  const ls_tuning h100 = ls_tuning_for(&limits);
+  limits.architecture = 0;
+  const ls_tuning twin = ls_tuning_for(&limits);
+  EXPECT(!memcmp(&twin, &h100, sizeof h100));
+  limits.shared_bytes_per_sm = 100 << 10;
+  limits.l2_bytes /= 2;
+  const ls_tuning smaller = ls_tuning_for(&limits);
+  EXPECT(smaller.histogram_shared_bytes == 32 << 10 && smaller.search_shared_bytes == 32 << 10);
+  EXPECT(smaller.search_cached_bytes == h100.search_cached_bytes / 2);
+}
+
 /* Holds only after all the others, in the full suite and in quick mode. */
 static void every_instance_was_launched(void) {
   for (int kernel = 0; kernel < LS_KERNEL_COUNT; kernel++) {
@@ -144,7 +159,8 @@ static const test last[] = {
     TEST(driver_is_asked_about_every_pointer),
     TEST(sort_writes_nothing_if_a_later_kernel_cannot_load),
     TEST(ragged_sort_writes_nothing_if_the_card_cannot_sort_long_segments),
-    TEST(radix_takes_the_steps_that_the_keys_call_for),
+    TEST(radix_makes_no_more_passes_than_the_keys_call_for),
+    TEST(tuning_is_derived_from_the_limits_of_a_card_with_no_row),
     QUICK_TEST(every_instance_was_launched),
     {0}};
 

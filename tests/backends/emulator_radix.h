@@ -2,6 +2,6 @@
 #ifndef EMULATOR_RADIX_H
 #define EMULATOR_RADIX_H
 
-void radix_takes_the_steps_that_the_keys_call_for(void);
+void radix_makes_no_more_passes_than_the_keys_call_for(void);
 
 #endif

@@ -9,7 +9,7 @@
 #include "backends/gpu_ragged.h"
 #include "backends/gpu_select.h"
 #include "backends/gpu_stress.h"
-#include "gpu/driver.h"
+#include "gpu/driver/driver.h"
 #include "sort/suite.h"
 
 /* Thousands of cases allocate, so the default pool keeps what they free. */

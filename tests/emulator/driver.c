@@ -1,4 +1,5 @@
-/* gpu/driver.h over the emulator. It refuses what a real driver would, and keeps a record. */
+/* gpu/driver/driver.h over the emulator. It refuses what a real driver would, and keeps a record.
+ */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,17 +7,18 @@
 #include "error.h"
 #include "grid.h"
 
-#define LS_INSTANCE(file, bits, items, threads) emulator_kernel LS_INSTANCE_NAME(file, bits, items);
-#include "gpu/kernels/instances.def"
-#undef LS_INSTANCE
+#define LS_INSTANCE(family, bits, items, threads) \
+  emulator_kernel LS_INSTANCE_NAME(family, bits, items);
+#include "gpu/instances.def"
 
 static emulator_kernel *const kernels[LS_KERNEL_COUNT] = {
-#define LS_INSTANCE(file, bits, items, threads) LS_INSTANCE_NAME(file, bits, items),
-#include "gpu/kernels/instances.def"
-#undef LS_INSTANCE
+#define LS_INSTANCE(family, bits, items, threads) LS_INSTANCE_NAME(family, bits, items),
+#include "gpu/instances.def"
 };
 
-#define H100 .limits = {132, 1024, 227 << 10, INT32_MAX}, .warp_width = 32, .resident_blocks = 3
+#define H100                                                                                   \
+  .limits = {132, 1024, 227 << 10, INT32_MAX, 90, 228 << 10, 50 << 20, {0}}, .warp_width = 32, \
+  .resident_blocks = 3
 const emulator_settings emulator_h100 = {H100};
 _Thread_local emulator_settings emulator = {H100};
 _Thread_local emulator_record emulator_calls;
@@ -100,6 +102,7 @@ static _Atomic int64_t launches[LS_KERNEL_COUNT];
 lanesort_status ls_gpu_open(ls_gpu *gpu, int32_t index, void *stream) {
   if (index != 0) return LS_FAIL(LANESORT_ERROR_NO_GPU, "there is no CUDA device %d", index);
   *gpu = (ls_gpu){.limits = emulator.limits, .name = "the emulator", .stream = stream};
+  gpu->limits.tuning = ls_tuning_for(&gpu->limits);
   emulator_calls.opens++;
   return LANESORT_OK;
 }
@@ -131,7 +134,7 @@ lanesort_status emulator_run(const char *name, emulator_kernel *kernel, uint32_t
                              uint32_t threads, uint32_t shared_bytes, const void *params) {
   LS_TRY(check_range(name, "blocks", blocks, 1, emulator.limits.grid_blocks));
   LS_TRY(check_range(name, "threads", threads, 1, emulator.limits.block_threads));
-  LS_TRY(check_range(name, "shared bytes", shared_bytes, 0, emulator.limits.block_shared));
+  LS_TRY(check_range(name, "shared bytes", shared_bytes, 0, emulator.limits.block_shared_bytes));
   pthread_mutex_lock(&grid_lock);
   grid = (gpu_grid){name, kernel, params, blocks, threads, shared_bytes, 0};
   grid_run();

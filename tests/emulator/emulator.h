@@ -1,9 +1,9 @@
-/* What tests see of the GPU emulator. It poses as CUDA device 0 behind gpu/driver.h, so the real
- * planners and kernels run on it. Launches finish before they return, one at a time. */
+/* What tests see of the GPU emulator. It poses as CUDA device 0 behind gpu/driver/driver.h, so the
+ * real planners and kernels run on it. Launches finish before they return, one at a time. */
 #ifndef EMULATOR_H
 #define EMULATOR_H
 
-#include "gpu/driver.h"
+#include "gpu/driver/driver.h"
 
 /* The order in which lanes, warps and blocks get their turns. */
 typedef enum emulator_schedule {

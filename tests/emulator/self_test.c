@@ -5,6 +5,8 @@
 #include <emulator.h>
 #include <lanesort/detail/simt.h>
 
+#include "assertion.h"
+
 enum { BLOCKS = 5, THREADS = 160, SETTINGS = 2 * EMULATOR_SCHEDULES };
 
 typedef enum fault {
@@ -160,7 +162,8 @@ static void emulator_refuses_launches_past_the_limits(void) {
   const lanesort_status refusal = LANESORT_ERROR_DRIVER;
   const int at = 0;
   emulator = emulator_h100;
-  emulator.limits = (ls_gpu_limits){1, 64, 16384, 3};
+  emulator.limits =
+      (ls_gpu_limits){.block_threads = 64, .block_shared_bytes = 16384, .grid_blocks = 3};
   expect_ok(emulator_run("a test", write_at, 3, 64, 16384, &at));
   expect_error(emulator_run("a test", write_at, 4, 64, 16384, &at), refusal, "4 blocks");
   expect_error(emulator_run("a test", write_at, 0, 64, 16384, &at), refusal, "0 blocks");
@@ -177,7 +180,14 @@ static void emulator_refuses_launches_past_the_limits(void) {
   ls_gpu_close(&gpu);
 }
 
-const test emulator_self_tests[] = {TEST(emulator_runs_sound_kernels_under_every_setting),
+static void emulator_has_assertions_on(void) {
+  int ran = 0;
+  LS_ASSERT(++ran);
+  EXPECT(ran);
+}
+
+const test emulator_self_tests[] = {TEST(emulator_has_assertions_on),
+                                    TEST(emulator_runs_sound_kernels_under_every_setting),
                                     TEST(emulator_exposes_races_and_assumptions),
                                     TEST(emulator_reports_deadlocks_and_bad_copies),
                                     TEST(emulator_gives_exactly_the_shared_memory_asked_for),

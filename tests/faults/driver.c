@@ -1,4 +1,4 @@
-/* The real src/gpu/cuda_driver.c and planners over mock_cuda.c. Each trial is the first call of a
+/* The real src/gpu/driver/cuda.c and planners over mock_cuda.c. Each trial is the first call of a
  * process of its own, so that the steps which happen only once can fail too. */
 #include <cuda.h>
 #include <string.h>
@@ -132,14 +132,13 @@ static int is_new(char *seen, const mock_launches *launches) {
   return found;
 }
 
-static void check_every_file_was_reached(const char *seen) {
+static void check_every_family_was_reached(const char *seen) {
   describe("all cases");
-  for (int kernel = 0; kernel < LS_KERNEL_COUNT; kernel++) {
-    int reached = 0;
-    for (int other = 0; other < LS_KERNEL_COUNT; other++)
-      reached |= seen[other] && !strcmp(ls_instances[other].file, ls_instances[kernel].file);
-    expect(reached, "no case launched a kernel of %s.c", ls_instances[kernel].file);
-  }
+  int reached[LS_FAMILY_COUNT] = {0};
+  for (int kernel = 0; kernel < LS_KERNEL_COUNT; kernel++)
+    reached[ls_instances[kernel].family] |= seen[kernel];
+  for (const ls_instance *each = ls_instances; each < ls_instances + LS_KERNEL_COUNT; each++)
+    expect(reached[each->family], "no case launched a kernel of the family of %s", each->name);
 }
 
 /* Of many random cases, those are tried that launch a kernel which their kind has not yet. */
@@ -160,7 +159,7 @@ static void driver_survives_each_failed_request_of_each_plan(void) {
     is_new(all, &next.right);
     any_release(&run);
   }
-  check_every_file_was_reached(all);
+  check_every_family_was_reached(all);
 }
 
 static lanesort_status preload(const any_run *unused) {

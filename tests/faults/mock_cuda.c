@@ -79,6 +79,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: *value = SHARED_BYTES; break;
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: *value = INT32_MAX; break;
     case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: *value = mock.reaches_host_memory; break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = 9; break;
     default: *value = 0;
   }
   return CUDA_SUCCESS;
@@ -280,7 +281,7 @@ void *__wrap_dlsym(void *library, const char *symbol) {
   if (library != &mock || (!mock.finds_symbols && must_fail("dlsym"))) return NULL;
 #define LS_CUDA_FUNCTION(name) \
   if (!strcmp(symbol, EXPANDED_TEXT(name))) return (void *)(name);
-#include "gpu/cuda_functions.def"
+#include "gpu/driver/cuda_functions.def"
 #undef LS_CUDA_FUNCTION
   return NULL;
 }

@@ -16,7 +16,7 @@ import foreign
 import lanesort
 from lanesort import _core
 
-FUNCTIONS = Path(__file__).parents[2] / "src/gpu/cuda_functions.def"
+FUNCTIONS = Path(__file__).parents[2] / "src/gpu/driver/cuda_functions.def"
 
 # The driver's other functions only succeed. The attributes are numbered as in cuda.h.
 DRIVER = """

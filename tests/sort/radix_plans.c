@@ -20,7 +20,8 @@ static uint64_t repeated(int64_t at, uint64_t noise) {
   return (void)at, scrambled((int64_t)(noise % 100));
 }
 
-/* One group is larger than the finish's window, yet too small a part of the row to stand out. */
+/* One group is larger than the local sort's window, yet too small a part of the row to stand out.
+ */
 static uint64_t large_group(int64_t at, uint64_t noise) { return at % 5 ? noise : noise >> 16; }
 
 /* Some keys differ only in their last bytes, which puts them in one bin. */
@@ -34,8 +35,8 @@ static uint64_t clusters(int64_t at, uint64_t noise) {
   return (void)at, scrambled((int64_t)(noise % 200)) << 32 | noise >> 32;
 }
 
-/* Each key has a twin in the other half of the row, which the finish's words cannot tell from it.
- * Half of the twins differ in their last bit. */
+/* Each key has a twin in the other half of the row, which the local sort's words cannot tell from
+ * it. Half of the twins differ in their last bit. */
 static uint64_t twins(int64_t at, uint64_t noise, int bit) {
   return scrambled(at % 10000) ^ (noise % 2) << bit;
 }
@@ -52,30 +53,33 @@ static uint64_t unlike_ties(int64_t at, uint64_t noise) {
   return at % 3000 > 1 ? noise : at % 2 ? noise << 63 : noise | 0x7ff8000000000000;
 }
 
+/* The bounds are what a user can count on: no pass for keys in order, none for a constant digit,
+ * about half the passes for well-spread keys, and half as many again for keys that fool the hybrid.
+ */
 const radix_plan radix_plans[] = {
-    {"uniform", LANESORT_U32, 30011, uniform, 1, FINISHED, 0},
-    {"uniform", LANESORT_U64, 30011, uniform, 1, FINISHED, 0},
-    {"uniform", LANESORT_F32, 30011, uniform, 1, FINISHED, 0},
-    {"twins", LANESORT_U32, 20000, twins32, 1, FINISHED, 0},
-    {"twins", LANESORT_I64, 20000, twins64, 1, FINISHED, 0},
-    {"short twins", LANESORT_U64, 20000, short_twins, 2, FINISHED, 0},
-    {"unlike ties", LANESORT_F64, 30011, unlike_ties, 1, FINISHED, 0},
-    {"sentinels", LANESORT_U32, 120011, sentinels, 4, NO_FINISH, 0},
-    {"clusters", LANESORT_U64, 60011, clusters, 4, FINISHED, 0},
-    {"rising", LANESORT_U32, 20001, rising, 0, NO_FINISH, 0},
-    {"falling", LANESORT_U64, 20001, falling, 0, NO_FINISH, 0},
-    {"falling", LANESORT_U32, 20001, falling, 0, NO_FINISH, 0},
-    {"falling with ties", LANESORT_U32, 20001, falling_ties, 2, NO_FINISH, 0},
-    {"two runs", LANESORT_U32, 16384, two_runs, 2, NO_FINISH, 0},
-    {"one digit", LANESORT_U64, 10000, one_digit, 1, NO_FINISH, 0},
-    {"narrow", LANESORT_I64, 20001, narrow, 1, FINISHED, 0},
-    {"gapped", LANESORT_U64, 20001, gapped, 2, FINISHED, 0},
-    {"half zeros", LANESORT_U32, 30011, half_zeros, 4, NO_FINISH, 0},
-    {"repeated", LANESORT_U64, 15000, repeated, 8, NO_FINISH, 0},
-    {"a large group", LANESORT_U64, 33500, large_group, 2 + 8, GAVE_UP, 0},
-    {"a large group", LANESORT_U32, 49500, large_group, 2 + 4, GAVE_UP, 0},
-    {"a full bin", LANESORT_U64, 120000, full_bin, 1, FINISHED, 0},
-    {"unlike rows", LANESORT_U64, 49000, uniform, 1 + 8, GAVE_UP, 0x00ffffff00000000},
+    {"uniform", LANESORT_U32, 30011, uniform, 2, 0},
+    {"uniform", LANESORT_U64, 30011, uniform, 4, 0},
+    {"uniform", LANESORT_F32, 30011, uniform, 2, 0},
+    {"twins", LANESORT_U32, 20000, twins32, 2, 0},
+    {"twins", LANESORT_I64, 20000, twins64, 4, 0},
+    {"short twins", LANESORT_U64, 20000, short_twins, 3, 0},
+    {"unlike ties", LANESORT_F64, 30011, unlike_ties, 4, 0},
+    {"sentinels", LANESORT_U32, 120011, sentinels, 4, 0},
+    {"clusters", LANESORT_U64, 60011, clusters, 4, 0},
+    {"rising", LANESORT_U32, 20001, rising, 0, 0},
+    {"falling", LANESORT_U64, 20001, falling, 0, 0},
+    {"falling", LANESORT_U32, 20001, falling, 0, 0},
+    {"falling with ties", LANESORT_U32, 20001, falling_ties, 2, 0},
+    {"two runs", LANESORT_U32, 16384, two_runs, 2, 0},
+    {"one digit", LANESORT_U64, 10000, one_digit, 1, 0},
+    {"narrow", LANESORT_I64, 20001, narrow, 3, 0},
+    {"gapped", LANESORT_U64, 20001, gapped, 3, 0},
+    {"half zeros", LANESORT_U32, 30011, half_zeros, 4, 0},
+    {"repeated", LANESORT_U64, 15000, repeated, 8, 0},
+    {"a large group", LANESORT_U64, 33500, large_group, 12, 0},
+    {"a large group", LANESORT_U32, 49500, large_group, 6, 0},
+    {"a full bin", LANESORT_U64, 120000, full_bin, 4, 0},
+    {"unlike rows", LANESORT_U64, 49000, uniform, 12, 0x00ffffff00000000},
     {0}};
 
 void prepare_plan(sort_run *run, plan_trial trial) {

@@ -6,16 +6,13 @@
 
 enum { HYBRID_KEYS = 2300000 }; /* from which an H100 tries a hybrid on 32-bit keys */
 
-typedef enum finish_outcome { NO_FINISH, FINISHED, GAVE_UP } finish_outcome;
-
 typedef struct radix_plan {
   const char *name;
   lanesort_type type;
   int64_t length;
   uint64_t (*key)(int64_t position, uint64_t noise); /* left-aligned */
-  int partitions;                                    /* that an ascending argsort should make */
-  finish_outcome finish;
-  uint64_t later_rows_lack; /* bits that only the first row has; the figures above are for two */
+  int most_passes;                                   /* over the keys, in an ascending argsort */
+  uint64_t later_rows_lack; /* bits that only the first row has; the bound above is for two */
 } radix_plan;
 
 /* Ends with {0}. */

@@ -22,13 +22,13 @@ LS_DEVICE uint32_t ls_side_add(uint32_t a, uint32_t b) { return a + b; }
 LS_DEVICE uint32_t ls_side_subtract(uint32_t a, uint32_t b) { return a - b; }
 LS_DEVICE uint32_t ls_side_select(int flag, uint32_t a, uint32_t b) { return flag ? a : b; }
 LS_DEVICE uint32_t ls_here(uint32_t x) { return x; }
-LS_DEVICE void ls_follow_previous_kernel(void) {}
-LS_DEVICE void ls_let_next_kernel_start(void) {}
+LS_DEVICE void ls_grid_dependency_wait(void) {}
+LS_DEVICE void ls_launch_dependents(void) {}
 LS_DEVICE uint64_t ls_atomic_add64(uint64_t *at, uint64_t x) { return (*at += x) - x; }
 LS_DEVICE void ls_atomic_or(uint32_t *at, uint32_t x) { *at |= x; }
 LS_DEVICE void ls_atomic_max(uint32_t *at, uint32_t x) { *at = *at < x ? x : *at; }
-LS_DEVICE uint64_t ls_peek64(const uint64_t *at) { return *at; }
-LS_DEVICE void ls_post64(uint64_t *at, uint64_t x) { *at = x; }
+LS_DEVICE uint64_t ls_load_relaxed64(const uint64_t *at) { return *at; }
+LS_DEVICE void ls_store_relaxed64(uint64_t *at, uint64_t x) { *at = x; }
 LS_DEVICE uint32_t ls_byte32(uint32_t x, uint32_t byte) { return x >> 8 * byte & 255; }
 LS_DEVICE uint32_t ls_byte64(uint64_t x, uint32_t byte) { return x >> 8 * byte & 255; }
 LS_DEVICE char *ls_global(char *at) { return at; }
@@ -145,7 +145,7 @@ LS_DEVICE uint32_t ls_here(uint32_t x) {
 }
 
 /* Lets the stream's next launch start, if it `follows`. */
-LS_DEVICE void ls_let_next_kernel_start(void) {
+LS_DEVICE void ls_launch_dependents(void) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
@@ -153,11 +153,11 @@ LS_DEVICE void ls_let_next_kernel_start(void) {
 
 /* Waits for the stream's previous kernel, which a launch that `follows` may overlap, and then lets
  * the next start. */
-LS_DEVICE void ls_follow_previous_kernel(void) {
+LS_DEVICE void ls_grid_dependency_wait(void) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
-  ls_let_next_kernel_start();
+  ls_launch_dependents();
 }
 
 LS_DEVICE uint64_t ls_atomic_add64(uint64_t *at, uint64_t x) {
@@ -168,12 +168,12 @@ LS_DEVICE void ls_atomic_or(uint32_t *at, uint32_t x) { atomicOr(at, x); }
 LS_DEVICE void ls_atomic_max(uint32_t *at, uint32_t x) { atomicMax(at, x); }
 
 /* A relaxed atomic load and store of global memory, by which running blocks talk. */
-LS_DEVICE uint64_t ls_peek64(const uint64_t *at) {
+LS_DEVICE uint64_t ls_load_relaxed64(const uint64_t *at) {
   uint64_t x;
   asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(x) : "l"(at));
   return x;
 }
-LS_DEVICE void ls_post64(uint64_t *at, uint64_t x) {
+LS_DEVICE void ls_store_relaxed64(uint64_t *at, uint64_t x) {
   asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(at), "l"(x));
 }
 

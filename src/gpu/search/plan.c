@@ -1,0 +1,61 @@
+/* Plans a searchsorted: one launch, and no workspace. */
+#include "gpu/gpu.h"
+#include "gpu/launch.h"
+#include "gpu/search/params.h"
+
+lanesort_workspace_size ls_gpu_search_size(const void *problem, const lanesort_options *options,
+                                           const ls_gpu_limits *limits) {
+  (void)problem, (void)options, (void)limits;
+  return (lanesort_workspace_size){0, 0};
+}
+
+/* A sample costs about what one step of as many queries does, and spares each of them several. */
+static void plan_samples(ls_search_params *params, ls_launch *launch, const ls_gpu_limits *limits) {
+  const ls_search_problem *problem = &params->problem;
+  const uint32_t word_bytes = ls_instances[launch->kernel].code_bits / 8;
+  const uint32_t room =
+      ls_min32(limits->tuning.search_shared_bytes, limits->block_shared_bytes / 2) / word_bytes;
+  const int shared = params->team_log >= 5;
+  if (shared) launch->threads = 1u << params->team_log;
+  const int64_t most = shared ? (int64_t)ls_min64(params->piece, room) : 0;
+  /* With a power of two, the last steps of a search stay in one line of the cache. */
+  const uint64_t stride = (uint64_t)1 << ls_log_up(problem->table_length / (most + 1) + 1);
+  params->stride = (int64_t)ls_min64(stride, problem->table_length + 1);
+  params->samples = (uint32_t)(problem->table_length / params->stride);
+  params->one_table = 1;
+  for (int32_t axis = 0; axis < problem->rows.rank; axis++)
+    params->one_table &= !problem->table.strides[axis] && !problem->sorter.strides[axis];
+  launch->shared_bytes = ls_slot(params->samples, 1) * word_bytes;
+}
+
+lanesort_status ls_gpu_search(const void *search, const lanesort_options *options,
+                              const ls_gpu *gpu, void *workspace) {
+  (void)options, (void)workspace;
+  ls_search_params params = {.problem = *(const ls_search_problem *)search};
+  const ls_rows *rows = &params.problem.rows;
+  const int large = params.problem.table_length * params.problem.table.width >
+                    gpu->limits.tuning.search_cached_bytes;
+  const uint32_t each = gpu->limits.tuning.search_threads_per_sm >> large;
+  const int64_t filling = (int64_t)each * gpu->limits.multiprocessors;
+  const int few = rows->count * rows->length < filling,
+            wide = ls_code_bits(params.problem.format) == 64;
+  const ls_kernel kernels[2][2] = {{LS_KERNEL_search_search_32x4, LS_KERNEL_search_search_64x2},
+                                   {LS_KERNEL_search_search_32x1, LS_KERNEL_search_search_64x1}};
+  ls_launch launch = {
+      kernels[few][wide], 0,
+      ls_min32(few ? gpu->limits.tuning.block_threads : gpu->limits.tuning.search_block_threads,
+               gpu->limits.block_threads),
+      0, 1};
+
+  params.fans_out = rows->count * rows->length < (int64_t)gpu->limits.tuning.busy_threads_per_sm *
+                                                     gpu->limits.multiprocessors / 2;
+  params.team_log = ls_team_log_for(rows->length, launch);
+  const int64_t turn = (int64_t)ls_instances[launch.kernel].items << params.team_log;
+  const int64_t pieces = (int64_t)ls_max64((filling >> params.team_log) / rows->count, 1);
+  params.piece = ls_divide_up(ls_divide_up(rows->length, pieces), turn) * turn;
+  params.pieces_per_row = ls_divide_up(rows->length, params.piece);
+  plan_samples(&params, &launch, &gpu->limits);
+  const int64_t blocks =
+      ls_divide_up(params.pieces_per_row * rows->count, launch.threads >> params.team_log);
+  return ls_launch_looping(gpu, launch, blocks, each, &params);
+}

@@ -1,0 +1,110 @@
+/* Plans a top-k or kth. The items are chosen in order of position, so where the choice does not
+ * sort them itself, the stable sort finishes the job with their indices as its values. */
+#include "gpu/gpu.h"
+#include "gpu/launch.h"
+#include "gpu/select/plan_choice.h"
+#include "gpu/select/plan_segments.h"
+
+typedef struct plan {
+  ls_choice choice;
+  int sorts_after;
+  ls_sort_problem sort;
+  ls_arena arena; /* the sort's own workspace comes next */
+} plan;
+
+/* A key that no other comes after. Padding may not be one, since NaNs can lie past infinity. */
+static uint64_t last_key(const ls_select_problem *problem) {
+  const int unused = 64 - problem->format.bits;
+  const uint64_t ones = UINT64_MAX >> unused, others[] = {ones, ones / 2};
+  uint64_t last = problem->padding;
+  for (int i = 0; i < 2; i++)
+    if (ls_encode64(&problem->codec, others[i] << unused) >
+        ls_encode64(&problem->codec, last << unused))
+      last = others[i];
+  return last;
+}
+
+/* Sets up the sort of the chosen items, from buffers into the outputs. */
+static void plan_sort(plan *made, const ls_select_problem *problem) {
+  ls_sort_problem *sort = &made->sort;
+  *sort = (ls_sort_problem){.rows = problem->rows,
+                            .keys_out = problem->keys_out,
+                            .values_out = problem->indices_out,
+                            .format = problem->format,
+                            .codec = problem->codec,
+                            .ties = 1};
+  sort->rows.length = problem->count;
+  sort->keys = ls_take_rows(&made->arena, &sort->rows, problem->keys.width);
+  if (problem->indices_out.width)
+    sort->values = ls_take_rows(&made->arena, &sort->rows, problem->indices_out.width);
+}
+
+static void make_plan(plan *made, const ls_select_problem *problem, const ls_gpu_limits *limits,
+                      void *workspace) {
+  made->arena = (ls_arena){workspace, 0};
+  ls_plan_choice(&made->choice, problem, limits, &made->arena);
+  made->sorts_after = problem->sorted && problem->count > 1 && !made->choice.params.sorts;
+  if (!made->sorts_after) return;
+  plan_sort(made, problem);
+  ls_select_problem *chosen = &made->choice.params.problem;
+  chosen->keys_out = made->sort.keys;
+  chosen->indices_out = made->sort.values;
+  chosen->padding = last_key(problem);
+}
+
+static lanesort_status pad(const ls_select_problem *problem, ls_bin_counts *bin_counts,
+                           const ls_gpu *gpu) {
+  enum { ITEMS = 32 }; /* per thread */
+  const ls_launch launch = {LS_KERNEL_select_pad_32x1, 0,
+                            ls_min32(gpu->limits.tuning.block_threads, gpu->limits.block_threads),
+                            0, 0};
+  ls_select_params params = {.blocks_per_row = ls_divide_up(problem->count, ITEMS * launch.threads),
+                             .bin_counts = bin_counts,
+                             .problem = *problem};
+  return ls_launch_blocks(gpu, launch, params.blocks_per_row * problem->rows.count, &params,
+                          &params.first_block);
+}
+
+static lanesort_workspace_size choice_size(const ls_select_problem *problem,
+                                           const lanesort_options *options,
+                                           const ls_gpu_limits *limits) {
+  plan made;
+  make_plan(&made, problem, limits, NULL);
+  lanesort_workspace_size size = {made.arena.bytes, ls_choice_bound(problem, limits)};
+  if (!problem->sorted || problem->count == 1) return size;
+
+  made.arena.bytes = 0;
+  plan_sort(&made, problem);
+  const lanesort_workspace_size sort = ls_gpu_sort_size(&made.sort, options, limits);
+  size.bytes += made.sorts_after ? sort.bytes : 0;
+  size.bound += made.arena.bytes + sort.bound;
+  return size;
+}
+
+lanesort_workspace_size ls_gpu_select_size(const void *select, const lanesort_options *options,
+                                           const ls_gpu_limits *limits) {
+  const ls_select_problem *problem = select;
+  if (!problem->by_offsets) return choice_size(problem, options, limits);
+  lanesort_workspace_size size = ls_sort_and_pick_size(problem, limits);
+  if (ls_can_choose(problem, limits)) size.bytes = choice_size(problem, options, limits).bytes;
+  /* A smaller shape may go either way, and items are chosen only if they are few. */
+  ls_select_problem few = *problem;
+  few.count = (int64_t)ls_min64(problem->count, limits->tuning.group_minima_max_k);
+  size.bound = ls_max64(size.bound, choice_size(&few, options, limits).bound);
+  return size;
+}
+
+lanesort_status ls_gpu_select(const void *select, const lanesort_options *options,
+                              const ls_gpu *gpu, void *workspace) {
+  const ls_select_problem *problem = select;
+  if (!ls_can_choose(problem, &gpu->limits)) return ls_sort_and_pick(problem, gpu, workspace);
+  plan made;
+  make_plan(&made, problem, &gpu->limits, workspace);
+  ls_bin_counts *bin_counts = made.choice.params.bin_counts;
+  if (bin_counts) LS_TRY(ls_check_segments(problem, gpu, bin_counts));
+  LS_TRY(ls_run_choice(&made.choice, gpu));
+  if (!made.sorts_after) return LANESORT_OK;
+  LS_TRY(ls_gpu_sort(&made.sort, options, gpu, ls_take_bytes(&made.arena, 0)));
+  const int stood_in = problem->lengths.width && last_key(problem) != problem->padding;
+  return stood_in && problem->keys_out.width ? pad(problem, bin_counts, gpu) : LANESORT_OK;
+}

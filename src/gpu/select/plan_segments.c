@@ -1,0 +1,62 @@
+#include "gpu/select/plan_segments.h"
+
+#include "gpu/gpu.h"
+#include "gpu/launch.h"
+#include "gpu/select/params.h"
+
+/* A sort of the segments with no outputs, which only checks the offsets. */
+static ls_ragged_problem check_for(const ls_select_problem *problem) {
+  return (ls_ragged_problem){.sort = {.rows = {1, problem->rows.length, 1, {1}},
+                                      .keys = problem->keys,
+                                      .format = problem->format,
+                                      .codec = problem->codec,
+                                      .ties = 1},
+                             .segments = {.count = problem->rows.count,
+                                          .offsets = problem->starts,
+                                          .relative_indices = problem->relative_indices,
+                                          .status = problem->status}};
+}
+
+lanesort_status ls_check_segments(const ls_select_problem *problem, const ls_gpu *gpu,
+                                  ls_bin_counts *bin_counts) {
+  const ls_ragged_problem check = check_for(problem);
+  return ls_gpu_ragged_sort(&check, NULL, gpu, bin_counts);
+}
+
+static ls_ragged_problem sort_for(const ls_select_problem *problem, ls_arena *arena) {
+  ls_ragged_problem ragged = check_for(problem);
+  if (!problem->rows.length) return ragged;
+  ragged.sort.keys_out = ls_take_rows(arena, &ragged.sort.rows, problem->keys.width);
+  if (problem->indices_out.width)
+    ragged.sort.indices_out =
+        ls_take_rows(arena, &ragged.sort.rows, problem->rows.length > INT32_MAX ? 8 : 4);
+  return ragged;
+}
+
+lanesort_workspace_size ls_sort_and_pick_size(const ls_select_problem *problem,
+                                              const ls_gpu_limits *limits) {
+  ls_arena arena = {0};
+  const ls_ragged_problem sort = sort_for(problem, &arena);
+  const size_t bytes = arena.bytes;
+  const lanesort_workspace_size size = ls_gpu_ragged_size(&sort, NULL, limits);
+  return (lanesort_workspace_size){size.bytes ? bytes + size.bytes : 0, bytes + size.bound};
+}
+
+lanesort_status ls_sort_and_pick(const ls_select_problem *problem, const ls_gpu *gpu,
+                                 void *workspace) {
+  ls_arena arena = {workspace, 0};
+  const ls_ragged_problem sort = sort_for(problem, &arena);
+  void *rest = ls_take_bytes(&arena, 0);
+  LS_TRY(ls_gpu_ragged_sort(&sort, NULL, gpu, rest));
+
+  const ls_launch launch = ls_looping(LS_KERNEL_select_pick_32x4, gpu);
+  const ls_pick_params params = {rest,
+                                 sort.sort.keys_out.data,
+                                 sort.sort.indices_out.data,
+                                 sort.sort.indices_out.width,
+                                 ls_team_log_for(problem->count, launch),
+                                 *problem};
+  return ls_launch_looping(
+      gpu, launch, ls_team_blocks(problem->rows.count, problem->count, params.team_log, launch),
+      gpu->limits.tuning.looping_threads_per_sm, &params);
+}

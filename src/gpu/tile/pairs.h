@@ -1,0 +1,54 @@
+/* Sorts tiles with indices or values, and tiles of 64-bit keys. The keys stay where they were
+ * loaded while their order is found, and every output is then gathered through it. So keys keep
+ * their bits, and values of any width cost the network nothing. Include row_io.h or segment_io.h
+ * first, to say where the tiles are. */
+#ifndef LS_GPU_TILE_PAIRS_H
+#define LS_GPU_TILE_PAIRS_H
+
+#include "gpu/tile/packed_sort.h"
+
+LS_DEVICE void ls_sort_job(const ls_tile_params *params, ls_tile_job job) {
+  const ls_sort_problem *problem = &params->problem;
+  ls_tile tile = ls_locate_tile(params, job);
+  uint32_t *origins = (uint32_t *)ls_shared();
+  ls_word *slots = (ls_word *)(origins + ls_slots(ls_threads(), LS_ITEMS));
+  LS_ASSERT((uintptr_t)slots % LS_VECTOR_BYTES == 0);
+  const ls_move load = {LS_LOAD, 0, slots, NULL, 0},
+                gathered = {LS_STORE_GATHERED, 0, slots, origins, 0};
+
+  ls_move_tile(params, &tile, &problem->keys, params->keys, 0, problem->keys.width, load);
+  ls_sync_block();
+
+  const ls_packed_tile packed = {&tile, problem, slots, origins};
+  uint32_t own[LS_ITEMS];
+  ls_sort_packed_tile(&packed, own);
+  ls_write_own(origins, own);
+  ls_sync_block();
+
+  tile = ls_locate_tile(params, job); /* cheaper than holding it in registers */
+  const ls_move positions = {LS_STORE_POSITION, 0, NULL, origins, (uint64_t)tile.first_position};
+  const ls_move both = {LS_STORE_BOTH, 0, slots, origins, (uint64_t)tile.first_position};
+  const ls_operand *keys_out = &problem->keys_out, *indices_out = &problem->indices_out;
+  if (!LS_BINNED && params->stores_both) {
+    ls_move_tile(params, &tile, keys_out, params->keys_out, 0, keys_out->width, both);
+  } else {
+    if (keys_out->width)
+      ls_move_tile(params, &tile, keys_out, params->keys_out, 0, keys_out->width, gathered);
+    if (indices_out->width)
+      ls_move_tile(params, &tile, indices_out, params->indices_out, 0, indices_out->width,
+                   positions);
+  }
+
+  const int unit = params->value_unit;
+  const ls_move load_part = {LS_LOAD, 1, slots, NULL, 0};
+  const ls_move gathered_part = {LS_STORE_GATHERED, 1, slots, origins, 0};
+  LS_ROLLED for (int offset = 0; offset < problem->values.width; offset += unit) {
+    ls_sync_block();
+    ls_move_tile(params, &tile, &problem->values, params->values, offset, unit, load_part);
+    ls_sync_block();
+    ls_move_tile(params, &tile, &problem->values_out, params->values_out, offset, unit,
+                 gathered_part);
+  }
+}
+
+#endif
