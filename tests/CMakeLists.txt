@@ -11,9 +11,11 @@ add_library(suite OBJECT ${suite_sources})
 target_include_directories(suite PUBLIC .)
 target_link_libraries(suite PUBLIC lanesort_internal ${CMOCKA} Threads::Threads m)
 
-add_executable(test_cpu main.c backends/cpu.c backends/cpu_select.c)
+add_executable(test_cpu main.c backends/cpu.c backends/cpu_isa.c backends/cpu_select.c
+               backends/cpu_threads.c)
 target_link_libraries(test_cpu PRIVATE suite lanesort)
 add_test(NAME cpu COMMAND test_cpu)
+add_test(NAME includes COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/includes.sh ${PROJECT_SOURCE_DIR})
 
 set(on_emulator backends/emulator.c backends/emulator_radix.c emulator/self_test.c)
 add_executable(test_emulator main.c ${on_emulator})

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "api/overlap.h"
-#include "api/ragged.h"
 #include "error.h"
 
 _Static_assert(sizeof(void *) != 8 || sizeof(lanesort_options) == 256,
@@ -120,6 +119,24 @@ static lanesort_status check_overlaps(const ls_call *call) {
                                                            : LANESORT_OK;
 }
 
+/* Reads offsets on the CPU, and refuses the first that falls or leaves [0, length]. */
+static lanesort_status check_offsets(const ls_view *offsets, int64_t length) {
+  const ls_operand operand = ls_only_row(offsets);
+  for (int64_t i = 0, before = 0; i < offsets->count; i++) {
+    const int64_t offset = ls_offset(&operand, i);
+    if (offset < 0 || offset > length)
+      return LS_FAIL(LANESORT_ERROR_ARGUMENT,
+                     "offsets[%" PRId64 "] is %" PRId64 ", which is not from 0 to %" PRId64, i,
+                     offset, length);
+    if (offset < before)
+      return LS_FAIL(LANESORT_ERROR_ARGUMENT,
+                     "offsets[%" PRId64 "] is %" PRId64 ", which falls from %" PRId64, i, offset,
+                     before);
+    before = offset;
+  }
+  return LANESORT_OK;
+}
+
 static lanesort_status check_reachable(const ls_call *call, const ls_gpu *gpu, size_t needed) {
   for (int i = 0; i < call->inputs + call->outputs; i++) {
     const ls_view *view = &call->views[i];
@@ -188,7 +205,7 @@ static lanesort_status run_on(const ls_call *call, const ls_gpu *gpu) {
 
 static lanesort_status run_on_cpu(const ls_call *call) {
   if (!call->offsets || call->options->query) return run_on(call, NULL);
-  LS_TRY(ls_check_offsets(call->offsets, call->views->count));
+  LS_TRY(check_offsets(call->offsets, call->views->count));
   LS_TRY(run_on(call, NULL));
   if (call->options->status) *call->options->status = LANESORT_OK;
   return LANESORT_OK;

@@ -1,9 +1,8 @@
 /* The merges' entry points: from the caller's tensors to an ls_merge_problem. */
-#include "cpu/merge.h"
-
 #include <inttypes.h>
 
 #include "api/call.h"
+#include "cpu/cpu.h"
 #include "error.h"
 #include "gpu/gpu.h"
 

@@ -1,7 +1,5 @@
 #include "api/ragged.h"
 
-#include <inttypes.h>
-
 #include "cpu/cpu.h"
 #include "error.h"
 #include "gpu/gpu.h"
@@ -36,23 +34,6 @@ lanesort_status ls_view_status(ls_view *view, lanesort_tensor *tensor,
                                const lanesort_options *options, const ls_view *keys) {
   *tensor = (lanesort_tensor){options->status, LANESORT_I32, .device = keys->tensor->device};
   return ls_view_tensor(view, "options.status", options->status ? tensor : NULL);
-}
-
-lanesort_status ls_check_offsets(const ls_view *offsets, int64_t length) {
-  const ls_operand operand = ls_only_row(offsets);
-  for (int64_t i = 0, before = 0; i < offsets->count; i++) {
-    const int64_t offset = ls_offset(&operand, i);
-    if (offset < 0 || offset > length)
-      return LS_FAIL(LANESORT_ERROR_ARGUMENT,
-                     "offsets[%" PRId64 "] is %" PRId64 ", which is not from 0 to %" PRId64, i,
-                     offset, length);
-    if (offset < before)
-      return LS_FAIL(LANESORT_ERROR_ARGUMENT,
-                     "offsets[%" PRId64 "] is %" PRId64 ", which falls from %" PRId64, i, offset,
-                     before);
-    before = offset;
-  }
-  return LANESORT_OK;
 }
 
 lanesort_status ls_run_for_status(ls_call call) {

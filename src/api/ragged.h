@@ -14,9 +14,6 @@ lanesort_status ls_view_ragged(ls_view *views, const lanesort_options *options, 
 lanesort_status ls_view_status(ls_view *view, lanesort_tensor *tensor,
                                const lanesort_options *options, const ls_view *keys);
 
-/* Reads offsets on the CPU, and refuses the first that falls or leaves [0, length]. */
-lanesort_status ls_check_offsets(const ls_view *offsets, int64_t length);
-
 /* The status word, if a GPU has to set it. */
 static inline int32_t *ls_gpu_status(const lanesort_options *options, const ls_view *keys) {
   return keys->tensor->device.kind == LANESORT_CPU ? NULL : options->status;

@@ -1,9 +1,8 @@
 /* The entry points of top-k and kth: from the caller's tensors to an ls_select_problem. */
-#include "cpu/select.h"
-
 #include <inttypes.h>
 
 #include "api/ragged.h"
+#include "cpu/cpu.h"
 #include "error.h"
 #include "gpu/gpu.h"
 

@@ -4,15 +4,8 @@
 #include "error.h"
 #include "gpu/gpu.h"
 
-static lanesort_workspace_size cpu_size(const void *problem, const lanesort_options *options) {
-  return ls_cpu_sort_size(problem, options);
-}
-
-static void cpu_run(const void *problem, const lanesort_options *options, void *workspace) {
-  ls_cpu_sort(problem, options, workspace);
-}
-
-static const ls_operation sort_operation = {cpu_size, cpu_run, ls_gpu_sort_size, ls_gpu_sort};
+static const ls_operation sort_operation = {ls_cpu_sort_size, ls_cpu_sort, ls_gpu_sort_size,
+                                            ls_gpu_sort};
 
 /* The inputs, then the outputs. */
 enum { KEYS, VALUES, RAGGED, KEYS_OUT = RAGGED + LS_RAGGED_VIEWS, VALUES_OUT, INDICES_OUT, STATUS };

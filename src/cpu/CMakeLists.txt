@@ -1,9 +1,9 @@
 # Each file in isa/ holds all the kernels for one instruction set, and is empty on other machines.
-file(GLOB sources CONFIGURE_DEPENDS *.c isa/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(lanesort_cpu OBJECT ${sources})
 target_link_libraries(lanesort_cpu PRIVATE lanesort_internal)
 
-option(LANESORT_SIMDE "For tests: emulate the AVX-512 path with SIMDe" OFF)
+option(LANESORT_SIMDE "For tests: emulate AVX-512 with SIMDe" OFF)
 mark_as_advanced(LANESORT_SIMDE)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")

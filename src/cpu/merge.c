@@ -1,15 +1,15 @@
 /* Merge path (Green, Odeh and Birk, arXiv 1406.2628), at three levels: a search of a diagonal finds
- * where each thread's span starts, where each tile in it ends, and where each chain in a tile
+ * where each thread's part starts, where each tile in it ends, and where each chain in a tile
  * starts. A tile's codes are merged into an order, and the outputs gathered through that.
  *
  * A step of a merge waits for the one before it, so several chains run side by side, without
  * branches. Every position is bounded by counts and never by keys, which may not be sorted. */
-#include "cpu/merge.h"
-
 #include <string.h>
 
+#include "cpu/cpu.h"
 #include "cpu/extents.h"
-#include "cpu/spans.h"
+#include "cpu/row_view.h"
+#include "cpu/threads/items.h"
 
 enum {
   TILE = 2048,
@@ -23,12 +23,12 @@ typedef struct runs {
   int64_t first[2], count[2];
 } runs;
 
-static uint64_t code_of(const ls_merge_problem *problem, ls_line keys, int64_t item) {
-  return ls_code_at(&problem->codec, ls_line_at(keys, item), problem->a.width, 1);
+static uint64_t code_of(const ls_merge_problem *problem, ls_cpu_row keys, int64_t item) {
+  return ls_code_at(&problem->codec, ls_element_at(keys, item), problem->a.width, 1);
 }
 
 /* How many of the first `items` of the runs' merge come from `a`. */
-static int64_t share_of_a(const ls_merge_problem *problem, const ls_line *keys, runs from,
+static int64_t share_of_a(const ls_merge_problem *problem, const ls_cpu_row *keys, runs from,
                           int64_t items) {
   int64_t low = items - least(items, from.count[1]), high = least(items, from.count[0]);
   while (low < high) {
@@ -88,28 +88,29 @@ typedef struct tile {
 } tile;
 
 /* Both runs are first laid end to end, so that an item's place needs no choice between them. */
-LS_INLINE void gather_as(size_t width, const ls_line *inputs, ls_line out, tile t, char *held) {
+LS_INLINE void gather_as(size_t width, const ls_cpu_row *inputs, ls_cpu_row out, tile t,
+                         char *held) {
   char *next = held;
   for (int side = 0; side < 2; side++) {
-    const ls_line in = inputs[side];
+    const ls_cpu_row in = inputs[side];
     const int64_t first = t.from.first[side], count = t.from.count[side];
-    if (count >= CHAINED_ITEMS && in.step == (int64_t)width) {
-      memcpy(next, ls_line_at(in, first), (size_t)count * width);
+    if (count >= CHAINED_ITEMS && in.stride == (int64_t)width) {
+      memcpy(next, ls_element_at(in, first), (size_t)count * width);
     } else {
       for (int64_t i = 0; i < count; i++)
-        memcpy(next + i * width, ls_line_at(in, first + i), width);
+        memcpy(next + i * width, ls_element_at(in, first + i), width);
     }
     next += count * width;
   }
   for (int64_t i = 0; i < t.count; i++)
-    memcpy(ls_line_at(out, t.begin + i), held + t.order[i] * width, width);
+    memcpy(ls_element_at(out, t.begin + i), held + t.order[i] * width, width);
 }
 
 static void gather(const ls_rows *rows, const ls_operand *a, const ls_operand *b,
                    const ls_operand *output, const tile *t, char *held) {
   if (!output->width) return;
-  const ls_line inputs[] = {ls_line_of(rows, a, t->row), ls_line_of(rows, b, t->row)};
-  const ls_line out = ls_line_of(rows, output, t->row);
+  const ls_cpu_row inputs[] = {ls_cpu_row_of(rows, a, t->row), ls_cpu_row_of(rows, b, t->row)};
+  const ls_cpu_row out = ls_cpu_row_of(rows, output, t->row);
   switch (output->width) {
     case 1: gather_as(1, inputs, out, *t, held); break;
     case 2: gather_as(2, inputs, out, *t, held); break;
@@ -122,21 +123,21 @@ static void gather(const ls_rows *rows, const ls_operand *a, const ls_operand *b
 static void write_indices(const ls_merge_problem *problem, tile t) {
   const int width = problem->indices_out.width;
   if (!width) return;
-  const ls_line out = ls_line_of(&problem->rows, &problem->indices_out, t.row);
+  const ls_cpu_row out = ls_cpu_row_of(&problem->rows, &problem->indices_out, t.row);
   const int64_t split = t.from.count[0];
   const int64_t origins[] = {t.from.first[0], problem->a_length + t.from.first[1] - split};
   for (int64_t i = 0; i < t.count; i++)
     /* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that the chains fill the order */
-    ls_put_index(ls_line_at(out, t.begin + i), width, origins[t.order[i] >= split] + t.order[i]);
+    ls_put_index(ls_element_at(out, t.begin + i), width, origins[t.order[i] >= split] + t.order[i]);
 }
 
-static void merge_tile(const ls_merge_problem *problem, const ls_line *keys, tile t) {
+static void merge_tile(const ls_merge_problem *problem, const ls_cpu_row *keys, tile t) {
   uint64_t codes[2 * TILE]; /* afterwards the room for values of 16 bytes */
   uint16_t order[TILE];
   const int64_t split = t.from.count[0];
   for (int side = 0; side < 2; side++) {
-    ls_encode_line(problem->format, problem->codec, keys[side], t.from.first[side],
-                   t.from.count[side], codes + side * split);
+    ls_encode_row(problem->format, problem->codec, keys[side], t.from.first[side],
+                  t.from.count[side], codes + side * split);
   }
   order_tile(codes, split, t.count, order);
   t.order = order;
@@ -147,7 +148,8 @@ static void merge_tile(const ls_merge_problem *problem, const ls_line *keys, til
 }
 
 /* Takes the first `items` of the merge off the front of `rest`. */
-static runs take(const ls_merge_problem *problem, const ls_line *keys, runs *rest, int64_t items) {
+static runs take(const ls_merge_problem *problem, const ls_cpu_row *keys, runs *rest,
+                 int64_t items) {
   const int64_t from_a = share_of_a(problem, keys, *rest, items);
   const runs taken = {{rest->first[0], rest->first[1]}, {from_a, items - from_a}};
   for (int side = 0; side < 2; side++) {
@@ -157,10 +159,11 @@ static runs take(const ls_merge_problem *problem, const ls_line *keys, runs *res
   return taken;
 }
 
-static void merge_span(const void *merge, int64_t row, int64_t begin, int64_t end) {
+static void merge_items(const void *merge, int64_t row, int64_t begin, int64_t end) {
   const ls_merge_problem *problem = merge;
   const ls_rows *rows = &problem->rows;
-  const ls_line keys[] = {ls_line_of(rows, &problem->a, row), ls_line_of(rows, &problem->b, row)};
+  const ls_cpu_row keys[] = {ls_cpu_row_of(rows, &problem->a, row),
+                             ls_cpu_row_of(rows, &problem->b, row)};
   runs rest = {{0, 0}, {problem->a_length, rows->length - problem->a_length}};
   take(problem, keys, &rest, begin);
   for (; begin < end; begin += TILE) {
@@ -172,5 +175,5 @@ static void merge_span(const void *merge, int64_t row, int64_t begin, int64_t en
 void ls_cpu_merge(const void *problem, const lanesort_options *options, void *workspace) {
   (void)workspace;
   const ls_rows *rows = &((const ls_merge_problem *)problem)->rows;
-  ls_run_spans(rows, WORKER_ITEMS, options, merge_span, problem);
+  ls_share_items(rows, WORKER_ITEMS, options, merge_items, problem);
 }

@@ -1,12 +1,13 @@
 /* Binary search without branches, for a group of queries in step, so that their loads overlap.
  *
- * The first steps read pivots: evenly spaced keys of the table, encoded once for a span of queries.
- * A small table is all pivots. The number of steps depends on lengths alone, so a table that is not
- * sorted cannot lead a search astray. */
+ * The first steps read pivots: evenly spaced keys of the table, encoded once for a thread's
+ * queries. A small table is all pivots. The number of steps depends on lengths alone, so a table
+ * that is not sorted cannot lead a search astray. */
 #include "cpu/search.h"
 
 #include "cpu/extents.h"
-#include "cpu/spans.h"
+#include "cpu/row_view.h"
+#include "cpu/threads/items.h"
 
 enum {
   GROUP = 64,
@@ -16,15 +17,15 @@ enum {
 
 typedef struct table {
   ls_codec codec;
-  ls_line keys, sorter;
+  ls_cpu_row keys, sorter;
   int64_t length;
   int sorter_width;
 } table;
 
 LS_INLINE uint64_t table_code(const table *t, int64_t place, int width, int is_float) {
   if (t->sorter_width)
-    place = ls_clamped_count(ls_line_at(t->sorter, place), t->sorter_width, t->length - 1);
-  return ls_code_at(&t->codec, ls_line_at(t->keys, place), width, is_float);
+    place = ls_clamped_count(ls_element_at(t->sorter, place), t->sorter_width, t->length - 1);
+  return ls_code_at(&t->codec, ls_element_at(t->keys, place), width, is_float);
 }
 
 /* Each query counts the codes under its bound. */
@@ -49,9 +50,9 @@ static void search_pivots(const uint64_t *pivots, int64_t length, group *restric
 LS_INLINE void search_keys_as(int width, int is_float, table t, int64_t length, group *restrict g) {
   for (; length; length -= half_of(length)) {
     const int64_t half = half_of(length);
-    const ls_line first = t.sorter_width ? t.sorter : t.keys;
+    const ls_cpu_row first = t.sorter_width ? t.sorter : t.keys;
     for (int64_t q = 0; q < g->count; q++)
-      __builtin_prefetch(ls_line_at(first, g->places[q] + half - 1));
+      __builtin_prefetch(ls_element_at(first, g->places[q] + half - 1));
     for (int64_t q = 0; q < g->count; q++) {
       const uint64_t code = table_code(&t, g->places[q] + half - 1, width, is_float);
       g->places[q] += half & -(int64_t)(code < g->bounds[q]);
@@ -70,38 +71,39 @@ static void search_keys(ls_key_format format, const table *t, int64_t length, gr
   }
 }
 
-static void search_span(const void *search, int64_t row, int64_t begin, int64_t end) {
+static void search_items(const void *search, int64_t row, int64_t begin, int64_t end) {
   const ls_search_problem *problem = search;
   const ls_rows *rows = &problem->rows;
-  const table t = {problem->codec, ls_line_of(rows, &problem->table, row),
-                   ls_line_of(rows, &problem->sorter, row), problem->table_length,
+  const table t = {problem->codec, ls_cpu_row_of(rows, &problem->table, row),
+                   ls_cpu_row_of(rows, &problem->sorter, row), problem->table_length,
                    problem->sorter.width};
-  const ls_line queries = ls_line_of(rows, &problem->queries, row);
-  const ls_line out = ls_line_of(rows, &problem->indices_out, row);
+  const ls_cpu_row queries = ls_cpu_row_of(rows, &problem->queries, row);
+  const ls_cpu_row out = ls_cpu_row_of(rows, &problem->indices_out, row);
   const uint64_t right = problem->right != 0;
   const int index_width = problem->indices_out.width;
 
-  /* A pivot is the last key of its stretch. More pivots than queries would not repay their cost. */
+  /* A pivot is the last key of its interval. More pivots than queries would not repay their cost.
+   */
   uint64_t pivots[MOST_PIVOTS];
-  const int64_t stretch = t.length ? (t.length - 1) / least(MOST_PIVOTS, end - begin) + 1 : 1;
-  const int64_t pivot_count = t.length / stretch;
+  const int64_t spacing = t.length ? (t.length - 1) / least(MOST_PIVOTS, end - begin) + 1 : 1;
+  const int64_t pivot_count = t.length / spacing;
   for (int64_t i = 0; i < pivot_count; i++)
-    pivots[i] = table_code(&t, (i + 1) * stretch - 1, problem->table.width, 1);
+    pivots[i] = table_code(&t, (i + 1) * spacing - 1, problem->table.width, 1);
 
   for (; begin < end; begin += GROUP) {
     group g;
     uint64_t codes[GROUP];
     g.count = least(GROUP, end - begin);
-    ls_encode_line(problem->format, t.codec, queries, begin, g.count, codes);
+    ls_encode_row(problem->format, t.codec, queries, begin, g.count, codes);
     for (int64_t q = 0; q < g.count; q++) g.bounds[q] = codes[q] + right;
     search_pivots(pivots, pivot_count, &g);
-    /* The last stretch may be short, and then starts early. */
+    /* The last interval may be short, and then starts early. */
     for (int64_t q = 0; q < g.count; q++)
-      g.places[q] = least(g.places[q] * stretch, t.length - (stretch - 1));
-    search_keys(problem->format, &t, stretch - 1, &g);
+      g.places[q] = least(g.places[q] * spacing, t.length - (spacing - 1));
+    search_keys(problem->format, &t, spacing - 1, &g);
     for (int64_t q = 0; q < g.count; q++) {
       const int past_every_code = g.bounds[q] < codes[q];
-      ls_put_index(ls_line_at(out, begin + q), index_width,
+      ls_put_index(ls_element_at(out, begin + q), index_width,
                    past_every_code ? t.length : g.places[q]);
     }
   }
@@ -110,5 +112,5 @@ static void search_span(const void *search, int64_t row, int64_t begin, int64_t 
 void ls_cpu_search(const void *problem, const lanesort_options *options, void *workspace) {
   (void)workspace;
   const ls_rows *rows = &((const ls_search_problem *)problem)->rows;
-  ls_run_spans(rows, WORKER_QUERIES, options, search_span, problem);
+  ls_share_items(rows, WORKER_QUERIES, options, search_items, problem);
 }

@@ -8,7 +8,7 @@
 enum { STRIP = 8 };
 
 typedef struct transfer {
-  ls_stage stage;
+  ls_staged_rows stage;
   const ls_operand *operand;
   char *dense;
   int outward;
@@ -17,7 +17,7 @@ typedef struct transfer {
 /* Rows at even distances. */
 typedef struct grid {
   char *data;
-  int64_t stride, step;
+  int64_t row_stride, stride;
 } grid;
 
 LS_INLINE void copy_strips(grid to, grid from, int64_t rows, int64_t length, int64_t strip,
@@ -25,25 +25,26 @@ LS_INLINE void copy_strips(grid to, grid from, int64_t rows, int64_t length, int
   for (int64_t begin = 0; begin < length; begin += strip) {
     const int64_t count = (int64_t)ls_min64(strip, length - begin);
     for (int64_t row = 0; row < rows; row++) {
-      char *target = to.data + row * to.stride + begin * to.step;
-      const char *source = from.data + row * from.stride + begin * from.step;
+      char *target = to.data + row * to.row_stride + begin * to.stride;
+      const char *source = from.data + row * from.row_stride + begin * from.stride;
       LS_UNROLL_4 for (int64_t i = 0; i < count; i++) {
-        memcpy(target + i * to.step, source + i * from.step, width);
+        memcpy(target + i * to.stride, source + i * from.stride, width);
       }
     }
   }
 }
 
 static void copy_grid(grid to, grid from, int64_t rows, int64_t length, int width) {
-  if (to.step == width && from.step == width) {
+  if (to.stride == width && from.stride == width) {
     for (int64_t row = 0; row < rows; row++) {
       /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no absent operand is staged */
-      memcpy(to.data + row * to.stride, from.data + row * from.stride, (size_t)(length * width));
+      memcpy(to.data + row * to.row_stride, from.data + row * from.row_stride,
+             (size_t)(length * width));
     }
     return;
   }
   const int interleaved =
-      llabs(to.stride) < llabs(to.step) || llabs(from.stride) < llabs(from.step);
+      llabs(to.row_stride) < llabs(to.stride) || llabs(from.row_stride) < llabs(from.stride);
   const int64_t strip = interleaved && rows > 1 ? STRIP : length;
   switch (width) {
     case 1: copy_strips(to, from, rows, length, strip, 1); break;
@@ -54,16 +55,16 @@ static void copy_grid(grid to, grid from, int64_t rows, int64_t length, int widt
   }
 }
 
-void ls_copy_row(char *to, int64_t to_step, const char *from, int64_t from_step, int64_t length,
+void ls_copy_row(char *to, int64_t to_stride, const char *from, int64_t from_stride, int64_t length,
                  int width) {
-  copy_grid((grid){to, 0, to_step}, (grid){(char *)from, 0, from_step}, 1, length, width);
+  copy_grid((grid){to, 0, to_stride}, (grid){(char *)from, 0, from_stride}, 1, length, width);
 }
 
 /* Rows are evenly spaced only until the fastest of the other axes wraps. */
 static void copy_slice(void *context, int64_t slice, int worker) {
   (void)worker;
   const transfer *t = context;
-  const ls_stage *stage = &t->stage;
+  const ls_staged_rows *stage = &t->stage;
   const ls_operand *operand = t->operand;
   const ls_rows *rows = stage->rows;
   const int width = operand->width;
@@ -80,12 +81,12 @@ static void copy_slice(void *context, int64_t slice, int worker) {
   }
 }
 
-void ls_stage_in(ls_stage stage, const ls_operand *from, char *dense) {
+void ls_stage_in(ls_staged_rows stage, const ls_operand *from, char *dense) {
   transfer t = {stage, from, dense, 0};
   ls_run_tasks(stage.team, stage.team.threads, copy_slice, &t);
 }
 
-void ls_stage_out(ls_stage stage, char *dense, const ls_operand *to) {
+void ls_stage_out(ls_staged_rows stage, char *dense, const ls_operand *to) {
   transfer t = {stage, to, dense, 1};
   ls_run_tasks(stage.team, stage.team.threads, copy_slice, &t);
 }

@@ -1,7 +1,5 @@
 /* Top-k and kth in batches and in teams, on a row too long for 32 bits, and on inputs that could
  * take far longer than they need. */
-#include "backends/cpu_select.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,10 +7,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "backends/cpu.h"
 #include "select/suite.h"
 
 /* A team forms for a long row, and needs a longer one where k is small. */
-void select_shares_rows_among_any_number_of_threads(void) {
+void cpu_threads_of_any_number_select(void) {
   static const lanesort_type kinds[] = {LANESORT_F32, LANESORT_I64, LANESORT_F16, LANESORT_BOOL};
   static const int64_t shapes[][3] = {{1, 800000, 40},     {1, 540000, 30000}, {1, 270000, 90000},
                                       {1, 200000, 150000}, {3, 140000, 20000}, {3000, 100, 5}};
@@ -32,7 +31,7 @@ void select_shares_rows_among_any_number_of_threads(void) {
 }
 
 /* A segment of over 524,288 keys does not fit a thread's own memory. */
-void select_shares_segments_of_very_different_lengths(void) {
+void cpu_threads_select_from_segments_of_very_different_lengths(void) {
   for (int variant = 0; variant < 4; variant++) {
     const int64_t longest = variant / 2 ? 530000 : 400000;
     const ragged_case ragged = {OFFSETS, .bands = {{1, longest, longest}, {60, 0, 6000}}};
@@ -45,7 +44,7 @@ void select_shares_segments_of_very_different_lengths(void) {
 
 /* The keys rise, but for one in a thousand. So the second thread finds too few small ones to
  * partition by vectors. */
-void select_shares_a_row_with_few_candidates_in_one_slice(void) {
+void cpu_threads_select_with_few_candidates_in_one_slice(void) {
   enum { LENGTH = 140000 };
   select_case c = kth_case(LANESORT_I32, 1, LENGTH, LENGTH / 8);
   c.descending = 0;
@@ -126,8 +125,9 @@ static double thread_seconds(void) {
 }
 
 /* Short rows are sorted whole. Keys that their leading bits cannot tell apart make a sort turn to
- * wider words, which a selection must not have to learn anew in each batch. */
-void select_keeps_pace_with_the_sort_on_near_ties(void) {
+ * wider words, which a selection must not have to learn anew in each batch. This test compares
+ * times, so it runs only on request. */
+void timing_select_keeps_pace_with_the_sort_on_near_ties(void) {
   enum { ROWS = 2048, LENGTH = 64, KEYS = ROWS * LENGTH, TRIES = 7 };
   const int64_t shape[] = {ROWS, LENGTH};
   int32_t *data = host_allocate(KEYS, sizeof *data);

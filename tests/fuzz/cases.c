@@ -60,7 +60,7 @@ static sort_case choose_sort(choices *from, int64_t most, int may_be_ragged) {
   c.algorithm = (lanesort_algorithm)(choose(from, 5) % 4 % 3);
   c.threads = (int32_t)choose(from, 6);
   c.card = (test_card)(1 + choose(from, CARDS - 1));
-  c.keys = (distribution)choose(from, DISTRIBUTIONS);
+  c.keys = (distribution)choose(from, ALL_DISTRIBUTIONS);
   c.input_layout = choose_layout(from, LAYOUTS);
   c.output_layout = choose_layout(from, BROADCAST);
   c.outputs = (int)choose(from, 3) * KEYS_OUT;

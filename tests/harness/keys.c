@@ -1,11 +1,13 @@
 /* The distributions of keys.h. They work on bits, so that one definition serves every type. */
 #include "harness/keys.h"
 
+#include "harness/oracle.h"
 #include "harness/types.h"
 
-const char *const distribution_names[DISTRIBUTIONS] = {
-    "any keys",      "random bits",  "numbers", "few values", "all equal", "specials",
-    "some specials", "narrow range", "outlier", "near ties",  "rising",    "falling"};
+const char *const distribution_names[ALL_DISTRIBUTIONS] = {
+    "any keys",      "random bits",  "numbers",   "few values",   "all equal", "specials",
+    "some specials", "narrow range", "outlier",   "near ties",    "rising",    "falling",
+    "presorted",     "clusters",     "sentinels", "powers of two"};
 
 static uint64_t low_bits(random_bits *random, int count) {
   return count ? random_word(random) >> (64 - count) : 0;
@@ -67,13 +69,40 @@ static uint64_t draw(lanesort_type type, const row_plan *plan, random_bits *rand
       return earlier[random_below(random, i)] ^ low_bits(random, 3);
     case RISING: return (uint64_t)i * plan->step;
     case FALLING: return sign_bit(type) - 1 - (uint64_t)i * plan->step;
+    case CLUSTERS:
+      if (i == 0 || !random_below(random, 2 + plan->outlier_at % (1 << 2 * plan->rarity_bits)))
+        return random_word(random);
+      return earlier[random_below(random, i)] ^ low_bits(random, plan->range_bits);
+    case SENTINELS:
+      if (low_bits(random, plan->rarity_bits))
+        return base + (low_bits(random, plan->cluster_bits) << plan->range_bits % 4);
+      return plan->favourites[1 + random_below(random, plan->favourite_count > 4 ? 2 : 1)];
+    case POWERS_OF_TWO: return (uint64_t)1 << random_below(random, 8L * types[type].width);
     default: return random_word(random);
+  }
+}
+
+/* Each run takes all that is left of the row, nearly all, or any part. The last keys may stay as
+ * drawn. */
+static void sort_runs(lanesort_type type, random_bits *random, uint64_t *keys, int64_t length) {
+  for (int runs = 1 + (int)random_below(random, 3); runs && length; runs--) {
+    const ordering rule = {type, (int)low_bits(random, 1), LANESORT_NAN_LARGEST,
+                           (int)low_bits(random, 1)};
+    const int64_t run = length - (low_bits(random, 2) ? random_size(random, length) - 1 : 0);
+    oracle_arrange(rule, keys, run);
+    keys += run;
+    length -= run;
   }
 }
 
 void make_keys(lanesort_type type, distribution kind, random_bits *random, uint64_t *keys,
                int64_t length) {
   if (!length) return;
+  if (kind == PRESORTED) {
+    make_keys(type, ANY_KEYS, random, keys, length);
+    sort_runs(type, random, keys, length);
+    return;
+  }
   const row_plan plan = plan_row(type, kind, random, length);
   const uint64_t mask = types[type].kind == BOOLEAN ? 1 : all_bits(type);
   for (int64_t i = 0; i < length; i++) keys[i] = draw(type, &plan, random, keys, i) & mask;

@@ -19,10 +19,17 @@ typedef enum distribution {
   NEAR_TIES, /* random, but some keys differ from another only in their last bits */
   RISING,
   FALLING,
-  DISTRIBUTIONS
+  DISTRIBUTIONS,
+
+  /* ANY_KEYS never draws these, which aim at the CPU's methods. */
+  PRESORTED = DISTRIBUTIONS, /* another of them in a few sorted runs, of either direction */
+  CLUSTERS,                  /* the leading bits tell groups apart, of any size */
+  SENTINELS,                 /* a narrow range, and one far value at either end or at both */
+  POWERS_OF_TWO,             /* halving the range of values splits off few keys */
+  ALL_DISTRIBUTIONS
 } distribution;
 
-extern const char *const distribution_names[DISTRIBUTIONS];
+extern const char *const distribution_names[ALL_DISTRIBUTIONS];
 
 /* Writes the bits of each key to the low end of a word. */
 void make_keys(lanesort_type type, distribution kind, random_bits *random, uint64_t *keys,

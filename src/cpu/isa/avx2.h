@@ -1,6 +1,6 @@
 /* The vector vocabulary of portable.h, in AVX2. */
-#ifndef LS_CPU_AVX2_H
-#define LS_CPU_AVX2_H
+#ifndef LS_CPU_ISA_AVX2_H
+#define LS_CPU_ISA_AVX2_H
 
 #include <immintrin.h>
 

@@ -1,6 +1,6 @@
 /* The vector vocabulary of portable.h, in AVX-512. */
-#ifndef LS_CPU_AVX512_H
-#define LS_CPU_AVX512_H
+#ifndef LS_CPU_ISA_AVX512_H
+#define LS_CPU_ISA_AVX512_H
 
 #ifdef LS_SIMDE /* a test build, for CPUs that lack these instructions */
 #define SIMDE_ENABLE_NATIVE_ALIASES

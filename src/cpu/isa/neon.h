@@ -1,6 +1,6 @@
 /* The vector vocabulary of portable.h, in little-endian AArch64 NEON. */
-#ifndef LS_CPU_NEON_H
-#define LS_CPU_NEON_H
+#ifndef LS_CPU_ISA_NEON_H
+#define LS_CPU_ISA_NEON_H
 
 #include <arm_neon.h>
 

@@ -1,7 +1,7 @@
 /* The vector vocabulary, with one lane. This file is also its definition: each of the others gives
  * the same names to one instruction set. Besides these, a `vec` takes the operators ^ and |. */
-#ifndef LS_CPU_PORTABLE_H
-#define LS_CPU_PORTABLE_H
+#ifndef LS_CPU_ISA_PORTABLE_H
+#define LS_CPU_ISA_PORTABLE_H
 
 #include "cpu/isa/word.h"
 

@@ -1,10 +1,10 @@
 /* The word of the file being compiled, whose width is WORD_BITS. */
-#ifndef LS_CPU_WORD_H
-#define LS_CPU_WORD_H
+#ifndef LS_CPU_ISA_WORD_H
+#define LS_CPU_ISA_WORD_H
 
 #include <stddef.h>
 
-#include "cpu/path.h"
+#include "cpu/dispatch.h"
 
 /* Given a count, clang unrolls that many times before inlining shows how often a loop runs. */
 #if defined(__clang__) && !defined(LS_EMULATOR)

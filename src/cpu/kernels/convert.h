@@ -1,8 +1,8 @@
 /* Turns dense keys into words and back. These are plain loops for the compiler to vectorize. Each
  * is instantiated for every key width and for both directions, which removes the codec's multiply.
  */
-#ifndef LS_CPU_CONVERT_H
-#define LS_CPU_CONVERT_H
+#ifndef LS_CPU_KERNELS_CONVERT_H
+#define LS_CPU_KERNELS_CONVERT_H
 
 #include <string.h>
 
@@ -63,7 +63,7 @@ LS_INLINE uword prefix_of(const ls_codec *codec, ls_packing packing, const char 
   return (uword)((code - ls_upper((uint64_t)packing.least)) << packing.shift) << (WORD_BITS - 32);
 }
 
-typedef enum job { ENCODE, DECODE, SURVEY, PACK } job;
+typedef enum job { ENCODE, DECODE, FIND_BOUNDS, PACK } job;
 
 /* The arguments and results of any of the jobs. */
 typedef struct conversion {
@@ -71,7 +71,7 @@ typedef struct conversion {
   char *to;
   int64_t count;
   ls_packing packing;
-  ls_survey survey;
+  ls_code_bounds bounds;
 } conversion;
 
 LS_INLINE void encode_loop(conversion c, const ls_codec *codec, int width) {
@@ -91,7 +91,7 @@ LS_INLINE void decode_loop(conversion c, const ls_codec *codec, int width) {
   }
 }
 
-LS_INLINE ls_survey survey_loop(conversion c, const ls_codec *codec, int width) {
+LS_INLINE ls_code_bounds bounds_loop(conversion c, const ls_codec *codec, int width) {
   word least = WORD_MAX, greatest = WORD_MIN, any = 0, all = -1;
   for (int64_t i = 0; i < c.count; i++) {
     const word code = word_of(codec, c.from, width, i);
@@ -101,8 +101,8 @@ LS_INLINE ls_survey survey_loop(conversion c, const ls_codec *codec, int width) 
     all &= code;
   }
   const int up = 64 - WORD_BITS;
-  return (ls_survey){(int64_t)((uint64_t)least << up), (int64_t)((uint64_t)greatest << up),
-                     (uint64_t)any << up, (uint64_t)all << up};
+  return (ls_code_bounds){(int64_t)((uint64_t)least << up), (int64_t)((uint64_t)greatest << up),
+                          (uint64_t)any << up, (uint64_t)all << up};
 }
 
 LS_INLINE void pack_loop(conversion c, const ls_codec *codec, int width) {
@@ -117,7 +117,7 @@ LS_INLINE void pack_loop(conversion c, const ls_codec *codec, int width) {
 LS_INLINE void run_loop(job what, conversion *c, ls_codec codec, int width) {
   if (what == ENCODE) encode_loop(*c, &codec, width);
   if (what == DECODE) decode_loop(*c, &codec, width);
-  if (what == SURVEY) c->survey = survey_loop(*c, &codec, width);
+  if (what == FIND_BOUNDS) c->bounds = bounds_loop(*c, &codec, width);
   if (what == PACK) pack_loop(*c, &codec, width);
 }
 
@@ -164,10 +164,10 @@ static void decode(const ls_codec *codec, const void *words, int64_t count, void
   convert(DECODE, &c, codec, width);
 }
 
-static ls_survey survey(ls_keys keys, int64_t count) {
+static ls_code_bounds find_bounds(ls_keys keys, int64_t count) {
   conversion c = {.from = keys.data, .count = count};
-  convert(SURVEY, &c, keys.codec, keys.width);
-  return c.survey;
+  convert(FIND_BOUNDS, &c, keys.codec, keys.width);
+  return c.bounds;
 }
 
 /* Keeps the words' positions. */

@@ -1,6 +1,6 @@
 /* Makes the outputs from sorted words: their positions, and the elements at those positions. */
-#ifndef LS_CPU_GATHER_H
-#define LS_CPU_GATHER_H
+#ifndef LS_CPU_KERNELS_GATHER_H
+#define LS_CPU_KERNELS_GATHER_H
 
 #include "cpu/kernels/convert.h"
 

@@ -1,7 +1,7 @@
 /* Sorts short rows a row a lane: transposes LANES of them, runs one network on whole vectors, and
  * transposes back. */
-#ifndef LS_CPU_LANES_H
-#define LS_CPU_LANES_H
+#ifndef LS_CPU_KERNELS_LANES_H
+#define LS_CPU_KERNELS_LANES_H
 
 #include "cpu/kernels/network.h"
 
@@ -10,11 +10,11 @@ static int suits_lanes(ls_shape shape) {
   return shape.length <= MAX_COLUMN && 2 * shape.rows >= LANES;
 }
 
-LS_INLINE void transpose(const word *from, int64_t from_step, word *to, int64_t to_step) {
+LS_INLINE void transpose(const word *from, int64_t from_stride, word *to, int64_t to_stride) {
   vec v[LANES];
-  LS_UNROLL for (int i = 0; i < LANES; i++) v[i] = vec_load(from + i * from_step);
+  LS_UNROLL for (int i = 0; i < LANES; i++) v[i] = vec_load(from + i * from_stride);
   LS_UNROLL for (int bit = 0; bit < LANE_BITS; bit++) transpose_bit(v, LANES, bit);
-  LS_UNROLL for (int i = 0; i < LANES; i++) vec_store(to + i * to_step, v[i]);
+  LS_UNROLL for (int i = 0; i < LANES; i++) vec_store(to + i * to_stride, v[i]);
 }
 
 /* Rows are padded with the greatest word to 2^depth. More than half of that is theirs. */

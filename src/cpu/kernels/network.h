@@ -4,8 +4,8 @@
  * vectors. Batcher's odd-even network sorts each lane, bitonic merges join the lanes, and a
  * transposition puts the result in memory order. A run that must descend is complemented instead.
  * The only shuffle is vec_exchange. */
-#ifndef LS_CPU_NETWORK_H
-#define LS_CPU_NETWORK_H
+#ifndef LS_CPU_KERNELS_NETWORK_H
+#define LS_CPU_KERNELS_NETWORK_H
 
 #include <string.h>
 

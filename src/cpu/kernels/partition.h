@@ -2,8 +2,8 @@
  *
  * A block at each end is set aside to make room. Each vector is then written to both ends, which
  * keep only their own lanes of it, and the next block is read from the end with less room. */
-#ifndef LS_CPU_PARTITION_H
-#define LS_CPU_PARTITION_H
+#ifndef LS_CPU_KERNELS_PARTITION_H
+#define LS_CPU_KERNELS_PARTITION_H
 
 #include "cpu/kernels/network.h"
 
@@ -61,8 +61,8 @@ static int64_t partition(word *words, int64_t count, word bound) {
       ahead = -AHEAD_BYTES;
     }
     if (count >= LEAST_PREFETCHED && end - next > AHEAD_BYTES / (int)sizeof(word)) {
-      LS_UNROLL for (int i = 0; i < BLOCK_VECTORS * (int)sizeof(vec); i += LS_LINE_BYTES)
-          ls_prefetch(block, ahead + i);
+      LS_UNROLL for (int i = 0; i < BLOCK_VECTORS * (int)sizeof(vec); i += LS_CACHE_LINE_BYTES)
+          ls_cpu_prefetch(block, ahead + i);
     }
     vec v[BLOCK_VECTORS];
     LS_UNROLL for (int64_t i = 0; i < BLOCK_VECTORS; i++) v[i] = vec_load(block + i * LANES);

@@ -4,8 +4,8 @@
  * keys. After a lopsided split the pivot is the middle of the range's true bounds. So every other
  * split takes a fixed share off the count or halves the bounds, and a word takes part in
  * O(log n + WORD_BITS) of them whatever the input. */
-#ifndef LS_CPU_QUICKSORT_H
-#define LS_CPU_QUICKSORT_H
+#ifndef LS_CPU_KERNELS_QUICKSORT_H
+#define LS_CPU_KERNELS_QUICKSORT_H
 
 #include "cpu/kernels/network.h"
 #include "cpu/kernels/partition.h"
@@ -23,19 +23,19 @@ typedef struct range {
   int bisect; /* whether it is the larger side of a lopsided split */
 } range;
 
-LS_INLINE vec median_of_three(const word *words, int64_t step) {
-  vec a = vec_load(words), b = vec_load(words + step);
+LS_INLINE vec median_of_three(const word *words, int64_t stride) {
+  vec a = vec_load(words), b = vec_load(words + stride);
   order(&a, &b);
-  return vec_max(a, vec_min(b, vec_load(words + 2 * step)));
+  return vec_max(a, vec_min(b, vec_load(words + 2 * stride)));
 }
 
 /* A quartile of the medians of three that evenly spaced vectors give. */
 LS_INLINE word sample_quartile(const range *r, int64_t vectors, int quartile) {
   _Alignas(vec) word sample[8 * LANES];
-  const int64_t step = (r->count - LANES) / (3 * vectors);
+  const int64_t stride = (r->count - LANES) / (3 * vectors);
   for (int64_t i = 0; i < vectors; i++) {
-    const word *first = r->words + step / 2 + i * step;
-    vec_store(sample + i * LANES, median_of_three(first, vectors * step));
+    const word *first = r->words + stride / 2 + i * stride;
+    vec_store(sample + i * LANES, median_of_three(first, vectors * stride));
   }
   sort_window(sample, vectors * LANES);
   return sample[(vectors * LANES - 1) * quartile / 4];

@@ -4,8 +4,8 @@
  * one is sorted again only if its keys are out of order: a short one by insertion, a long one by
  * packing it anew, with its prefixes spent on the bits that were left out. Each such round uses up
  * a whole prefix of the code's 64 bits, which bounds their number. */
-#ifndef LS_CPU_REPAIR_H
-#define LS_CPU_REPAIR_H
+#ifndef LS_CPU_KERNELS_REPAIR_H
+#define LS_CPU_KERNELS_REPAIR_H
 
 #include "cpu/kernels/convert.h"
 #include "cpu/kernels/gather.h"
@@ -30,14 +30,15 @@ static int64_t gather_some(ls_keys keys, const word *run, int64_t count, int pos
   return shape.length;
 }
 
-static ls_survey resurvey(ls_keys keys, const void *words, int64_t count, int position_bits) {
+static ls_code_bounds find_run_bounds(ls_keys keys, const void *words, int64_t count,
+                                      int position_bits) {
   const word *run = words;
   uint64_t gathered[GATHERED_KEYS];
   const ls_keys some = {(char *)gathered, keys.width, keys.codec};
-  ls_survey whole = ls_empty_survey();
+  ls_code_bounds whole = ls_empty_bounds();
   for (int64_t done = 0, step; done < count; done += step) {
     step = gather_some(keys, run + done, count - done, position_bits, gathered);
-    whole = ls_join_surveys(whole, ls_kernels_for(keys.width)->survey(some, step));
+    whole = ls_join_bounds(whole, ls_kernels_for(keys.width)->find_bounds(some, step));
   }
   return whole;
 }
@@ -88,7 +89,7 @@ static word *sort_run(ls_keys keys, const word *first, word *pair, const word *l
     insertion_sort(keys, run, count, mask);
     return end;
   }
-  const ls_survey found = resurvey(keys, run, count, position_bits);
+  const ls_code_bounds found = find_run_bounds(keys, run, count, position_bits);
   const ls_packing packing = ls_choose_packing(found, WORD_BITS, position_bits);
   repack(keys, count, packing, run);
   sort_words(run, count);

@@ -1,7 +1,7 @@
 /* Sorts segments of mixed lengths. Those that fit a column wait until there are LANES of one size,
  * a power of two, and are then padded to it and sorted a segment a lane. */
-#ifndef LS_CPU_SEGMENTS_H
-#define LS_CPU_SEGMENTS_H
+#ifndef LS_CPU_KERNELS_SEGMENTS_H
+#define LS_CPU_KERNELS_SEGMENTS_H
 
 #include "cpu/kernels/lanes.h"
 #include "cpu/kernels/quicksort.h"

@@ -6,7 +6,7 @@
 #include "cpu/kernels/quicksort.h"
 #include "cpu/kernels/repair.h"
 #include "cpu/kernels/segments.h"
-#include "cpu/kernels/sieve.h"
+#include "cpu/kernels/select.h"
 
 static void sort_rows(void *words, ls_shape shape) {
   if (suits_lanes(shape)) {
@@ -28,9 +28,9 @@ const ls_kernels KERNELS = {
     .prepare = vec_prepare,
     .encode = encode,
     .decode = decode,
-    .survey = survey,
+    .find_bounds = find_bounds,
     .pack = pack,
-    .resurvey = resurvey,
+    .find_run_bounds = find_run_bounds,
     .repack = repack,
     .repair = repair,
     .unpack = unpack,
@@ -38,5 +38,5 @@ const ls_kernels KERNELS = {
     .sort = sort_rows,
     .sort_segments = sort_segments,
     .partition = partition_any,
-    .sieve = &sieve_kernels,
+    .select = &select_kernels,
 };

@@ -1,0 +1,13 @@
+/* Counting sorts of 8- and 16-bit keys. `counts` has room for a table for each thread. */
+#ifndef LS_CPU_SORT_COUNTING_H
+#define LS_CPU_SORT_COUNTING_H
+
+#include "cpu/sort/phase.h"
+
+/* Writes the sorted keys, maybe in place. */
+void ls_count_keys(const ls_sorter *sorter, int64_t *counts, char *sorted);
+
+/* Makes the words the positions of the sorted keys. */
+void ls_count_positions(const ls_sorter *sorter, int64_t *counts);
+
+#endif
