@@ -24,7 +24,7 @@ TIDY = xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
 export PYTHONPATH = $(abspath $(BUILD))/python
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: demo test test-torch test-jax test-sanitizers lint format bench wheel clean configure
+.PHONY: demo test test-torch test-jax test-sanitizers lint format bench figures wheel clean configure
 
 demo:
 	@scripts/need gcc cmake
@@ -68,9 +68,15 @@ format: $(VENV)/has-lint
 	@clang-format -i $(C_FILES)
 	$(BIN)/ruff format .
 
-bench: configure $(VENV)/has-torch
+bench: $(VENV)/has-torch $(VENV)/has-jax
+	@scripts/need libips4o-dev
+	@$(MAKE) configure
 	$(call MAKE_IN,$(BUILD)) lanesort_python peers
-	LANESORT_PEERS=$(abspath $(BUILD))/bench/libpeers.so $(BIN)/python bench/run.py $(ARGS)
+	$(BIN)/python bench/run.py --peers $(BUILD)/bench \
+	  --revision "$$(git describe --always --dirty 2>/dev/null)" $(ARGS)
+
+figures:
+	$(PYTHON) bench/publish.py
 
 # The wheel is built from the sdist, and then tagged with the oldest C library that it runs on.
 wheel: $(VENV)/has-release

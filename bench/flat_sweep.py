@@ -26,3 +26,5 @@ def workloads() -> Iterator[Workload]:
         drawn = "normal" if data == "uniform" and dtype.startswith("f") else data
         name = f"flat-sweep-{exponent}-{dtype}-{drawn}"
         yield Workload(name, "flat-sweep", (2**exponent,), dtype, "keys", drawn)
+        if exponent < _EXPONENTS[-1]:  # the largest would not fit on a card with its indices
+            yield Workload(f"{name}-idx", "flat-sweep", (2**exponent,), dtype, "keys+i64", drawn)

@@ -1,10 +1,12 @@
 """Measures one workload: picks its contenders, checks each one's output, then times them."""
 
-import ctypes
 import functools
 import platform
 import re
-from dataclasses import dataclass, replace
+import sys
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,9 @@ import numpy as np
 import torch
 
 import lanesort
-from contender import Contender
+from contender import Contender, Entries
+from jobs import whole
+from jobs.distributed import time_ranks
 from jobs.merge import MergeJob
 from jobs.ragged import CountedJob, SegmentsJob, SegmentsTopKJob
 from jobs.ranks import KeepTopJob, QuantileJob
@@ -20,153 +24,204 @@ from jobs.search import SearchJob
 from jobs.select import SelectJob
 from jobs.sort import SortJob
 from jobs.tables import GroupJob, OrderByJob, UniqueJob
-from peers import cub
-from peers.vqsort import VQSort
-from results import Result
-from timers import time_on_cpu, time_on_gpu
+from peers import cpu, gpu
+from peers.library import Libraries
+from results import OURS, OVERRIDE, UNSORTED
+from timers import Timing, time_by_wall, time_on_cpu, time_on_gpu
+from worker import Reporter, Settings
 from workload import CORES, Workload
 
-Job = (
-    SortJob
-    | SelectJob
-    | SearchJob
-    | SegmentsTopKJob
-    | KeepTopJob
-    | QuantileJob
-    | UniqueJob
-    | GroupJob
-    | OrderByJob
-)
-_NEWER_CALLS = {
-    "keep_k": "keep_top",
-    "keep_p": "keep_top",
-    "quantile": "quantile",
-    "unique": "unique_all",
-    "group": "group",
-    "order_by": "order_by",
+# By `op`: its job, and the call that the imported lanesort, which may be an older one, must have.
+_JOBS: dict[str, tuple[Callable[[Workload, str], Any], str]] = {
+    "sort": (SortJob, "sort"),
+    "segmented": (SegmentsJob, "sort"),
+    "merge": (MergeJob, "merge"),
+    "search": (SearchJob, "searchsorted"),
+    "topk": (SelectJob, "top_k"),
+    "kth": (SelectJob, "kth"),
+    "keep_k": (KeepTopJob, "keep_top"),
+    "keep_p": (KeepTopJob, "keep_top"),
+    "quantile": (QuantileJob, "quantile"),
+    "unique": (UniqueJob, "unique_all"),
+    "group": (GroupJob, "group"),
+    "order_by": (OrderByJob, "order_by"),
+    **{op: (job, "sort") for op, job in whole.JOBS.items()},
 }
+_AGAINST_PYTORCH_ALONE = ("sweep", "topk-sweep")
+_LONGEST_KTHVALUE = 2**20  # torch.kthvalue gives a row to one block, and takes ages beyond this
 
 
-def is_offered(workload: Workload) -> bool:
-    """Whether the lanesort that is imported, which may be an older one, has the workload's call."""
-    return hasattr(lanesort, _NEWER_CALLS.get(workload.op, "sort"))
-
-
-@dataclass(frozen=True)
-class Settings:
-    runs: int | None  # None leaves it to the clock
-    algorithm: str
-    peers: bool
-    cub_peers: ctypes.CDLL | None
-    vqsort: VQSort | None
-
-
-def has_cub_peers(workload: Workload) -> bool:
-    is_sort = workload.op in ("sort", "segmented", "merge")
-    return is_sort and not workload.on_cpu and workload.group not in ("sweep", "counted")
-
-
-def make_job(workload: Workload, device: str) -> Job:
+def make_job(workload: Workload, device: str) -> Any:
     if workload.group == "counted":
         return CountedJob(workload, device)
-    match workload.op:
-        case "sort":
-            return SortJob(workload, device)
-        case "segmented":
-            return SegmentsJob(workload, device)
-        case "merge":
-            return MergeJob(workload, device)
-        case "search":
-            return SearchJob(workload, device)
-        case "keep_k" | "keep_p":
-            return KeepTopJob(workload, device)
-        case "quantile":
-            return QuantileJob(workload, device)
-        case "unique":
-            return UniqueJob(workload, device)
-        case "group":
-            return GroupJob(workload, device)
-        case "order_by":
-            return OrderByJob(workload, device)
-    return (SegmentsTopKJob if workload.segments else SelectJob)(workload, device)
+    if workload.op == "topk" and workload.segments:
+        return SegmentsTopKJob(workload, device)
+    return _JOBS[workload.op][0](workload, device)
 
 
-def _job(workload: Workload) -> Job:
-    return make_job(workload, "cpu" if workload.on_cpu else "cuda")
+def _one(
+    make: Callable[..., Contender], *arguments: Any, **options: Any
+) -> Callable[[], list[Contender]]:
+    return lambda: [make(*arguments, **options)]
 
 
-def _own_contenders(workload: Workload) -> list[Contender]:
-    """lanesort on the workload, and on each of its baselines."""
-    cases = {"lanesort": workload, **workload.baselines()}
-    job = functools.cache(_job)  # cases that differ only in their threads share their keys
-    jobs: list[Any] = [job(replace(case, threads=1)) for case in cases.values()]
-    return [
-        each.ours(name, threads=case.threads)
-        for each, (name, case) in zip(jobs, cases.items(), strict=True)
-    ]
+def own_entries(workload: Workload, job_of: Callable[[Workload], Any], algorithm: str) -> Entries:
+    """lanesort on the workload, and in the other ways that it is timed."""
+    job = job_of(workload)
+    if baselines := workload.baselines():
+        cases = {OURS: workload, **baselines}
+        return {name: _one(job_of(case).ours, threads=case.threads) for name, case in cases.items()}
+    if isinstance(job, whole.WholeJob):
+        return {OURS: job.ours, OVERRIDE: _one(job.overridden)}
+    if workload.on_cpu:
+        return {OURS: _one(job.ours_allocating)}
+    if workload.op in ("sort", "segmented"):
+        return {OURS: _one(job.ours, algorithm=algorithm)}
+    return {OURS: _one(job.ours)} | (
+        {UNSORTED: _one(job.ours_unsorted)} if workload.op == "topk" else {}
+    )
 
 
-def _gpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
-    job = _job(workload)
-    if not isinstance(job, SortJob):
-        assert not isinstance(job, SegmentsTopKJob)
-        return [job.ours(), job.pytorch()] if settings.peers else [job.ours()]
-    contenders = [job.ours() if workload.op == "merge" else job.ours(algorithm=settings.algorithm)]
-    if settings.peers and not workload.segments and workload.group != "flat-sweep":
-        contenders.append(job.pytorch())
-        if workload.op == "sort":
-            contenders.append(job.pytorch(stable=False))
-    if settings.cub_peers and has_cub_peers(workload):
-        contenders += cub.contenders(settings.cub_peers, job)
-    return contenders
+def _frameworks_on_gpu(workload: Workload, job: Any) -> Entries:
+    if workload.op == "segmented" or workload.group == "flat-sweep":
+        return {}
+    entries: Entries = {"PyTorch": _one(job.pytorch)}
+    if workload.op == "sort":
+        entries["PyTorch unstable"] = _one(job.pytorch, stable=False)
+        if workload.is_strided:
+            entries["JAX"] = _one(job.jax)
+    elif workload.op == "topk":
+        entries["PyTorch unsorted"] = _one(job.pytorch_unsorted)
+    elif workload.op == "kth":
+        entries["PyTorch sort"] = _one(job.pytorch_by_sort)
+        if workload.shape[workload.axis] > _LONGEST_KTHVALUE:
+            del entries["PyTorch"]
+    return entries
 
 
-def _cpu_contenders(workload: Workload, settings: Settings) -> list[Contender]:
-    job = _job(workload)
-    assert isinstance(job, SortJob | SelectJob)
-    ours = job.ours_allocating()
-    if not settings.peers:
-        return [ours]
-    if isinstance(job, SortJob) and workload.group == "cpu-sort":  # PyTorch cannot sort keys alone
-        return [ours, job.numpy(), *([settings.vqsort.contender(job)] if settings.vqsort else [])]
-    if workload.group.endswith("-half"):  # NumPy has no bf16
-        return [ours, job.pytorch()]
-    return [ours, job.numpy(), job.pytorch()]
+def _peers_on_cpu(workload: Workload, job: Any, libraries: Libraries) -> Entries:
+    if workload.group == "cpu-threads" and workload.shape[0] == 1:
+        return {"IPS4o": partial(cpu.ips4o, libraries, job, workload.threads)}
+    if workload.group == "cpu-threads":
+        return {"NumPy on as many threads": partial(cpu.numpy_threads, job, workload.threads)}
+    if workload.group == "cpu-sort":  # PyTorch cannot sort keys alone
+        return {"NumPy": _one(job.numpy), "VQSort": partial(cpu.vqsort, libraries, job)}
+    if workload.dtype == "bf16":  # which NumPy lacks
+        return {"PyTorch": _one(job.pytorch)}
+    return {"NumPy": _one(job.numpy), "PyTorch": _one(job.pytorch)}
 
 
-def _contenders(workload: Workload, settings: Settings) -> list[Contender]:
-    if workload.baselines():
-        return _own_contenders(workload)
-    return (_cpu_contenders if workload.on_cpu else _gpu_contenders)(workload, settings)
+def peer_entries(workload: Workload, job: Any, libraries: Libraries) -> Entries:
+    if workload.baselines() and workload.group != "cpu-threads":
+        return {}
+    if workload.on_cpu:
+        return _peers_on_cpu(workload, job, libraries)
+    others = {} if workload.group in _AGAINST_PYTORCH_ALONE else gpu.entries(libraries, job)
+    return _frameworks_on_gpu(workload, job) | others
 
 
 @functools.cache
 def _cpu() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     name = model[1] if model else platform.machine()
-    simd = np.show_config("dicts")["SIMD Extensions"]
-    return (
-        f"{name} ({lanesort.device_name('cpu')}, {CORES} cores), "
-        f"NumPy {np.__version__} ({(simd.get('found') or ['baseline'])[-1]}), "
-        f"PyTorch {torch.__version__} ({torch.backends.cpu.get_cpu_capability()})"
-    )
+    return f"{name} ({lanesort.device_name('cpu')}, {CORES} cores)"
 
 
-def machine(workload: Workload, settings: Settings) -> str:
-    """The processor, and the peers' versions and instruction sets."""
-    if not workload.on_cpu:
-        return f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}"
-    if settings.vqsort and workload.group == "cpu-sort":
-        return f"{_cpu()}, {settings.vqsort.description}"
-    return _cpu()
+def _versions(workload: Workload) -> set[str]:
+    versions = {f"PyTorch {torch.__version__}"}
+    if workload.on_cpu:
+        simd = np.show_config("dicts")["SIMD Extensions"].get("found") or ["baseline"]
+        versions.add(f"NumPy {np.__version__} ({simd[-1]})")
+    elif jax := sys.modules.get("jax"):
+        versions.add(f"JAX {jax.__version__}")
+    return versions
 
 
-def measure(workload: Workload, settings: Settings) -> Result:
-    if workload.on_cpu:  # in cpu-threads PyTorch is no peer, and only checks
-        torch.set_num_threads(CORES if workload.group == "cpu-threads" else 1)
-    contenders = _contenders(workload, settings)
-    clock = time_on_cpu if workload.on_cpu else time_on_gpu
-    timings = dict(zip((c.name for c in contenders), clock(contenders, settings.runs), strict=True))
-    wrong = [name for name, timing in timings.items() if not timing.right]
-    times = {name: timing.median_us for name, timing in timings.items()}
-    return Result(workload, machine(workload, settings), times.pop("lanesort"), times, wrong)
+def _report(reporter: Reporter, name: str, timings: Sequence[Timing]) -> None:
+    if not all(timing.right for timing in timings):
+        reporter.failed(name, "wrong output")
+    else:
+        reporter.timed(name, min((timing.median_us for timing in timings), default=None))
+
+
+def _time_in_turn(entries: Entries, runs: int | None, reporter: Reporter) -> None:
+    """A contender is done with before the next is made. That bounds the memory, and an error that
+    the GPU reports late is still laid to the right one."""
+    for name, make in entries.items():
+        reporter.starting(name)
+        _report(reporter, name, [time_on_gpu([contender], runs)[0] for contender in make()])
+
+
+def _time_together(
+    entries: Entries,
+    clock: Callable[[Sequence[Contender], int | None], list[Timing]],
+    runs: int | None,
+    reporter: Reporter,
+) -> None:
+    """Runs are interleaved, since the host's speed drifts."""
+
+    def announced(name: str, contender: Contender) -> Contender:
+        def reset() -> None:
+            reporter.starting(name)
+            contender.reset()
+
+        return replace(contender, reset=reset)
+
+    named = []
+    for name, make in entries.items():
+        reporter.starting(name)
+        named += [(name, announced(name, contender)) for contender in make()]
+    timings = clock([contender for _, contender in named], runs)
+    for name in entries:
+        _report(
+            reporter,
+            name,
+            [t for (owner, _), t in zip(named, timings, strict=True) if owner == name],
+        )
+
+
+def measure(
+    workload: Workload, settings: Settings, done: Collection[str], reporter: Reporter
+) -> None:
+    """Reports on every contender but those that are `done`."""
+    call = _JOBS[workload.op][1]
+    if not workload.on_cpu and not torch.cuda.is_available():
+        raise RuntimeError("PyTorch finds no GPU; try the group `cpu`")
+    if not hasattr(lanesort, call):
+        return reporter.left_out(f"this lanesort has no {call}")
+    torch.set_num_threads(1 if workload.on_one_core else CORES)
+    machine = _cpu() if workload.on_cpu else torch.cuda.get_device_name()
+    reporter.ran_on(machine, lanesort.__version__, set())
+
+    @functools.cache
+    def job_on_one_thread(case: Workload) -> Any:
+        return make_job(case, "cpu" if case.on_cpu else "cuda")
+
+    def job_of(case: Workload) -> Any:
+        """Cases that differ only in their threads share their keys."""
+        return job_on_one_thread(replace(case, threads=1))
+
+    libraries = Libraries(settings.peers_folder)
+    entries = own_entries(workload, job_of, settings.algorithm)
+    if settings.with_peers:
+        entries |= peer_entries(workload, job_of(workload), libraries)
+    entries = {name: make for name, make in entries.items() if name not in done}
+    if workload.group == "distributed" and OURS in entries:
+        del entries[OURS]
+        reporter.starting(OURS)
+        _report(reporter, OURS, [time_ranks(job_of(workload), workload, settings.runs)])
+    try:
+        if workload.on_cpu or workload.group == "jobs":
+            clock = time_on_cpu if workload.on_cpu else time_by_wall
+            _time_together(entries, clock, settings.runs, reporter)
+        else:
+            _time_in_turn(entries, settings.runs, reporter)
+    finally:
+        versions = _versions(workload) | libraries.versions if settings.with_peers else set()
+        reporter.ran_on(machine, lanesort.__version__, versions)
+
+
+def check_device() -> None:
+    """Raises if an earlier error has left the GPU unusable to this process."""
+    if torch.cuda.is_initialized():
+        torch.cuda.synchronize()

@@ -18,6 +18,7 @@ from contender import Contender
 
 _GPU_RUNS, _GPU_BUDGET_US = 5, 30_000
 _CPU_RUNS, _CPU_BUDGET_US = 3, 400_000
+_WALL_RUNS, _WALL_BUDGET_US, _WALL_CALLS = 25, 40_000, 8
 _FLUSH_BYTES = 256 << 20
 _SPIN_CYCLES = 2_000_000  # about a millisecond
 
@@ -43,6 +44,8 @@ def time_on_gpu(contenders: Sequence[Contender], runs: int | None) -> list[Timin
         contender.reset()
         flush.sum()
         torch.cuda._sleep(_SPIN_CYCLES)
+        if contender.own_stream:
+            torch.cuda.synchronize()
         start.record()
         contender.run()
         end.record()
@@ -74,6 +77,35 @@ def time_on_cpu(contenders: Sequence[Contender], runs: int | None) -> list[Timin
 
     timings = [first(each) for each in contenders]
     _repeat(lambda each: timed(each)[0], contenders, timings, runs or _CPU_RUNS, budget_us)
+    return timings
+
+
+def time_by_wall(contenders: Sequence[Contender], runs: int | None) -> list[Timing]:
+    """As a program sees it: the mean of a few calls in a row, with one wait for the GPU after them.
+    The host's time counts, and caches are warm."""
+
+    def wait() -> None:
+        if torch.cuda.is_initialized():
+            torch.cuda.synchronize()
+
+    def once(contender: Contender) -> float:
+        contender.reset()
+        with contender.scope():
+            wait()
+            start = time.perf_counter()
+            for _ in range(_WALL_CALLS):
+                contender.run()
+            wait()
+            return 1e6 * (time.perf_counter() - start) / _WALL_CALLS
+
+    def first(contender: Contender) -> Timing:
+        contender.reset()
+        with contender.scope():
+            result = contender.run()
+        return Timing(contender.is_right(result), [])
+
+    timings = [first(each) for each in contenders]
+    _repeat(once, contenders, timings, runs or _WALL_RUNS, math.inf if runs else _WALL_BUDGET_US)
     return timings
 
 

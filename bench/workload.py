@@ -21,12 +21,12 @@ class Workload:
     group: str
     shape: tuple[int, ...]
     dtype: str
-    output: str  # keys, i64 (indices alone), keys+i64, or keys+u32 (values)
+    output: str  # keys, i64 (indices alone), keys+i64, or with values keys+u32 or keys+c128
     data: str  # a distribution of data.py
-    op: str = "sort"  # or segmented, topk, kth, merge or search
+    op: str = "sort"  # which job: see measure.py
     axis: int = -1
     k: str = ""
-    threads: int = 1
+    threads: int = 1  # or, for `distributed`, ranks
     floor_us: float | None = None
     target_us: float | None = None
     released_us: float | None = None  # lanesort's time at its last release
@@ -43,15 +43,36 @@ class Workload:
         return math.prod(self.shape)
 
     @property
+    def is_strided(self) -> bool:
+        return self.axis not in (-1, len(self.shape) - 1)
+
+    @property
     def on_cpu(self) -> bool:
-        return self.group.startswith("cpu")
+        return self.group.startswith("cpu") or self.group == "distributed"
+
+    @property
+    def on_one_core(self) -> bool:
+        return self.on_cpu and self.group not in ("cpu-threads", "distributed")
+
+    def without_expectations(self) -> "Workload":
+        """What is measured, and nothing of what it was expected to take."""
+        return replace(
+            self,
+            target_us=None,
+            target_ratio=None,
+            released_us=None,
+            listed_peer_us=None,
+            listed_peer="",
+        )
 
     def baselines(self) -> dict[str, "Workload"]:
-        """Where lanesort is compared with itself and not with peers, the inputs to compare with."""
+        """The other inputs or settings on which lanesort is timed, to compare it with itself."""
         if self.group.endswith(("-hard", "-patterns")):
             return {"random keys": replace(self, data="normal")}
         if self.group == "cpu-threads":
-            return {f"{n} threads": replace(self, threads=n) for n in sorted({2, max(2, CORES)})}
+            return {"one thread": replace(self, threads=1)}
+        if self.group == "distributed":
+            return {"one thread": replace(self, threads=1), "as many threads": self}
         if self.segments and self.op == "topk":
             length = POWER_LAW_MEAN if self.segments == "powerlaw" else int(self.segments)
             return {"dense rows": replace(self, shape=(self.count // length, length), segments="")}

@@ -1,7 +1,7 @@
 """The workloads, and how a command line selects them.
 
-The GPU's are in workloads.csv, beside an H100's floor, target and best known peer for each, in
-microseconds. The other groups are generated, here and in the modules that this one imports.
+The GPU's are in workloads.csv, beside an H100's floor, best known peer, released time and target
+for each, in microseconds. The other groups are generated, here and in the modules imported below.
 """
 
 import csv
@@ -15,7 +15,7 @@ from pathlib import Path
 import flat_sweep
 import merge_workloads
 import ragged_workloads
-from workload import Workload, floor_us
+from workload import CORES, Workload, floor_us
 
 SWEEP_KEYS = 2**23
 TOP_K_SWEEP_KEYS = 2**27  # the most at any one point
@@ -40,7 +40,7 @@ def _listed() -> Iterator[Workload]:
                 target_us=float(row["target_us"]),
                 released_us=float(row["now_us"]) if row["now_us"] else None,
                 listed_peer_us=float(row["best_peer_us"]),
-                listed_peer=row["best_peer"],
+                listed_peer=row["best_peer"].replace(";", ","),
             )
 
 
@@ -129,10 +129,31 @@ def _cpu_patterns(quick: bool) -> Iterator[Workload]:
 
 
 def _cpu_threads(quick: bool) -> Iterator[Workload]:
-    shapes = {"rows": (1024 if quick else 8192, 4096), "flat": (1, 2**22 if quick else 2**27)}
+    shapes = {"rows": (1024 if quick else 8192, 4096), "flat": (1, 2**20 if quick else 2**26)}
     for job, output in _CPU_JOBS.items():
         for kind, shape in shapes.items():
-            yield Workload(f"cpu-{job}-{kind}", "cpu-threads", shape, "f32", output, "normal")
+            name = f"cpu-{job}-{kind}"
+            yield Workload(name, "cpu-threads", shape, "f32", output, "normal", threads=CORES)
+
+
+def _distributed(quick: bool) -> Iterator[Workload]:
+    """The whole is the same on any number of ranks."""
+    sort = Workload("", "distributed", (2**16 if quick else 2**24,), "f32", "keys+i64", "normal")
+    top_k = replace(sort, op="topk", shape=(4 if quick else 256, 128_256), k="50")
+    for workload, ranks in itertools.product((sort, top_k), (1, 2, 4, 8)):
+        yield replace(workload, id=f"distributed-{workload.op}-{ranks}", threads=ranks)
+
+
+def _whole_jobs() -> Iterator[Workload]:
+    for op, shapes, k, data in (
+        ("sampler-top-k", [(1, 128_256), (64, 128_256)], 50, "logits"),
+        ("sampler-top-p", [(1, 128_256), (64, 128_256)], 0.9, "logits"),
+        ("routing", [(128, 256), (16_384, 256)], 8, "uniform"),
+        ("neighbours", [(1024, 2**20)], 100, "normal"),
+        ("coo-to-csr", [(2**24,)], "", "normal"),
+    ):
+        for shape in shapes:
+            yield Workload(f"{op}-{shape[0]}", "jobs", shape, "f32", "", data, op, k=str(k))
 
 
 def _cpu_top_k(quick: bool) -> Iterator[Workload]:
@@ -148,23 +169,24 @@ def everything(quick: bool = False) -> list[Workload]:
     cpu = [*_cpu_rows(quick), *_cpu_patterns(quick), *_cpu_threads(quick), *_cpu_top_k(quick)]
     top_k = [*_top_k_sweep(), *_hard("topk-hard", 2**26), *_lengths("topk-lengths", 2**27)]
     sorts = [*_sweep(), *flat_sweep.workloads(), *ragged_workloads.workloads()]
-    gpu = [*_listed(), *sorts, *top_k, *merge_workloads.workloads()]
-    return [*gpu, *sorted(cpu, key=lambda workload: workload.group)]
+    gpu = [*_listed(), *sorts, *top_k, *merge_workloads.workloads(), *_whole_jobs()]
+    return [*gpu, *sorted(cpu, key=lambda workload: workload.group), *_distributed(quick)]
 
 
-def matches(name: str, workload: Workload) -> bool:
+def _matches(name: str, workload: Workload) -> bool:
     """`name` is an id or a group, maybe with wildcards; `cpu`; or `gpu`, all of workloads.csv."""
     if name == "cpu":
-        return workload.on_cpu
+        return workload.group.startswith("cpu")
     if name == "gpu":
         return workload.listed_peer_us is not None
     return fnmatchcase(workload.id, name) or fnmatchcase(workload.group, name)
 
 
 def select(names: Sequence[str], quick: bool = False) -> list[Workload]:
+    """In the order of the names."""
     known = everything(quick)
     for name in names:
-        if not any(matches(name, workload) for workload in known):
+        if not any(_matches(name, workload) for workload in known):
             groups = ", ".join(dict.fromkeys(workload.group for workload in known))
             raise ValueError(f"no workload or group is called {name}; the groups: {groups}")
-    return [workload for workload in known if any(matches(name, workload) for name in names)]
+    return list(dict.fromkeys(each for name in names for each in known if _matches(name, each)))

@@ -25,18 +25,16 @@ class MergeJob(SortJob):
         parts = whole.split_with_sizes(self._lengths, -1)
         return [part.clone(memory_format=torch.contiguous_format) for part in parts]
 
-    def ours(self, name: str = "lanesort", **options: Any) -> Contender:
+    def ours(self, **options: Any) -> Contender:
         (a, b), keys_out = self.split(self.keys), self.output(self.keys.dtype)
         if self.workload.output == "keys":
             return Contender(
-                name,
                 lambda: lanesort.merge(a, b, out=keys_out, **options),
                 lambda _: self.is_right(keys_out, None),
             )
         a_values, b_values = self.split(self.positions())
         out = keys_out, self.output(torch.int32)
         return Contender(
-            name,
             lambda: lanesort.merge_by_key(a, a_values, b, b_values, out=out, **options),
             lambda _: self.is_right(*out),
         )

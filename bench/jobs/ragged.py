@@ -32,8 +32,8 @@ class SegmentsJob(SortJob):
         keys_right = keys is None or same_bits(keys, self.keys[self._order])
         return keys_right and (indices is None or torch.equal(indices.long(), self._order))
 
-    def ours(self, name: str = "lanesort", **options: Any) -> Contender:
-        return super().ours(name, offsets=self.offsets, **options)
+    def ours(self, **options: Any) -> Contender:
+        return super().ours(offsets=self.offsets, **options)
 
 
 class SegmentsTopKJob:
@@ -46,11 +46,10 @@ class SegmentsTopKJob:
         self._indices = order[places.masked_fill(is_padding, 0)].masked_fill(is_padding, -1)
         self._values = self._keys[self._indices].masked_fill(is_padding, -torch.inf)
 
-    def ours(self, name: str = "lanesort", **options: Any) -> Contender:
+    def ours(self, **options: Any) -> Contender:
         answer = self._values, self._indices
         out: Any = tuple(junk(x.shape, x.dtype, x.device) for x in answer)
         return Contender(
-            name,
             lambda: lanesort.top_k(self._keys, self._k, offsets=self._offsets, out=out, **options),
             lambda result: all(map(same_bits, result, answer)),
         )
@@ -64,7 +63,7 @@ class CountedJob(SortJob):
         self._capacity = workload.count
         super().__init__(replace(workload, shape=(workload.window or workload.count,)), device)
 
-    def ours(self, name: str = "lanesort", **options: Any) -> Contender:
+    def ours(self, **options: Any) -> Contender:
         count, device = len(self.keys), self.keys.device
         has_values = self.workload.output == "keys+u32"
         inputs = [self.keys, self.positions()] if has_values else [self.keys]
@@ -83,4 +82,4 @@ class CountedJob(SortJob):
                 return False
             return self.is_right(buffers[0][:count], buffers[1][:count] if has_values else None)
 
-        return Contender(name, lambda: call(*buffers, **options), is_right, reset)
+        return Contender(lambda: call(*buffers, **options), is_right, reset)

@@ -56,11 +56,10 @@ class KeepTopJob:
         unchanged = same_bits(out, self.logits.masked_fill(~kept, -torch.inf))
         return unchanged and self.keeps_right(kept, exact)
 
-    def ours(self, name: str = "lanesort") -> Contender:
+    def ours(self) -> Contender:
         keep_top = vars(lanesort)["keep_top"]
         out = junk(self.logits.shape, self.logits.dtype, self.logits.device)
         return Contender(
-            name,
             lambda: keep_top(self.logits, k=self.k, p=self.p, out=out),
             lambda _: self.is_right(out, exact=True),
         )
@@ -80,7 +79,7 @@ class KeepTopJob:
 
     def pytorch(self) -> Contender:
         run = self._by_sort if self.k is None else self._by_top_k
-        return Contender("PyTorch", run, self.is_right)
+        return Contender(run, self.is_right)
 
 
 class QuantileJob:
@@ -100,10 +99,10 @@ class QuantileJob:
         fits = result.shape == self._answer.shape
         return fits and torch.allclose(result.double(), self._answer, rtol=error, atol=error)
 
-    def ours(self, name: str = "lanesort") -> Contender:
+    def ours(self) -> Contender:
         quantile = vars(lanesort)["quantile"]
         q, method = (0.5, "lower") if len(self._q) == 1 else (self._q, "linear")
-        return Contender(name, lambda: quantile(self._keys, q, method=method), self._is_right)
+        return Contender(lambda: quantile(self._keys, q, method=method), self._is_right)
 
     def pytorch(self) -> Contender:
         keys, q = self._keys, torch.tensor(self._q, device=self._keys.device)
@@ -111,4 +110,4 @@ class QuantileJob:
         def run() -> Any:
             return keys.median(-1).values if len(q) == 1 else keys.quantile(q, -1)
 
-        return Contender("PyTorch", run, self._is_right)
+        return Contender(run, self._is_right)

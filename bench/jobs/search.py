@@ -29,16 +29,15 @@ class SearchJob:
         precedes = (indices == length) | (indices < length) & (self._queries <= at)
         return bool((follows & precedes).all())
 
-    def _contender(self, name: str, search: Any, **options: Any) -> Contender:
+    def _contender(self, search: Any, **options: Any) -> Contender:
         out = junk(self._queries.shape, torch.int64, self._queries.device)
         return Contender(
-            name,
             lambda: search(self._table, self._queries, sorter=self._sorter, out=out, **options),
             self._is_right,
         )
 
-    def ours(self, name: str = "lanesort", **options: Any) -> Contender:
-        return self._contender(name, lanesort.searchsorted, **options)
+    def ours(self, **options: Any) -> Contender:
+        return self._contender(lanesort.searchsorted, **options)
 
     def pytorch(self) -> Contender:
-        return self._contender("PyTorch", torch.searchsorted)
+        return self._contender(torch.searchsorted)

@@ -4,6 +4,7 @@ The answer is cut from PyTorch's stable sort, and lanesort must match it bit for
 no order among ties, so their indices need only point at the right keys.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,6 @@ from data import make_keys
 from workload import Workload
 
 _SORT_KEYS = 2**27  # the answer is sorted in pieces of about this size, to bound its memory
-_KTHVALUE_LENGTH = 2**20  # torch.kthvalue gives a row to one block, so beyond this a sort is faster
 
 
 class SelectJob:
@@ -39,7 +39,7 @@ class SelectJob:
     def _keys_at(self, indices: Tensor) -> Tensor:
         return self.keys.gather(1, indices.reshape(len(self.keys), -1)).view(indices.shape)
 
-    def _is_exact(self, result: Any) -> bool:
+    def is_exact(self, result: Any) -> bool:
         values, indices = result
         return same_bits(values, self._values) and torch.equal(indices, self._indices)
 
@@ -47,28 +47,52 @@ class SelectJob:
         values, indices = result
         return same_bits(values, self._values) and same_bits(self._keys_at(indices), values)
 
-    def _lanesort(self, name: str, **options: Any) -> Contender:
+    def is_right_unsorted(self, indices: Tensor) -> bool:
+        """Whether `indices` are those of the top k, in any order and with any ties."""
+        rising = indices.long().sort().values
+        if rising.min() < 0 or rising.max() >= self.keys.shape[1] or (rising.diff() == 0).any():
+            return False
+        return same_bits(self._keys_at(rising).sort(descending=True).values, self._values)
+
+    def _lanesort(self, **options: Any) -> Contender:
         select: Any = lanesort.top_k if self._is_top_k else lanesort.kth
         keys, window = self.keys, self.workload.window
         if window is not None:
             options["lengths"] = torch.full(keys.shape[:1], window, device=keys.device).int()
-        return Contender(name, lambda: select(keys, self._k, **options), self._is_exact)
+        return Contender(lambda: select(keys, self._k, **options), self.is_exact)
 
-    def ours(self, name: str = "lanesort", **options: Any) -> Contender:
+    def ours(self, **options: Any) -> Contender:
         out = tuple(junk(x.shape, x.dtype, x.device) for x in (self._values, self._indices))
-        return self._lanesort(name, out=out, **options)
+        return self._lanesort(out=out, **options)
 
     def ours_allocating(self) -> Contender:
         """On one CPU thread and into new arrays, as the peers are."""
-        return self._lanesort("lanesort", threads=1)
+        return self._lanesort(threads=1)
+
+    def ours_unsorted(self) -> Contender:
+        def is_right(result: Any) -> bool:
+            values, indices = result
+            same_items = torch.equal(indices.sort().values, self._indices.sort().values)
+            return same_items and same_bits(self._keys_at(indices), values)
+
+        return replace(self.ours(sorted=False), is_right=is_right)
 
     def pytorch(self) -> Contender:
         keys, k, is_right = self.keys, self._k, self._is_right_but_for_ties
         if self._is_top_k:
-            return Contender("PyTorch", lambda: torch.topk(keys, k), is_right)
-        if keys.is_cuda and keys.shape[1] > _KTHVALUE_LENGTH:
-            return Contender("PyTorch sort", lambda: [x[:, k] for x in keys.sort()], is_right)
-        return Contender("PyTorch", lambda: torch.kthvalue(keys, k + 1), is_right)
+            return Contender(lambda: torch.topk(keys, k), is_right)
+        return Contender(lambda: torch.kthvalue(keys, k + 1), is_right)
+
+    def pytorch_unsorted(self) -> Contender:
+        return Contender(
+            lambda: torch.topk(self.keys, self._k, sorted=False),
+            lambda result: self.is_right_unsorted(result.indices),
+        )
+
+    def pytorch_by_sort(self) -> Contender:
+        """For kth."""
+        keys, k = self.keys, self._k
+        return Contender(lambda: [x[:, k] for x in keys.sort()], self._is_right_but_for_ties)
 
     def numpy(self) -> Contender:
         """`argpartition`, which has the easier job: it gives indices alone, unsorted."""
@@ -80,4 +104,4 @@ class SelectJob:
             values = found.sort(descending=True).values if self._is_top_k else found[:, 0]
             return same_bits(values, self._values)
 
-        return Contender("NumPy", lambda: np.argpartition(keys, pivot), is_right)
+        return Contender(lambda: np.argpartition(keys, pivot), is_right)

@@ -35,15 +35,13 @@ class UniqueJob:
         answers = self._values, firsts, self._inverse, self._counts
         return _all_equal(found, answers) and not counts[distinct:].any()
 
-    def ours(self, name: str = "lanesort") -> Contender:
+    def ours(self) -> Contender:
         unique_all, size = vars(lanesort)["unique_all"], 1 << len(self._values).bit_length()
-        return Contender(name, lambda: unique_all(self._keys, size=size), self._is_right)
+        return Contender(lambda: unique_all(self._keys, size=size), self._is_right)
 
     def pytorch(self) -> Contender:
         """It gives no first occurrences, and waits for the count."""
-        return Contender(
-            "PyTorch", self._by_pytorch, lambda out: torch.equal(out[0][out[1]], self._keys)
-        )
+        return Contender(self._by_pytorch, lambda out: torch.equal(out[0][out[1]], self._keys))
 
 
 class GroupJob:
@@ -56,9 +54,9 @@ class GroupJob:
     def _is_right(self, result: Sequence[Tensor]) -> bool:
         return _all_equal(result, self._answer)
 
-    def ours(self, name: str = "lanesort") -> Contender:
+    def ours(self) -> Contender:
         group = vars(lanesort)["group"]
-        return Contender(name, lambda: group(self.ids, self.count), self._is_right)
+        return Contender(lambda: group(self.ids, self.count), self._is_right)
 
     def pytorch(self) -> Contender:
         places = torch.arange(len(self.ids), device=self.ids.device)
@@ -69,7 +67,7 @@ class GroupJob:
             inverse = torch.empty_like(order).scatter_(0, order, places)
             return order, torch.searchsorted(ranked, bounds), inverse
 
-        return Contender("PyTorch", run, self._is_right)
+        return Contender(run, self._is_right)
 
 
 class OrderByJob:
@@ -90,11 +88,9 @@ class OrderByJob:
             rises = (left > right if descending else left < right) | (left == right) & rises
         return order.shape == self._columns[0].shape and bool(rises.all() and order.min() >= 0)
 
-    def ours(self, name: str = "lanesort") -> Contender:
+    def ours(self) -> Contender:
         order_by, descending = vars(lanesort)["order_by"], list(self._DESCENDING)
-        return Contender(
-            name, lambda: order_by(*self._columns, descending=descending), self._is_right
-        )
+        return Contender(lambda: order_by(*self._columns, descending=descending), self._is_right)
 
     def pytorch(self) -> Contender:
         def run() -> Tensor:
@@ -104,4 +100,4 @@ class OrderByJob:
                 order = order[by_column.argsort(stable=True, descending=self._DESCENDING[i])]
             return order
 
-        return Contender("PyTorch", run, self._is_right)
+        return Contender(run, self._is_right)

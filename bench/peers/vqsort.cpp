@@ -1,4 +1,4 @@
-// Highway's VQSort on contiguous rows, for vqsort.py.
+// Highway's VQSort on contiguous rows, for cpu.py.
 #include <hwy/contrib/sort/vqsort.h>
 #include <hwy/per_target.h>
 #include <hwy/targets.h>
@@ -38,7 +38,7 @@ PEER void vqsort_i64(const int64_t *keys, int64_t *out, int64_t rows, int64_t le
 PEER void vqsort_limit_to_avx2() { hwy::DisableTargets(HWY_AVX2 - 1); }
 
 // The version, and the instruction set in use.
-PEER const char *vqsort_description() {
+PEER const char *peer_version() {
   static std::string text;
   text = "Highway " + std::to_string(HWY_MAJOR) + "." + std::to_string(HWY_MINOR) + " (" +
          hwy::TargetName(hwy::DispatchedTarget()) + ")";

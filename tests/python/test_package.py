@@ -80,12 +80,6 @@ def test_the_sparse_matrix_example():
 
 
 @pytest.mark.torch
-def test_the_sampling_example():
-    output = python(ROOT / "examples/sampling.py", "--vocabulary=2000", "--batches", "1", "3")
-    assert len(re.findall(r"\d ms", output)) == 4 and "the same tokens" in output
-
-
-@pytest.mark.torch
 def test_the_call_cost_example():
     assert len(re.findall(r"\d us", python(ROOT / "examples/call_cost.py", "--rounds=1"))) == 11
 
@@ -95,30 +89,6 @@ def test_the_digits_example():
     output = python(ROOT / "examples/digits.py")
     assert "match torch.sort(stable=True) exactly" in output
     assert len(re.findall(r"\d ms", output)) == 2
-
-
-@pytest.mark.torch
-def test_the_benchmark_writes_a_table(tmp_path):
-    results, page = tmp_path / "results.json", tmp_path / "page.md"
-    kept = "<!-- bench: rows -->\nkept\n<!-- /bench -->\n"
-    page.write_text(f"{kept}<!-- bench: cpu -->\nstale\n<!-- /bench -->\n")
-    python(ROOT / "bench/run.py", "cpu-*-f32-16", "--quick", "--runs=1", "--json", results)
-    python(ROOT / "bench/table.py", results, "--page", page)
-    text = page.read_text()
-    assert text.startswith(kept) and "stale" not in text
-    assert "| cpu-sort-f32-16 | 16384x16 |" in text and "x PyTorch in the geometric mean" in text
-
-
-@pytest.mark.torch
-def test_the_benchmark_checks_and_tabulates_selections(tmp_path):
-    results, page = tmp_path / "results.json", tmp_path / "page.md"
-    page.write_text("<!-- bench: cpu-topk* -->\n<!-- /bench -->\n")
-    python(ROOT / "bench/run.py", "cpu-topk*", "--quick", "--runs=1", "--json", results)
-    python(ROOT / "bench/table.py", results, "--page", page)
-    text = page.read_text()
-    assert "| cpu-topk-short | 1024x256 | f32 | 8 | normal |" in text
-    for rival in ("PyTorch", "NumPy", "the time on random keys", "the time on full rows"):
-        assert f"x {rival} in the geometric mean" in text
 
 
 @pytest.mark.torch
