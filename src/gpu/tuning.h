@@ -26,8 +26,7 @@ typedef struct ls_tuning {
   uint32_t partition_min_blocks_per_sm; /* From this, a kernel finds the partitions ahead. */
 
   /* The sample sort. */
-  uint32_t
-      sample_max_keys_per_sm; /* It is used up to this, times the merge passes that it spares. */
+  uint32_t sample_max_keys_per_sm; /* Its limit is this, times the merge passes that it spares. */
   uint32_t sample_min_run_keys;
   uint32_t sample_max_run_keys;
   uint32_t sample_min_bucket_keys;
@@ -68,7 +67,7 @@ typedef struct ls_tuning {
   uint32_t select_threads_per_sm;  /* Past this, each thread takes more candidates. */
   uint32_t select_crowded_threads; /* The largest block that then filters them. */
   uint32_t rank_always_k; /* A block always sorts this many results by comparing all pairs. */
-  uint32_t rank_max_k;    /* It never sorts more than this so. */
+  uint32_t rank_max_k;    /* Past this many, it leaves them to the stable sort. */
   uint32_t rank_max_pairs_per_sm;      /* Between those, it does if the pairs are at most this. */
   uint32_t select_max_segments_per_sm; /* More segments are sorted instead, if they are short. */
   uint32_t select_short_segment_keys;  /* Short means a mean length under k plus this. */
@@ -97,7 +96,7 @@ typedef struct ls_gpu_limits {
   uint32_t architecture;       /* The compute capability: 90 for sm_90. */
   uint32_t shared_bytes_per_sm;
   uint32_t l2_bytes;
-  ls_tuning tuning; /* The driver sets this to ls_tuning_for the rest. */
+  ls_tuning tuning; /* The driver sets this by ls_tuning_for. */
 } ls_gpu_limits;
 
 /* The card's own row, or one derived from its limits. */

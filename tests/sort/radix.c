@@ -89,7 +89,7 @@ static void radix_sorts_keys_that_call_for_each_plan(void) {
 }
 
 /* Rows of 16-bit keys are tallied from 2^18 keys. */
-static void radix_tallies_narrow_keys_alone(void) {
+static void radix_counts_narrow_keys_alone(void) {
   for (int type = 0; type < KEY_TYPES; type++) {
     const int width = (int)types[key_types[type]].width;
     for (int i = 0; width <= 2 && i < 2 * backend.effort; i++) {
@@ -154,7 +154,7 @@ static void radix_needs_little_more_workspace_than_one_copy(void) {
 }
 
 const test sort_radix[] = {QUICK_TEST(radix_sorts_keys_that_call_for_each_plan),
-                           TEST(radix_tallies_narrow_keys_alone),
+                           TEST(radix_counts_narrow_keys_alone),
                            QUICK_TEST(radix_reaches_every_kernel),
                            QUICK_TEST(radix_sorts_very_long_rows),
                            TEST(radix_needs_little_more_workspace_than_one_copy),

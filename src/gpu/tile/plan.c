@@ -151,7 +151,7 @@ lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_leng
   return ls_launch_blocks(gpu, launch, params.row_groups * per_row, &params, &params.first_block);
 }
 
-/* ---- Listed segments ---- */
+/* ---- Binned segments ---- */
 
 static ls_kernel binned_kernel(const ls_sort_problem *problem) {
   if (!is_packed(problem)) return LS_KERNEL_segmented_keys_32x32;
