@@ -217,7 +217,7 @@ def measure(
         else:
             _time_in_turn(entries, settings.runs, reporter)
     finally:
-        versions = _versions(workload) | libraries.versions if settings.with_peers else set()
+        versions = _versions(workload) | libraries.versions() if settings.with_peers else set()
         reporter.ran_on(machine, lanesort.__version__, versions)
 
 

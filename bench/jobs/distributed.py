@@ -46,7 +46,7 @@ def _rank(rank: int, workload: Workload, runs: int, folder: Path) -> None:
 def time_ranks(job: SortJob | SelectJob, workload: Workload, runs: int | None) -> Timing:
     """`job` checks what the ranks made of its keys."""
     ranks = workload.threads
-    multiprocessing.set_forkserver_preload([__name__])  # so that PyTorch is imported once
+    multiprocessing.set_forkserver_preload(["lanesort.distributed"])  # PyTorch is imported once
     with tempfile.TemporaryDirectory() as name:
         arguments = workload, runs or _RUNS, Path(name)
         start_processes(_rank, arguments, ranks, start_method="forkserver")

@@ -45,11 +45,15 @@ class Job(ctypes.Structure):
 
 
 class Libraries:
-    """Those in one folder. `versions` names each that has been loaded."""
+    """Those in one folder."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()
-        self.versions: set[str] = set()
+        self._loaded: list[ctypes.CDLL] = []
+
+    def versions(self) -> set[str]:
+        """Of each that has been loaded."""
+        return {library.peer_version().decode() for library in self._loaded}
 
     def load(self, name: str) -> ctypes.CDLL:
         path = self._folder / f"lib{name}.so"
@@ -57,7 +61,7 @@ class Libraries:
             raise FileNotFoundError(f"{path.name} was not built")
         library = ctypes.CDLL(str(path))
         library.peer_version.restype = ctypes.c_char_p
-        self.versions.add(library.peer_version().decode())
+        self._loaded.append(library)
         return library
 
     def contenders(

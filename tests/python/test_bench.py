@@ -12,6 +12,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import numpy as np
@@ -249,6 +250,29 @@ def test_every_contender_on_the_listed_workloads_is_given_a_job_that_checks(benc
             ran.add(name)
     never_run = {workload.listed_peer for workload in bench.workloads.select(["gpu"])} - ran
     assert never_run == {"JAX", "SplitSort", "bb_segsort", "libcusort"}
+
+
+@pytest.mark.parametrize(
+    ("name", "timed"),
+    [
+        ("topk-router", ["lanesort", "sorted=False", "PyTorch unsorted"]),
+        ("routing-128", ["lanesort", "override"]),
+    ],
+)
+def test_a_gpu_workload_times_what_is_right_and_not_yet_done(
+    bench, monkeypatch, torch, name, timed
+):
+    measure, make_job, reporter = bench.measure, bench.measure.make_job, Mock()
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "a card")
+    monkeypatch.setattr(torch, "set_num_threads", Mock())
+    monkeypatch.setattr(measure, "make_job", lambda workload, _: make_job(workload, "cpu"))
+    monkeypatch.setattr(measure, "time_on_gpu", bench.timers.time_on_cpu)
+    wrong = bench.contender.Contender(Mock(), lambda _: False)
+    monkeypatch.setattr(measure.gpu, "entries", lambda *_: {"a peer": lambda: [wrong]})
+    measure.measure(shrunk(named(bench, name)), bench.worker.Settings(ROOT), ["PyTorch"], reporter)
+    assert [call.args[0] for call in reporter.timed.mock_calls if call.args[1] > 0] == timed
+    reporter.failed.assert_called_once_with("a peer", "wrong output")
 
 
 @pytest.mark.jax
