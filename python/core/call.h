@@ -32,7 +32,7 @@ PyObject *ls_py_tuple_of(const int64_t *integers, int count);
 /* Leaves the call with no operands. */
 void ls_py_clear_operands(ls_py_call *call);
 
-/* Finds the place of an operand of `_call.py` by its name. */
+/* Finds the place of an operand of `_base/call.py` by its name. */
 int ls_py_find_place(PyObject *name, ls_py_place *place);
 
 /* Reads a dict of operands, as _core.pyi describes them. Release them whether it fails or not. */

@@ -4,7 +4,7 @@
 
 #include <lanesort.h>
 
-/* _jax_lowering.py has these two enums in the same order. */
+/* _jax/lowering.py has these two enums in the same order. */
 typedef enum ls_py_operation {
   LS_PY_SORT,
   LS_PY_TOP_K,

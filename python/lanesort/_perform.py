@@ -6,9 +6,10 @@ import math
 import operator
 from typing import Any
 
-from ._adapters import Adapter, adapter_for
-from ._call import POSITIONS, Call, Options
-from ._elements import INDEX_TYPES
+from ._adapters import adapter_for
+from ._base.adapter import Adapter
+from ._base.call import POSITIONS, Call, Options
+from ._base.elements import INDEX_TYPES
 
 _PYTHON_DATA = (bool, int, float, list, tuple, range)
 _KEEP_THEIR_SHAPE = ("starts", "lengths", "offsets", "queries")

@@ -15,8 +15,8 @@ import torch
 from torch import Tensor
 
 from . import _core
-from ._torch_memory import TensorMemory
-from ._torch_operators import hidden_from_dynamo
+from ._torch.memory import TensorMemory
+from ._torch.operators import hidden_from_dynamo
 
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -5,7 +5,7 @@
 #include "../core/operate.h"
 #include "abi.h"
 
-/* The call's one attribute, an array of integers, which _jax_lowering.py writes. */
+/* The call's one attribute, an array of integers, which _jax/lowering.py writes. */
 typedef struct ls_xla_words {
   int64_t on_gpu, operation, axis, k, descending, nan, side, unsorted, relative_indices;
   int64_t has_bits, bits_begin, bits_end, algorithm, threads;

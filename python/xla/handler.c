@@ -1,5 +1,5 @@
 /* The function that XLA calls for every operation on every platform. It touches no Python object,
- * since XLA calls it from threads of its own. _jax_lowering.py finds it by name. */
+ * since XLA calls it from threads of its own. _jax/lowering.py finds it by name. */
 #include <stdio.h>
 
 #include "call.h"

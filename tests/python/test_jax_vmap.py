@@ -125,8 +125,8 @@ def test_too_many_axes_are_an_error():
 @pytest.mark.parametrize("dtype", ["bfloat16", "float8_e5m2"])
 def test_rows_with_offsets_can_be_joined(dtype):
     """What vmap does with offsets on a GPU, wherever this runs."""
-    from lanesort import _jax_primitive, _jax_segments
-    from lanesort._call import Call, Options
+    from lanesort._base.call import Call, Options
+    from lanesort._jax import primitive, segments
 
     keys = random_bits(np.random.default_rng(0), (3, 2, 200), jnp.dtype(dtype))
     offsets = np.sort(counts(0, 201, (3, 1, 4)))
@@ -149,8 +149,8 @@ def test_rows_with_offsets_can_be_joined(dtype):
             for relative in (False, True)
         ]
 
-    joined = jax.jit(lambda *x: run(lambda c: _jax_segments.run_joined(c, _jax_primitive.bind), *x))
-    apart = jax.jit(lambda *x: run(lambda c: list(_jax_primitive.bind(c).values()), *x))
+    joined = jax.jit(lambda *x: run(lambda c: segments.run_joined(c, primitive.bind), *x))
+    apart = jax.jit(lambda *x: run(lambda c: list(primitive.bind(c).values()), *x))
     for given, meant in ((offsets, offsets), (bad, emptied)):
         reference = apart(*jax.device_put((keys, meant), jax.devices("cpu")[0]))
         assert_same(joined(*put((keys, given))), jax.device_get(reference))

@@ -175,11 +175,11 @@ def test_meta_tensors_give_shapes_and_errors(torch):
 
 
 def test_a_pytorch_that_is_too_old_is_named(torch, monkeypatch):
-    from lanesort import _torch_memory
+    from lanesort._torch import memory
 
-    monkeypatch.setattr(_torch_memory, "Tensor", object)
+    monkeypatch.setattr(memory, "Tensor", object)
     with pytest.raises(ImportError, match=r"needs PyTorch 2\.11"):
-        _torch_memory.TensorMemory()
+        memory.TensorMemory()
 
 
 def test_frameworks_do_not_mix(x):

@@ -183,16 +183,16 @@ def test_a_trace_serves_other_data_and_has_gradients(torch, draw):
 
 @pytest.mark.parametrize("name", ["by_key", "top_k", "kth", "merge", "searchsorted"])
 def test_opcheck(torch, draw, name, monkeypatch):
-    from lanesort import _torch, _torch_operators
+    from lanesort._torch import adapter, operators
 
     calls = []
     with monkeypatch.context() as patch:
-        patch.setattr(_torch, "_is_watched", lambda: True)
-        patch.setattr(_torch, "dispatch", lambda c: calls.append(c) or _torch_operators.dispatch(c))
+        patch.setattr(adapter, "_is_watched", lambda: True)
+        patch.setattr(adapter, "dispatch", lambda c: calls.append(c) or operators.dispatch(c))
         CALLS[name](*draw())
     call = calls[min(1, len(calls) - 1)]
     leaves = {n: x.detach().requires_grad_(x.requires_grad) for n, x in call.inputs.items()}
     outputs = call.outputs[:: -1 if name == "by_key" else 1]  # opcheck needs floats first
-    arguments = _torch_operators.arguments_of(call.with_operands(leaves, outputs))
+    arguments = operators.arguments_of(call.with_operands(leaves, outputs))
     verdicts = torch.library.opcheck(getattr(torch.ops.lanesort, call.operation), arguments)
     assert set(verdicts.values()) == {"SUCCESS"}

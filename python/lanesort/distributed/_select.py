@@ -12,9 +12,8 @@ from typing import Any
 import torch.distributed as dist
 from torch import Tensor
 
-import lanesort
-
 from .._perform import as_integer
+from .._selections import top_k
 from .._types import IndexDtype, ValuesIndices
 from ._ranks import Ranks
 from ._sort import globalize
@@ -47,9 +46,7 @@ def select_shards(
             raise ValueError(f"axis {axis} is out of range for the shape {tuple(x.shape)}")
         axis %= x.ndim
         size = x.shape[axis]
-        keys, indices = lanesort.top_k(
-            x.movedim(axis, -1), min(k, size), index_dtype=index_dtype, **order
-        )
+        keys, indices = top_k(x.movedim(axis, -1), min(k, size), index_dtype=index_dtype, **order)
     if shard_sizes is None:
         shape = ", ".join("*" if i == axis else str(extent) for i, extent in enumerate(x.shape))
         call = (
@@ -64,5 +61,5 @@ def select_shards(
     globalize(indices, sizes, ranks.me)
 
     keys, indices = ranks.concatenate([keys, indices], [min(k, size) for size in sizes])
-    values, chosen = lanesort.top_k(keys.movedim(-1, axis), k, axis=axis, **order)
+    values, chosen = top_k(keys.movedim(-1, axis), k, axis=axis, **order)
     return ValuesIndices(values, indices.movedim(-1, axis).gather(axis, chosen))

@@ -8,8 +8,7 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-import lanesort
-
+from .._sorts import argsort, sort, sort_by_key, sort_with_indices
 from ._ranks import Ranks, as_words
 from ._routes import find_routes, sample_stride
 
@@ -27,11 +26,11 @@ def _sorted_owners(
     owners = torch.arange(len(counts), dtype=torch.int32).repeat_interleave(torch.tensor(counts))
     owners = owners.to(samples.device)
     if not alone:
-        return lanesort.sort_by_key(samples, owners, **order).values
+        return sort_by_key(samples, owners, **order).values
     # Keys alone tie only where their bits do, an order that no call with values has. So sort the
     # samples alone, and find where each went by its bits.
-    places = lanesort.argsort(as_words(lanesort.sort(samples, **order)))
-    owners[places] = lanesort.sort_by_key(as_words(samples), owners).values
+    places = argsort(as_words(sort(samples, **order)))
+    owners[places] = sort_by_key(as_words(samples), owners).values
     return owners
 
 
@@ -53,12 +52,12 @@ def sort_shards(
         if keys.ndim != 1:
             raise ValueError(f"{label} must have one axis, and has the shape {tuple(keys.shape)}")
         if name == "sort":
-            columns = [lanesort.sort(keys, **order)]
+            columns = [sort(keys, **order)]
         elif name == "sort_by_key":
             ranks.check(payload, "values")
-            columns = list(lanesort.sort_by_key(keys, payload, **order))
+            columns = list(sort_by_key(keys, payload, **order))
         else:
-            columns = list(lanesort.sort_with_indices(keys, index_dtype=payload, **order))
+            columns = list(sort_with_indices(keys, index_dtype=payload, **order))
         call = (
             f"{name}({', '.join(str(x.dtype) for x in columns)} on {keys.device.type}, "
             f"descending={bool(order['descending'])}, nan={order['nan']!r})"
@@ -76,7 +75,7 @@ def sort_shards(
     for i in range(len(columns)):  # each one that is sent is freed before the next
         columns[i] = ranks.exchange(columns[i], routes.sent, routes.received)
     if name == "sort":
-        lanesort.sort(columns[0], out=columns[0], **order)
+        sort(columns[0], out=columns[0], **order)
     else:
-        lanesort.sort_by_key(columns[0], columns[1], out=(columns[0], columns[1]), **order)
+        sort_by_key(columns[0], columns[1], out=(columns[0], columns[1]), **order)
     return [x[routes.kept].clone() for x in columns]

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import jax
 import jax.numpy as jnp
 
-from . import _direct, _jax_primitive, _numpy
-from ._adapters import adapter_for
-from ._call import Call, Options
+from .._base import direct
+from .._base.call import Call, Options
+from .._numpy import adapter as _numpy
+from . import primitive
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -32,7 +33,7 @@ class JaxAdapter:
         return jnp.asarray(_numpy.adapter.constant(data, like, may_round))
 
     def positions(self, x: Any, name: str) -> Any:
-        if adapter_for(x) is not _numpy.adapter:
+        if isinstance(x, jax.Array):
             return x
         given = _numpy.adapter.accept(x, name)
         if given.dtype.kind != "i":
@@ -52,7 +53,7 @@ class JaxAdapter:
         try:
             function = _jitted(call.operation, tuple(call.inputs), call.outputs, *call.options)
         except TypeError:  # an option cannot be hashed, and the library says which is wrong
-            _direct.check(self, call)
+            direct.check(self, call)
             raise
         return dict(zip(call.outputs, function(*call.inputs.values()), strict=True))
 
@@ -81,8 +82,8 @@ def _jitted(
             index_dtype=jax.dtypes.canonicalize_dtype(options.index_dtype).name
         )
         call = Call(operation, dict(zip(names, arrays, strict=True)), outputs, options)
-        _direct.check(adapter, call)
-        return list(_jax_primitive.bind(call).values()) if outputs else []
+        direct.check(adapter, call)
+        return list(primitive.bind(call).values()) if outputs else []
 
     traced.__name__ = f"lanesort_{operation}"
     return jax.jit(traced, inline=True)

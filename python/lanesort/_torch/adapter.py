@@ -19,15 +19,15 @@ from torch._C import (
 from torch.autograd import forward_ad
 from torch.compiler import is_dynamo_compiling
 
-from . import _core
-from ._direct import check
-from ._elements import unfit_queries
-from ._torch_autograd import differentiated_outputs, is_differentiated, run_differentiably
-from ._torch_memory import TensorMemory
-from ._torch_operators import dispatch
+from .. import _core
+from .._base.direct import check
+from .._base.elements import unfit_queries
+from .autograd import differentiated_outputs, is_differentiated, run_differentiably
+from .memory import TensorMemory
+from .operators import dispatch
 
 if TYPE_CHECKING:
-    from ._call import Call
+    from .._base.call import Call
 
 
 def _is_watched() -> bool:

@@ -5,15 +5,15 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
-from . import _core
-from ._elements import INDEX_TYPES, element_type
+from .. import _core
+from .elements import INDEX_TYPES, element_type
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ._adapters import Adapter
-    from ._call import Call
-    from ._core import Operand
+    from .._core import Operand
+    from .adapter import Adapter
+    from .call import Call
 
 
 def check(adapter: Adapter, call: Call) -> None:

@@ -8,12 +8,12 @@ from __future__ import annotations
 from abc import abstractmethod
 from typing import TYPE_CHECKING, Any
 
-from ._direct import DirectAdapter
+from .direct import DirectAdapter
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ._call import Call
+    from .call import Call
 
 
 class StagingAdapter(DirectAdapter):

@@ -17,9 +17,9 @@ from jax import lax
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir, xla
 
-from . import _jax_lowering, _jax_segments
-from ._call import Call, Options
-from ._derivatives import run_with_positions
+from .._base.call import Call, Options
+from .._base.derivatives import run_with_positions
+from . import lowering, segments
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -172,12 +172,10 @@ def _take(x: Any, positions: Any, axis: int) -> Any:
 
 def _lower(context: Any, *operands: Any, on_gpu: bool, **params: Any) -> Any:
     call = _call(context.avals_in, **params)
-    if on_gpu and _jax_segments.can_join(call):
-        joined = mlir.lower_fun(
-            lambda *arrays: _jax_segments.run_joined(_call(arrays, **params), bind)
-        )
+    if on_gpu and segments.can_join(call):
+        joined = mlir.lower_fun(lambda *arrays: segments.run_joined(_call(arrays, **params), bind))
         return joined(context, *operands)
-    return _jax_lowering.lower(context, operands, call, on_gpu)
+    return lowering.lower(context, operands, call, on_gpu)
 
 
 _primitive.def_impl(functools.partial(xla.apply_primitive, _primitive))

@@ -10,14 +10,14 @@ import jax
 import numpy as np
 from jax.extend.mlir import ir
 
-from . import _core
-from ._elements import element_type
-from ._types import Algorithm, NanRule, Side
+from .. import _core
+from .._base.elements import element_type
+from .._types import Algorithm, NanRule, Side
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ._call import Call
+    from .._base.call import Call
 
 _TARGET = "lanesort"
 

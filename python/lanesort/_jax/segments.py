@@ -15,7 +15,7 @@ from jax import lax
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ._call import Call
+    from .._base.call import Call
 
 
 def _rows(call: Call) -> tuple[int, ...]:

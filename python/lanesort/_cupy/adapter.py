@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import cupy
 
-from . import _numpy
-from ._direct import DirectAdapter
+from .._base.direct import DirectAdapter
+from .._numpy import adapter as _numpy
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ._core import Operand
+    from .._core import Operand
 
 
 @functools.cache

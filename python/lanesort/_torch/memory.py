@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import torch
 from torch import Tensor
 
-from ._staging import StagingAdapter
+from .._base.staging import StagingAdapter
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ._core import Framework, Operand
+    from .._core import Framework, Operand
 
 _DTYPES = {None: None, "int64": torch.int64, "int32": torch.int32, "uint8": torch.uint8}
 

@@ -8,15 +8,15 @@ from __future__ import annotations
 import functools
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from . import _core
-from ._direct import DirectAdapter
-from ._elements import NAMES
+from .. import _core
+from .._base.direct import DirectAdapter
+from .._base.elements import NAMES
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ._call import Call
-    from ._core import Operand
+    from .._base.call import Call
+    from .._core import Operand
 
 _CUDA = (2, 13)  # DLPack's device and managed memory
 _LEGACY_STREAM = 1  # DLPack forbids 0, and the CUDA driver knows this handle too

@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-from ._derivatives import run_with_positions
+from .._base.derivatives import run_with_positions
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ._call import Call
+    from .._base.call import Call
 
 
 def is_differentiated(x: Tensor) -> bool:

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
-from ._call import KEYS, VALUES
-from ._elements import unfit_queries
-from ._staging import StagingAdapter
+from .. import _core
+from .._base.call import KEYS, VALUES
+from .._base.elements import unfit_queries
+from .._base.staging import StagingAdapter
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ._call import Call
-    from ._core import Operand
+    from .._base.call import Call
+    from .._core import Operand
 
 _DLPACK_CPU = (1, 3)  # ordinary and pinned memory
 _MAY_GIVE_SCALARS = ("kth", "searchsorted")

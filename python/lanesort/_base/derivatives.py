@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ._call import Call
+from .call import Call
 
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -13,10 +13,10 @@ import torch
 from torch import Tensor
 from torch._C._dynamo import eval_frame
 
-from . import _core
-from ._call import Call, Options
-from ._torch_autograd import run_differentiably
-from ._torch_memory import TensorMemory
+from .. import _core
+from .._base.call import Call, Options
+from .autograd import run_differentiably
+from .memory import TensorMemory
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence

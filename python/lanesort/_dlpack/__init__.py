@@ -1,0 +1,1 @@
+"""The arrays of any library that has DLPack and the array API standard."""

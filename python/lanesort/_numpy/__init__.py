@@ -1,0 +1,1 @@
+"""NumPy arrays, and all else that becomes one: Python data, buffers and columns."""
