@@ -41,7 +41,7 @@ void ls_py_release_operands(ls_py_call *call);
 
 /* ---- options.c ---- */
 
-/* Reads an operation's name, and a dict of any of the fields of `_call.Options`. */
+/* Reads an operation's name, and a dict of any of the fields of `Options`, `mode` and `stable`. */
 int ls_py_read_options(PyObject *operation, PyObject *options, ls_py_call *call);
 
 /* ---- run.c ---- */

@@ -31,7 +31,7 @@ def adapter_for(x: object) -> Adapter:
 
 
 def _find(x: object) -> Adapter:
-    if isinstance(x, _classes("torch", "Tensor")):
+    if isinstance(x, _classes("torch", "Tensor") + _classes("torch.fx", "Proxy")):
         from ._torch.adapter import adapter as for_torch
 
         return for_torch
@@ -43,17 +43,13 @@ def _find(x: object) -> Adapter:
         from ._cupy.adapter import adapter as for_cupy
 
         return for_cupy
-    if isinstance(x, _classes("numpy.ma", "MaskedArray")):
-        raise TypeError("a masked array would lose its mask: pass its filled() or compressed()")
     is_numpy = isinstance(x, _classes("numpy", "ndarray", "generic"))
     if not is_numpy and hasattr(x, "__dlpack__") and hasattr(x, "__array_namespace__"):
         from ._dlpack.adapter import adapter_of
 
         return adapter_of(x.__array_namespace__())
     from ._numpy.adapter import adapter as for_numpy
-    from ._numpy.adapter import check_readable
 
-    check_readable(x)
     return for_numpy
 
 

@@ -44,7 +44,7 @@ def top_k(
         offsets: For a 1-D `x`, n + 1 positions that part it into n segments, as in `sort`. Each is
             a row of the result, and a short one is padded as a short window is.
         starts: Where each row's window begins, in an array like `lengths`. None stands for zeros.
-        lengths: How many items of each row count: int32 or int64, on the device of `x`, with its
+        lengths: How many items of each row count: integers on the device of `x`, with its
             shape less the axis. Windows are clamped to their rows. After a short window's items
             come index -1 and the far end of the dtype, such as -inf, which gets no gradient.
         relative_indices: Whether indices count from the window's start, not along the whole axis.
@@ -54,25 +54,23 @@ def top_k(
         threads: The most CPU threads to use. None lets the library pick.
 
     Raises:
-        TypeError: For an unsupported or mismatched type, or a masked array.
+        TypeError: For an unsupported or mismatched type, or for nulls, a mask or a unit.
         ValueError: For a bad k, axis, option, shape, device or offset, or an overlap.
         MemoryError: If an allocation fails.
         RuntimeError: If the GPU's driver is missing, too old or fails.
     """
-    if mode not in ("largest", "smallest"):
-        raise ValueError(f"mode must be 'largest' or 'smallest', not {mode!r}")
     arrays = {"keys": x, "offsets": offsets, "starts": starts, "lengths": lengths}
     options = {
         "axis": axis,
         "k": k,
-        "descending": mode == "largest",
+        "mode": mode,
         "sorted": sorted,
         "nan": nan,
         "index_dtype": index_dtype,
         "relative_indices": relative_indices,
         "threads": threads,
     }
-    return ValuesIndices(*perform("top_k", arrays, options, _OUTPUTS, out, status))
+    return ValuesIndices(*perform(top_k, "top_k", arrays, options, _OUTPUTS, out, status))
 
 
 def kth(
@@ -112,4 +110,4 @@ def kth(
         "relative_indices": relative_indices,
         "threads": threads,
     }
-    return ValuesIndices(*perform("kth", arrays, options, _OUTPUTS, out, status))
+    return ValuesIndices(*perform(kth, "kth", arrays, options, _OUTPUTS, out, status))

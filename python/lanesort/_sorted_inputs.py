@@ -28,7 +28,7 @@ def merge(
     The other arguments and the errors are those of `sort`.
     """
     options = {"axis": axis, "descending": descending, "nan": nan, "threads": threads}
-    result: Array = perform("merge", {"a": a, "b": b}, options, ("keys_out",), out)
+    result: Array = perform(merge, "merge", {"a": a, "b": b}, options, ("keys_out",), out)
     return result
 
 
@@ -55,9 +55,11 @@ def merge_by_key(
 
     The other arguments and the errors are those of `merge`.
     """
-    arrays = {"a": a, "b": b, "a_values": a_values, "b_values": b_values}
+    arrays = {"a": a, "a_values": a_values, "b": b, "b_values": b_values}
     options = {"axis": axis, "descending": descending, "nan": nan, "threads": threads}
-    return KeysValues(*perform("merge", arrays, options, ("keys_out", "values_out"), out))
+    return KeysValues(
+        *perform(merge_by_key, "merge", arrays, options, ("keys_out", "values_out"), out)
+    )
 
 
 def searchsorted(
@@ -79,9 +81,9 @@ def searchsorted(
         x1: The table: keys of any kind that `sort` takes, sorted as `descending` and `nan` say. It
             is 1-D, or has a row along its last axis for each row of `x2`. If it is not sorted, the
             result is unspecified.
-        x2: The queries, with the dtype and device of `x1`. The result has their shape. Python
-            numbers take that dtype. The floats of PyTorch and JAX round them, and any other dtype
-            must hold them exactly.
+        x2: The queries, on the device of `x1`. The result has their shape. They may have any real
+            or time dtype, and are compared by value, exactly. Only a float table of PyTorch or JAX
+            first rounds a Python number to its dtype, as those libraries do.
         side: "left" gives the place before equal keys, and "right" the place after them.
         sorter: The positions that sort each row of `x1`, as from `argsort`, if it is not sorted.
 
@@ -95,5 +97,5 @@ def searchsorted(
         "index_dtype": index_dtype,
         "threads": threads,
     }
-    result: Array = perform("searchsorted", arrays, options, ("indices_out",), out)
+    result: Array = perform(searchsorted, "searchsorted", arrays, options, ("indices_out",), out)
     return result

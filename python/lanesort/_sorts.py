@@ -39,9 +39,9 @@ def sort(
         bits: `(begin, end)` compares only those bits of integer keys, counted from the lowest, with
             a signed key's top bit flipped.
         offsets: For a 1-D `x`, n + 1 positions that part it into n segments, each sorted alone.
-            They are int32 or int64, on the device of `x`. Items outside them are copied through.
+            They are integers on the device of `x`. Items outside them are copied through.
         starts: Where each row's window begins, in an array like `lengths`. None stands for zeros.
-        lengths: How many items of each row to sort: int32 or int64, on the device of `x`, with its
+        lengths: How many items of each row to sort: integers on the device of `x`, with its
             shape less the axis. Windows are clamped to their rows. Other items are copied through.
         status: With `offsets`, an int32 array of one element on the device of `x`. Offsets that
             fall or leave `x` are an error on the CPU. A GPU, which cannot wait to report them,
@@ -52,7 +52,7 @@ def sort(
         threads: The most CPU threads to use. None lets the library pick.
 
     Raises:
-        TypeError: For an unsupported or mismatched type, or a masked array.
+        TypeError: For an unsupported or mismatched type, or for nulls, a mask or a unit.
         ValueError: For a bad axis, option, shape, device or offset, or an overlap.
         MemoryError: If an allocation fails.
         RuntimeError: If the GPU's driver is missing, too old or fails.
@@ -61,12 +61,13 @@ def sort(
     options = {
         "axis": axis,
         "descending": descending,
+        "stable": stable,
         "nan": nan,
         "bits": bits,
         "algorithm": algorithm,
         "threads": threads,
     }
-    result: Array = perform("sort", arrays, options, ("keys_out",), out, status)
+    result: Array = perform(sort, "sort", arrays, options, ("keys_out",), out, status)
     return result
 
 
@@ -103,6 +104,7 @@ def argsort(
     options = {
         "axis": axis,
         "descending": descending,
+        "stable": stable,
         "nan": nan,
         "bits": bits,
         "index_dtype": index_dtype,
@@ -110,7 +112,7 @@ def argsort(
         "algorithm": algorithm,
         "threads": threads,
     }
-    result: Array = perform("sort", arrays, options, ("indices_out",), out, status)
+    result: Array = perform(argsort, "sort", arrays, options, ("indices_out",), out, status)
     return result
 
 
@@ -144,6 +146,7 @@ def sort_with_indices(
     options = {
         "axis": axis,
         "descending": descending,
+        "stable": stable,
         "nan": nan,
         "bits": bits,
         "index_dtype": index_dtype,
@@ -152,7 +155,9 @@ def sort_with_indices(
         "threads": threads,
     }
     return ValuesIndices(
-        *perform("sort", arrays, options, ("keys_out", "indices_out"), out, status)
+        *perform(
+            sort_with_indices, "sort", arrays, options, ("keys_out", "indices_out"), out, status
+        )
     )
 
 
@@ -194,9 +199,12 @@ def sort_by_key(
     options = {
         "axis": axis,
         "descending": descending,
+        "stable": stable,
         "nan": nan,
         "bits": bits,
         "algorithm": algorithm,
         "threads": threads,
     }
-    return KeysValues(*perform("sort", arrays, options, ("keys_out", "values_out"), out, status))
+    return KeysValues(
+        *perform(sort_by_key, "sort", arrays, options, ("keys_out", "values_out"), out, status)
+    )

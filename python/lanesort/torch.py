@@ -15,19 +15,22 @@ import torch
 from torch import Tensor
 
 from . import _core
+from ._base.call import Call, Options
+from ._torch import internals, operators  # noqa: F401
 from ._torch.memory import TensorMemory
-from ._torch.operators import hidden_from_dynamo
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
 __all__ = ["Override", "override"]
 
-# PyTorch raises for some of the library's other types, and a program may count on that.
+# PyTorch takes these in all three functions. It raises for some others, and a program may count on
+# that.
 _DTYPES = {torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64}
 _DTYPES |= {torch.float16, torch.bfloat16, torch.float32, torch.float64}
 _OUTPUTS = ("keys_out", "indices_out")
-_framework = TensorMemory().framework
+_memory = TensorMemory()
+_warned: set[torch.device] = set()
 
 
 class _Request(NamedTuple):
@@ -60,13 +63,48 @@ _OPERATORS: dict[str, Callable[..., _Request]] = {
 
 
 def _run(x: Tensor, request: _Request, out: tuple[Tensor, ...] | None) -> tuple[Tensor, ...] | None:
+    if internals.is_copy_on_write(x):
+        return None
+    arrays = {"keys": x}
     return _core.shortcut(
-        _framework, request.operation, {"keys": x}, request.options, _OUTPUTS, out
+        _memory.framework, request.operation, arrays, request.options, _OUTPUTS, out
     )
 
 
+def _run_from_python(x: Tensor, request: _Request) -> tuple[Tensor, ...] | None:
+    """For a call that the shortcut declines: one on awkward memory, in error, or with no GPU."""
+    axis = request.options["axis"]
+    if not -x.ndim <= axis < x.ndim:
+        return None
+    options = Options(**request.options | {"axis": axis % x.ndim - x.ndim})
+    try:
+        made = _memory.run(Call(request.operation, {"keys": x}, _OUTPUTS, options), {})
+        return tuple(made.values())
+    except (TypeError, ValueError, MemoryError):
+        return None
+    except RuntimeError as error:
+        if x.device not in _warned:
+            _warned.add(x.device)
+            message = f"lanesort cannot use {x.device}, and leaves its calls to PyTorch: {error}"
+            warnings.warn(message, RuntimeWarning, stacklevel=4)
+        return None
+
+
+def _by_stable_sort(x: Tensor, request: _Request) -> tuple[Tensor, ...] | None:
+    """A selection from PyTorch's stable sort, or None for a sort or a call in error."""
+    if request.operation == "sort":
+        return None
+    axis, k = request.options["axis"], request.options["k"]
+    start, count = (k, 1) if request.operation == "kth" else (0, k)
+    if not (-x.ndim <= axis < x.ndim and k >= 0 and start + count <= x.size(axis)):
+        return None
+    descending = request.options.get("descending", False)
+    whole = torch.sort(x, dim=axis, descending=descending, stable=True)
+    return tuple(each.narrow(axis, start, count) for each in whole)
+
+
 def _into_new(x: Tensor, request: _Request) -> tuple[Tensor, ...] | None:
-    made = _run(x, request, None)
+    made = _run(x, request, None) or _run_from_python(x, request)
     if made is None or request.kept_axis is None:
         return made
     return tuple(each.unsqueeze_(request.kept_axis) for each in made)
@@ -90,19 +128,30 @@ def _into(x: Tensor, request: _Request, out: tuple[Tensor, ...]) -> tuple[Tensor
 
 
 def _kernel(parse: Callable[..., _Request], original: Any) -> Callable[..., Any]:
-    """Whatever the library declines or refuses goes to `original`, which raises its own errors."""
+    """An unusual call goes to `original`, which raises its own errors and resizes `out`. Its sort
+    is then made stable, and what it selects is overwritten, so that ties have one order."""
 
     def kernel(keyset: Any, x: Tensor, *arguments: Any, **keywords: Any) -> Any:
         out = {name: keywords.pop(name) for name in ("values", "indices") if name in keywords}
-        request, made = parse(*arguments, **keywords), None
-        if x.dtype in _DTYPES and x.ndim:
-            request.options["threads"] = torch.get_num_threads()
-            made = (
+        request, is_usual = parse(*arguments, **keywords), x.dtype in _DTYPES
+        request.options["threads"] = torch.get_num_threads()
+        ours = None
+        if is_usual and x.ndim:
+            ours = (
                 _into(x, request, (out["values"], out["indices"])) if out else _into_new(x, request)
             )
-        return made or original.call_boxed(keyset, x, *arguments, **keywords, **out)
+            if ours:
+                return ours
+        if request.operation == "sort":
+            keywords["stable"] = True
+        if x.ndim and (is_usual or request.operation != "sort"):
+            ours = _into_new(x, request) or (_by_stable_sort(x, request) if is_usual else None)
+        results = original.call_boxed(keyset, x, *arguments, **keywords, **out)
+        for result, answer in zip(results, ours or (), strict=False):
+            result.copy_(answer.reshape(result.shape))
+        return results
 
-    return hidden_from_dynamo(kernel)
+    return internals.hidden_from_dynamo(kernel)
 
 
 def _install() -> torch.library.Library:
@@ -127,7 +176,7 @@ class Override:
         with _lock:
             library = _open.pop(self, None)
             if library is not None and not _open:
-                library._destroy()
+                internals.remove_kernels(library)
 
     def __enter__(self) -> Override:
         if self not in _open:
@@ -151,7 +200,8 @@ def override() -> Override:
 
     It holds from this call on, in every thread, until the result is closed or its `with` block
     ends. Do not switch while another thread is inside one of those functions. Calls that lanesort
-    does not support, or that are in error, go on to PyTorch.
+    does not support, or that are in error, go on to PyTorch. So do those on a GPU that lanesort
+    cannot use, after one RuntimeWarning that says why. Ties keep their order on every route.
     """
     handle = _Opened()
     with _lock:

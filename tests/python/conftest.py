@@ -7,9 +7,10 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest.register_assert_rewrite("oracle", "frameworks")
+pytest.register_assert_rewrite("oracle", "frameworks", "torch_calls")
 
 import frameworks  # noqa: E402
+from torch_calls import CALLS  # noqa: E402
 
 settings.register_profile(
     "seeded",
@@ -57,3 +58,20 @@ def device(request):
 def torch():
     """A fixture, so that collecting the tests does not need PyTorch."""
     return importlib.import_module("torch")
+
+
+@pytest.fixture(params=CALLS)
+def call(request):
+    return CALLS[request.param]
+
+
+@pytest.fixture
+def draw(torch, device):
+    """Draws the arguments of a `call`."""
+
+    def draw(*batch, length=8):
+        x = torch.randint(-3, 4, (*batch, 3, length), device=device) / 4
+        return x.requires_grad_(), torch.randint(1, 6, (*batch, 3), device=device)
+
+    torch.manual_seed(0)
+    return draw

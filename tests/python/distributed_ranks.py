@@ -13,6 +13,8 @@ import numpy as np
 import pytest
 import torch
 import torch.distributed as dist
+from torch.distributed.device_mesh import init_device_mesh
+from torch.distributed.tensor import Replicate, Shard, distribute_tensor
 
 import lanesort
 import lanesort.distributed as sharded
@@ -180,7 +182,44 @@ def a_graph_captures_top_k():
     assert all(map(torch.equal, found, lanesort.top_k(logits, 20)))
 
 
+def every_function_takes_dtensors():
+    mesh = init_device_mesh(DEVICE, (2, 2) if RANKS == 4 else (RANKS,))
+    torch.manual_seed(0)
+    x = torch.randint(4, (3, 5, 2), device=DEVICE).float().requires_grad_()
+    n = torch.randint(6, (3, 2), device=DEVICE)
+
+    status = torch.ones((), dtype=torch.int32, device=DEVICE)
+
+    def calls(x, n):
+        table = lanesort.sort(x, descending=True)
+        return (
+            *lanesort.top_k(x, 2, axis=1, lengths=n),
+            *lanesort.kth(x, 1, axis=1),
+            *lanesort.sort_by_key(x, -x, axis=0),
+            lanesort.merge(table, table, descending=True),
+            lanesort.searchsorted(table, x.int(), descending=True),
+            lanesort.searchsorted(torch.arange(3, device=DEVICE), x),
+            lanesort.searchsorted(
+                lanesort.sort(x.int(), axis=None, descending=True), [1.5, 2], descending=True
+            ),
+            lanesort.argsort(x, axis=None, offsets=[0, 7, 30], status=status),
+        )
+
+    expected = calls(x, n)
+    for axis in range(3):
+        shards = distribute_tensor(x, mesh, [Shard(axis), Shard(2)][: mesh.ndim])
+        status.fill_(1)
+        found = calls(shards, distribute_tensor(n, mesh, [Replicate(), Shard(0)][: mesh.ndim]))
+        assert all(map(torch.equal, (each.full_tensor() for each in found), expected))
+        assert status == 0 and found[2].placements[0] == [Shard(0), Replicate(), Shard(1)][axis]
+        (gradient,) = torch.autograd.grad(found[0].full_tensor().sum(), shards)
+        (wanted,) = torch.autograd.grad(expected[0].sum(), x, retain_graph=True)
+        assert torch.equal(gradient.full_tensor(), wanted)
+
+
 every_order()
+if (BACKEND, DEVICE) != ("gloo", "cuda"):
+    every_function_takes_dtensors()
 every_payload()
 tiny_empty_and_strided_shards()
 traffic_is_balanced_and_takes_few_rounds()

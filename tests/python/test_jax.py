@@ -169,6 +169,30 @@ def test_calls_work_in_control_flow_and_with_jit_off():
         assert_same(lanesort.argsort(put(keys)), lanesort.argsort(keys))
 
 
+def test_an_export_with_symbolic_shapes_serves_any_shape():
+    def calls(x, offsets):
+        table = lanesort.sort(x)
+        return (
+            *lanesort.top_k(x, 2),
+            lanesort.merge(table, table),
+            lanesort.searchsorted(table, x.astype("int32")),
+            lanesort.argsort(x, axis=None, offsets=offsets),
+        )
+
+    rows, length, count = jax.export.symbolic_shape("rows, length, count")
+    shapes = (
+        jax.ShapeDtypeStruct((rows, length), "float32"),
+        jax.ShapeDtypeStruct((count,), "int32"),
+    )
+    allowed = [jax.export.DisabledSafetyCheck.custom_call("lanesort")]
+    exported = jax.export.export(jax.jit(calls), disabled_checks=allowed)(*shapes)
+    for arguments in [(tied((3, 5)), np.int32([0, 9])), (tied((1, 40)), np.int32([2, 9, 30]))]:
+        assert_same(exported.call(*arguments), calls(*arguments))
+    slope = jax.jit(jax.grad(lambda x: lanesort.top_k(x, 1).values.sum()))
+    exported = jax.export.export(slope, disabled_checks=allowed)(shapes[0])
+    assert exported.call(np.float32([[1, 3, 2]])).tolist() == [[0, 1, 0]]
+
+
 def test_a_donated_input_is_sorted():
     keys = tied((3, 2000))
     donating = jax.jit(lanesort.sort, donate_argnums=0)
@@ -186,7 +210,7 @@ def test_a_donated_input_is_sorted():
         (lambda x: lanesort.sort(x, nan=["last"]), ValueError, "nan must be"),
         (lambda x: lanesort.sort(x, threads=0), ValueError, "threads"),
         (lambda x: lanesort.sort(x, bits=(0, 33)), ValueError, "bits"),
-        (lambda x: lanesort.searchsorted(x, 2**32), TypeError, "int32, cannot hold"),
+        (lambda x: lanesort.searchsorted(x, [1j]), TypeError, "only real numbers"),
         (lambda x: lanesort.sort(x, offsets=[0, 2**32]), ValueError, "do not fit int32"),
         (lambda x: lanesort.sort(x, offsets=[0.5]), TypeError, "offsets has dtype float64"),
         (lambda x: lanesort.sort(x * 1j), TypeError, "complex64"),

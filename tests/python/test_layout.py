@@ -1,4 +1,4 @@
-"""The package's structure: imports point one way, and folders stay small."""
+"""The package's structure: imports point one way, and PyTorch's private names are in one file."""
 
 import ast
 import graphlib
@@ -45,4 +45,23 @@ def test_no_imports_run_in_a_circle():
 def test_the_shared_code_imports_no_adapter():
     shared = [name for name in SOURCES if name.startswith("lanesort._base.")]
     imported = {each for name in shared for each in imports_of(name, SOURCES)}
-    assert imported - set(shared) == {"lanesort._core"}
+    assert imported - set(shared) == {"lanesort._core", "lanesort._types"}
+
+
+def private_names(source):
+    """The names with one leading underscore that code takes from an object or another package."""
+    names = set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self":
+            names.add(node.attr)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            names |= {*node.module.split("."), *(alias.name for alias in node.names)}
+        elif isinstance(node, ast.Import):
+            names |= {part for alias in node.names for part in alias.name.split(".")}
+    return {name for name in names if name.startswith("_") and not name.endswith("__")}
+
+
+def test_one_file_has_all_that_is_private_to_pytorch():
+    of_named_tuples = {"_asdict", "_fields", "_replace"}
+    users = [name for name, source in SOURCES.items() if private_names(source) - of_named_tuples]
+    assert users == ["lanesort._torch.internals"]

@@ -7,6 +7,7 @@ import ctypes
 import re
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +21,10 @@ FUNCTIONS = Path(__file__).parents[2] / "src/gpu/driver/cuda_functions.def"
 
 # The driver's other functions only succeed. The attributes are numbered as in cuda.h.
 DRIVER = """
-int launches, failing_launch = -1;
+int launches, failing_launch = -1, driver_version = 99000, load_result;
 long last_stream;
-int cuDriverGetVersion(int *version) { return *version = 99000, 0; }
+int cuDriverGetVersion(int *version) { return *version = driver_version, 0; }
+int cuLibraryLoadData(void) { return load_result; }
 int cuDeviceGetCount(int *count) { return *count = 1, 0; }
 int cuCtxGetDevice(int *device) { return *device = 0, 0; }
 int cuDeviceGetAttribute(int *value, int asked) {
@@ -86,6 +88,37 @@ def does_not_try_again_after_a_sort_in_place_broke_off(driver):
         sort_with_its_second_launch_failing((keys,))
 
 
+def warns_once_and_keeps_the_order_of_ties(reason):
+    """PyTorch has no GPU here, so the override is told that its CPU tensors are on one."""
+    import torch
+
+    memory = lanesort.torch._memory
+    memory.resources = lambda keys, device, size: (0, 0, None)
+    memory.framework = lambda x: as_cuda_capsule(x.numpy()), memory.empty, memory.resources
+    memory.describe = lambda x, element: (x, element, x.data_ptr(), x.shape, x.stride(), 0)
+    x = torch.arange(2049) % 3
+    order = x.argsort(stable=True)
+    with warnings.catch_warnings(record=True, action="always") as seen, lanesort.torch.override():
+        assert torch.equal(x.sort().indices, order)
+        assert torch.equal(x.topk(900, largest=False).indices, order[:900])
+        assert x.kthvalue(900, keepdim=True).indices.tolist() == [order[899]]
+        assert torch.equal(torch.sort(x, out=(x, x.clone())).indices, order)
+        with pytest.raises(RuntimeError, match="out of range"):
+            x.topk(2050)
+    assert [each.category for each in seen] == [RuntimeWarning]
+    assert reason in str(seen[0].message) and seen[0].filename == __file__
+
+
+def the_override_names_an_old_driver(driver):
+    ctypes.c_int.in_dll(driver, "driver_version").value = 11000
+    warns_once_and_keeps_the_order_of_ties("driver is too old")
+
+
+def the_override_names_a_card_with_no_code(driver):
+    ctypes.c_int.in_dll(driver, "load_result").value = 209
+    warns_once_and_keeps_the_order_of_ties("no kernels for the card")
+
+
 @pytest.fixture(scope="module")
 def driver(tmp_path_factory):
     with pytest.raises(RuntimeError) as refusal:
@@ -103,7 +136,12 @@ def driver(tmp_path_factory):
 
 @pytest.mark.parametrize(
     "check",
-    [runs_on_the_stream_that_the_library_names, does_not_try_again_after_a_sort_in_place_broke_off],
+    [
+        runs_on_the_stream_that_the_library_names,
+        does_not_try_again_after_a_sort_in_place_broke_off,
+        pytest.param(the_override_names_an_old_driver, marks=pytest.mark.torch),
+        pytest.param(the_override_names_a_card_with_no_code, marks=pytest.mark.torch),
+    ],
 )
 def test_a_gpu_call(driver, check):
     subprocess.run([sys.executable, __file__, driver, check.__name__], check=True)

@@ -102,7 +102,7 @@ def test_behaves_as_pytorch(torch, x, runs, call):
     expected = outcome(call, torch, x)
     with lanesort.torch.override():
         assert outcome(call, torch, x) == expected
-    assert len(runs) == (call in ROUTED)
+    assert len(runs) == 1 or call in LEFT_TO_PYTORCH
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int16", "int64", "bfloat16", "float16", "float64"])
@@ -116,6 +116,52 @@ def test_ties_and_nans_are_as_in_a_stable_sort(torch, device, runs, dtype):
         assert torch.equal(x.argsort(descending=True), expected.indices)
         assert torch.equal(x.topk(500).indices, expected.indices[:, :500])
     assert len(runs) == 2
+
+
+def misaligned(torch, x):
+    if x.is_cuda:
+        pytest.skip("PyTorch makes no such tensor on a GPU")
+    raw = bytearray(b"\0" + x.numpy().tobytes())
+    return torch.frombuffer(raw, dtype=x.dtype, offset=1)
+
+
+# Each takes PyTorch, one of the three functions with its other arguments given, and the keys.
+ROUTES = {
+    "copy on write": lambda torch, f, y: f(y._lazy_clone()),
+    "misaligned": lambda torch, f, y: f(misaligned(torch, y)),
+    "in place, and an empty out": lambda torch, f, y: f(y, out=(y, empty_pair(y)[1])),
+    "outs to resize": lambda torch, f, y: f(y, out=pair(y, 3)),
+    "one out to resize": lambda torch, f, y: f(y, out=(empty_pair(y)[0], pair(y, 2049)[1])),
+    "copy on write, with outs": lambda torch, f, y: f(y._lazy_clone(), out=pair(y, 2049)),
+    "bool": lambda torch, f, y: f(y > 0),
+    "uint16": lambda torch, f, y: f(y.to(torch.uint16)),
+}
+
+
+@pytest.mark.filterwarnings("ignore:An output with one or more elements was resized")
+@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("name", ["sort", "topk", "kthvalue"])
+def test_every_route_has_the_stable_order(torch, device, route, name):
+    if device == "cuda" and route.startswith("in place") and name != "sort":
+        pytest.skip("PyTorch's kernel would race with itself")
+    torch.manual_seed(0)
+    y = torch.randint(3, (2049,), device=device).float()
+    function, wanted = {
+        "sort": (torch.sort, slice(None)),
+        "topk": (lambda y, **out: torch.topk(y, 2049, largest=False, **out), slice(None)),
+        "kthvalue": (lambda y, **out: torch.kthvalue(y, 1000, **out), 999),
+    }[name]
+
+    def indices():
+        try:
+            return ROUTES[route](torch, function, y.clone()).indices.tolist()
+        except RuntimeError as error:
+            return str(error)
+
+    plain = indices()
+    stable = (y.clamp(max=1) if route == "bool" else y).argsort(stable=True)[wanted].tolist()
+    with lanesort.torch.override():
+        assert indices() == (plain if isinstance(plain, str) else stable)
 
 
 def test_gradients_and_compiled_code(torch, x, runs):

@@ -104,8 +104,8 @@ def test_bit_ranges(framework, dtype, descending):
     ("options", "error", "cause"),
     [
         ({"offsets": np.float32([0, 1])}, TypeError, "offsets has dtype .*float32"),
-        ({"offsets": np.int32([])}, ValueError, r"offsets has shape \(0,\)"),
-        ({"offsets": np.int32([[0, 1]])}, ValueError, r"offsets has shape \(1, 2\)"),
+        ({"offsets": np.int32([])}, ValueError, "offsets is empty"),
+        ({"offsets": np.int32([[0, 1]])}, ValueError, "offsets has a shape of rank 2"),
         ({"offsets": OFFSETS, "lengths": np.array(1)}, ValueError, "both"),
         ({"status": np.int32([0])}, ValueError, "status was given without offsets"),
         ({"offsets": OFFSETS, "status": np.int64([0])}, TypeError, "status has dtype .*int64"),

@@ -89,8 +89,3 @@ def test_out_never_drops_a_gradient(torch, x, tensor):
     assert lanesort.kth(x, 0, out=(None, indices)).indices.tolist() == [1, 2]
     with torch.no_grad():
         assert lanesort.kth(x, 0, out=(values, None)).values.tolist() == [1, -1]
-
-
-def test_lengths_must_be_a_tensor(x):
-    with pytest.raises(TypeError, match="lengths is a list"):
-        lanesort.top_k(x, 1, lengths=[1, 2])

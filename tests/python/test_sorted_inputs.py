@@ -63,59 +63,6 @@ def test_one_table_serves_queries_of_any_shape(framework):
     )
 
 
-@pytest.mark.parametrize(
-    ("dtype", "held", "unfit"),
-    [
-        ("uint8", [255, 2.0, True], [2.5, 300, -1, np.nan, np.inf, 2**70]),
-        ("int64", [2**63 - 1, -(2**63), 2.0], [2**63, 2.0**63, 0.5]),
-        ("bool", [True, 0, 1.0], [2, -1, 0.5, 10**400]),
-        ("float32", [2, 0.5, np.inf], [10**400, -(10**400)]),
-    ],
-)
-def test_a_table_takes_the_numbers_that_it_can_hold(framework, dtype, held, unfit):
-    table = np.array([0, 2, 255]).astype(dtype)
-    for query in held:
-        assert lanesort.searchsorted(framework.put(table), query) == table.searchsorted(query)
-    for query in unfit:
-        with pytest.raises(TypeError, match=f"the table's dtype, {dtype}, cannot hold"):
-            lanesort.searchsorted(framework.put(table), query)
-
-
-def test_a_list_of_queries_is_not_rounded_on_its_way_to_the_tables_dtype():
-    hashes = np.uint64([2**63, 2**63 + 1, 2**63 + 2])
-    for large in (2**63 + 2, hashes[2]):
-        assert lanesort.searchsorted(hashes, [[0, large], [True, 1.0]]).tolist() == [[0, 2], [0, 0]]
-    assert lanesort.searchsorted(np.int64([1, 2**53, 2**53 + 1]), (2**53 + 1, 1.0)).tolist() == [
-        2,
-        0,
-    ]
-    for table in (hashes, np.float64([2**53, 2**53 + 2])):
-        with pytest.raises(TypeError, match="cannot hold"):
-            lanesort.searchsorted(table, [2**53 + 1, 0.5])
-
-
-ROUNDED = [("f2", 2049), ("f2", 1e6), ("f4", 0.7), ("f4", 1e-60), ("f8", 2**53 + 1)]
-
-
-@pytest.mark.parametrize(("dtype", "number"), [*ROUNDED, ("f8", 2**70 + 1), ("f4", 10**400)])
-def test_a_numpy_table_refuses_to_round_a_query(dtype, number):
-    table = np.array([-np.inf, 0.5, 2048, np.nan], dtype)
-    for query in (number, [1, number], ((number,),)):
-        with pytest.raises(TypeError, match=r"cannot hold: .* convert"):
-            lanesort.searchsorted(table, query)
-    for query in ([0.5, 2048, np.inf, np.nan], range(2), [], -0.0):
-        assert_same(lanesort.searchsorted(table, query), table.searchsorted(query))
-
-
-@pytest.mark.parametrize(("dtype", "number"), ROUNDED)
-def test_a_tensor_rounds_a_query_as_pytorch_does(torch, device, dtype, number):
-    with np.errstate(over="ignore"):
-        table = torch.tensor(np.array([number]).astype(dtype), device=device)
-    for side in ("left", "right"):
-        expected = torch.searchsorted(table, number, side=side)
-        assert torch.equal(lanesort.searchsorted(table, number, side=side), expected)
-
-
 def test_out_and_flattening(framework):
     a, b = framework.put(np.int16([[1, 3], [5, 7]])), framework.put(np.int16([2, 6]))
     out, places = framework.put(np.zeros(6, np.int16)), framework.put(np.int32([9, 9]))
@@ -133,9 +80,9 @@ def test_bad_arguments(framework):
         lanesort.merge(ints, floats)
     with pytest.raises(TypeError, match="b_values has dtype float32"):
         lanesort.merge_by_key(ints, ints, ints, floats)
-    with pytest.raises(TypeError, match="queries has dtype float32"):
-        lanesort.searchsorted(ints, floats)
-    with pytest.raises(ValueError, match="b has rank 1"):
+    with pytest.raises(TypeError, match="queries has dtype complex64"):
+        lanesort.searchsorted(ints, framework.put(np.complex64([[1]])))
+    with pytest.raises(ValueError, match="b has a shape of rank 1"):
         lanesort.merge(ints, ints[0])
     with pytest.raises(ValueError, match="shape"):
         lanesort.merge(ints, ints.T)
@@ -143,10 +90,3 @@ def test_bad_arguments(framework):
         lanesort.searchsorted(ints, ints, side="middle")
     with pytest.raises(TypeError, match="sorter has dtype"):
         lanesort.searchsorted(ints, ints, sorter=floats)
-
-
-@pytest.mark.parametrize(("dtype", "number"), [("float16", 2.5), ("uint8", 2), ("int32", 2.0)])
-def test_a_python_query_compiles(torch, device, dtype, number):
-    table = torch.arange(5, device=device).to(getattr(torch, dtype))
-    search = torch.compile(lanesort.searchsorted, backend="eager", fullgraph=True, dynamic=False)
-    assert search(table, number) == torch.searchsorted(table, number)

@@ -1,5 +1,7 @@
 """What is special to PyTorch: autograd, lazy negation, and tensors that are not plain memory."""
 
+import runpy
+
 import numpy as np
 import pytest
 
@@ -175,11 +177,11 @@ def test_meta_tensors_give_shapes_and_errors(torch):
 
 
 def test_a_pytorch_that_is_too_old_is_named(torch, monkeypatch):
-    from lanesort._torch import memory
+    from lanesort._torch import internals
 
-    monkeypatch.setattr(memory, "Tensor", object)
+    monkeypatch.setattr(torch, "Tensor", object)
     with pytest.raises(ImportError, match=r"needs PyTorch 2\.11"):
-        memory.TensorMemory()
+        runpy.run_path(internals.__file__)
 
 
 def test_frameworks_do_not_mix(x):

@@ -6,66 +6,9 @@ import sys
 import pytest
 
 import lanesort
+from torch_calls import CALLS, assert_same
 
 pytestmark = [pytest.mark.torch, pytest.mark.filterwarnings("ignore:.*torch.jit")]
-
-
-def merged(x, n):
-    half = lanesort.sort(x[0])
-    return *lanesort.merge_by_key(half, x[1], half[:2], x[2, :2]), lanesort.merge(half, half)
-
-
-def searched(x, n):
-    table, sorter = lanesort.sort_with_indices(x)
-    places = lanesort.searchsorted(x, x.flip(0), sorter=sorter, side="right")
-    return (
-        table,
-        places,
-        lanesort.searchsorted(table[0], x),
-        lanesort.searchsorted(table[0], x[0, 0]),
-    )
-
-
-def segments(x, n):
-    options = {"axis": None, "offsets": n.cumsum(0), "relative_indices": True}
-    return *lanesort.sort_with_indices(x, **options), *lanesort.top_k(x, 3, **options)
-
-
-# Each takes keys of shape (3, length) and three counts, and returns a tuple with floats first.
-CALLS = {
-    "sort": lambda x, n: (lanesort.sort(x.T, axis=0, descending=True), lanesort.sort(x[0, 0])),
-    "by_key": lambda x, n: lanesort.sort_by_key((9 * x).int(), x, bits=(1, 3), lengths=n)[::-1],
-    "top_k": lambda x, n: lanesort.top_k(
-        x, x.shape[1] // 2, starts=n, lengths=n, index_dtype="int32"
-    ),
-    "kth": lambda x, n: lanesort.kth(x, 1, axis=0),
-    "segments": segments,
-    "merge": merged,
-    "searchsorted": searched,
-}
-
-
-@pytest.fixture(params=CALLS)
-def call(request):
-    return CALLS[request.param]
-
-
-@pytest.fixture
-def draw(torch, device):
-    def draw(*batch, length=8):
-        x = torch.randint(-3, 4, (*batch, 3, length), device=device) / 4
-        return x.requires_grad_(), torch.randint(1, 6, (*batch, 3), device=device)
-
-    torch.manual_seed(0)
-    return draw
-
-
-def assert_same(torch, actual, expected, x):
-    """The same results, and the same gradient of the first."""
-    torch.testing.assert_close(tuple(actual), tuple(expected), rtol=0, atol=0)
-    weights = torch.randint_like(expected[0], 1, 100)
-    gradients = [torch.autograd.grad(each[0], x, weights)[0] for each in (actual, expected)]
-    assert torch.equal(*gradients) and gradients[0].any()
 
 
 def test_compiles_whole_and_once_for_any_length(torch, call, draw):
@@ -106,12 +49,12 @@ def test_inductor_compiles_a_programs_first_call(device):
     program = f"""
 import lanesort, torch
 torch._dynamo.config.error_on_recompile = True
-best = torch.compile(lambda x: lanesort.top_k(lanesort.sort(x.T), 1), fullgraph=True)
+best = torch.compile(lambda x: lanesort.top_k(lanesort.sort((x + 1).T), 1), fullgraph=True)
 for _ in range(2):
     print(best(torch.tensor([[3.0, 1], [2, 4]], device="{device}")).values.tolist())
 """
     output = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert output.stdout.split("\n")[:2] == ["[[3.0], [4.0]]"] * 2, output.stderr
+    assert output.stdout.split("\n")[:2] == ["[[4.0], [5.0]]"] * 2, output.stderr
 
 
 @pytest.mark.parametrize("axes", [(0, 0), (2, None), (None, 0)], ids=str)
@@ -187,7 +130,7 @@ def test_opcheck(torch, draw, name, monkeypatch):
 
     calls = []
     with monkeypatch.context() as patch:
-        patch.setattr(adapter, "_is_watched", lambda: True)
+        patch.setattr(adapter, "is_watched", lambda: True)
         patch.setattr(adapter, "dispatch", lambda c: calls.append(c) or operators.dispatch(c))
         CALLS[name](*draw())
     call = calls[min(1, len(calls) - 1)]

@@ -23,8 +23,7 @@ POSITIONS = ("starts", "lengths", "offsets", "sorter")
 
 
 class Options(NamedTuple):
-    """All of a call that is not an array. The words, `bits` and `threads` are as the user wrote
-    them, until the library has run or checked the call."""
+    """All of a call that is not an array. Saved PyTorch programs hold it in this order."""
 
     axis: int = -1  # negative, so that it survives new leading axes
     k: int = 0
@@ -50,6 +49,10 @@ class Call(NamedTuple):
 
     def first_input(self) -> Any:
         return next(iter(self.inputs.values()))
+
+    def has_known_shapes(self) -> bool:
+        """Whether no extent is a tracer's symbol."""
+        return all(isinstance(extent, int) for x in self.inputs.values() for extent in x.shape)
 
     def is_ragged(self) -> bool:
         return "lengths" in self.inputs or "offsets" in self.inputs
@@ -87,6 +90,9 @@ class Call(NamedTuple):
 
     def with_operands(self, inputs: dict[str, Any], outputs: tuple[str, ...]) -> Call:
         return Call(self.operation, inputs, outputs, self.options)
+
+    def with_options(self, **changes: Any) -> Call:
+        return Call(self.operation, self.inputs, self.outputs, self.options._replace(**changes))
 
     def check_shape(self, output: str, x: Any) -> None:
         """For an array that gets a copy of an output, and so is not seen by the library."""

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+import re
+from abc import abstractmethod
 from typing import TYPE_CHECKING, Any
 
 from .. import _core
+from .adapter import Adapter
 from .elements import INDEX_TYPES, element_type
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from .._core import Operand
-    from .adapter import Adapter
+    from .._core import Operand, Resources
     from .call import Call
+
+
+def _run_library(call: Call, operands: dict[str, Operand], resources: Resources | None) -> None:
+    try:
+        _core.run(call.operation, operands, call.options._asdict(), resources)
+    except ValueError as error:  # Python's callers know nothing of C's struct of options
+        message = re.sub(r"is set, but (\S+) is NULL", r"was given without \1", str(error))
+        raise ValueError(message.replace("options.", "")) from None
 
 
 def check(adapter: Adapter, call: Call) -> None:
@@ -23,30 +32,17 @@ def check(adapter: Adapter, call: Call) -> None:
     for name, x in call.inputs.items():
         element = element_type(name, adapter.dtype_name(x.dtype), x.dtype.itemsize)
         operands[name] = (None, element, 0, tuple(x.shape), None, -1)
-    options = call.options._asdict()
-    _core.run(call.operation, operands, options, None)
+    _run_library(call, operands, None)
     # Again with the outputs, now that they have shapes: they have limits of their own.
     for name in call.outputs:
         dtype = call.index_dtype(name)
         element = INDEX_TYPES[dtype] if dtype else operands[call.sources(name)[0]][1]
         operands[name] = (None, element, 0, tuple(call.shape(name)), None, -1)
-    _core.run(call.operation, operands, options, None)
+    _run_library(call, operands, None)
 
 
-class DirectAdapter(ABC):
-    """An `_adapters.Adapter`, given the methods below. An `element` is a `lanesort_type`."""
-
-    @abstractmethod
-    def accept(self, x: Any, name: str, /) -> Any: ...
-
-    @abstractmethod
-    def accept_output(self, out: Any, name: str, /) -> Any: ...
-
-    @abstractmethod
-    def dtype_name(self, dtype: Any, /) -> str: ...
-
-    def reshape(self, x: Any, shape: list[int], /) -> Any:
-        return x.reshape(shape)
+class DirectAdapter(Adapter):
+    """An `element` is a `lanesort_type`."""
 
     @abstractmethod
     def describe(self, x: Any, element: int, /) -> Operand: ...
@@ -62,20 +58,23 @@ class DirectAdapter(ABC):
 
     def run(self, call: Call, targets: dict[str, Any], /) -> dict[str, Any]:
         operands = {name: self._operand(name, x) for name, x in call.inputs.items()}
-        if call.options.k and call.options.k > call.first_input().shape[call.options.axis]:
-            check(self, call)  # before such a k sizes an output
         made = {}
         for name in call.outputs:
             made[name] = targets[name] if name in targets else self.new_output(call, name)
             operands[name] = self._operand(name, made[name])
-        _core.run(call.operation, operands, call.options._asdict(), self.resources)
+        _run_library(call, operands, self.resources)
         return made
 
     def new_output(self, call: Call, name: str) -> Any:
         sources = call.sources(name)
         like = call.inputs[sources[0]] if sources else call.first_input()
         keeps_order = call.operation == "sort" and name != "status"
-        return self.empty(like, None if keeps_order else call.shape(name), call.index_dtype(name))
+        try:
+            shape = None if keeps_order else call.shape(name)
+            return self.empty(like, shape, call.index_dtype(name))
+        except Exception:
+            check(self, call)  # the cause may be a bad k or shape, which the library names
+            raise
 
     def _operand(self, name: str, x: Any) -> Operand:
         return self.describe(x, element_type(name, self.dtype_name(x.dtype), x.dtype.itemsize))

@@ -35,6 +35,8 @@ _VALUE_TYPES = {
 
 def element_type(operand: str, dtype: str, width: int) -> int:
     """The library's type for an operand of a `Call`, from its dtype's name and width in bytes."""
+    if operand == "sorter":  # positions in the table read the same with a sign
+        return _KEY_TYPES[dtype.removeprefix("u")]
     if "values" not in operand:
         if dtype not in _KEY_TYPES:
             known = ", ".join(_KEY_TYPES)
@@ -43,11 +45,3 @@ def element_type(operand: str, dtype: str, width: int) -> int:
     if width not in _VALUE_TYPES:
         raise TypeError(f"values must be 1, 2, 4, 8 or 16 bytes wide, and {dtype} takes {width}")
     return _VALUE_TYPES[width]
-
-
-def unfit_queries(dtype_name: str) -> TypeError:
-    """The error for Python numbers that cannot take the dtype of the table they are sought in."""
-    return TypeError(
-        f"queries has numbers that the table's dtype, {dtype_name}, cannot hold: "
-        "make an array of them, and convert it or the table to the other's dtype"
-    )

@@ -22,9 +22,6 @@ class StagingAdapter(DirectAdapter):
         """Whether the array's memory holds its elements as the library reads them."""
 
     @abstractmethod
-    def copy(self, source: Any, target: Any, /) -> None: ...
-
-    @abstractmethod
     def element_strides(self, x: Any, /) -> Sequence[float]: ...
 
     @abstractmethod
@@ -36,14 +33,14 @@ class StagingAdapter(DirectAdapter):
         for name, x in call.inputs.items():
             if not self.is_plain(x):
                 inputs[name] = self.empty(x, None, None)
-                self.copy(x, inputs[name])
+                self.math.assign(inputs[name], x)
         plain = {name: x for name, x in targets.items() if self.is_plain(x)}
         if len(plain) < len(targets):
             self.check_targets(call, targets)
         made = super().run(call.with_operands(inputs, call.outputs), plain)
         for name, target in targets.items():
             if name not in plain:
-                self.copy(made[name], target)
+                self.math.assign(target, made[name])
         return made | targets
 
     def check_targets(self, call: Call, targets: dict[str, Any]) -> None:

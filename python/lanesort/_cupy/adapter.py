@@ -6,13 +6,16 @@ import functools
 from typing import TYPE_CHECKING, Any
 
 import cupy
+import numpy as np
 
+from .._base import search
 from .._base.direct import DirectAdapter
-from .._numpy import adapter as _numpy
+from .._base.elementwise import BitwiseFloats
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from .._base.call import Call
     from .._core import Operand
 
 
@@ -21,20 +24,29 @@ def _dtype_name(dtype: Any) -> str:
     return str(cupy.dtype(dtype))
 
 
+class _CuPyElementwise(BitwiseFloats):
+    def on_device(self, like: Any) -> Any:
+        return like.device
+
+    def from_host(self, data: Any, dtype: str | None, like: Any) -> Any:
+        host = np.asarray(data, dtype)
+        with like.device:
+            if host.ndim or host.dtype.kind not in "biuf":
+                return cupy.asarray(host)
+            # A fill, unlike a copy, never waits for the GPU. One of floats would make -0 into +0.
+            word = host.view(f"i{host.itemsize}")[()]
+            return cupy.full((), word, word.dtype).view(host.dtype)
+
+
 class CuPyAdapter(DirectAdapter):
+    math = _CuPyElementwise(cupy)
+
     def accept(self, x: Any, name: str) -> Any:
         if any(stride % x.itemsize for stride in x.strides):
             raise ValueError(
                 f"{name} has strides of {x.strides} bytes, which are not whole elements"
             )
         return x
-
-    def accept_output(self, out: Any, name: str) -> Any:
-        return self.accept(out, name)
-
-    def constant(self, data: Any, like: Any) -> Any:
-        with like.device:
-            return cupy.asarray(_numpy.adapter.constant(data, like))
 
     def dtype_name(self, dtype: Any) -> str:
         return _dtype_name(dtype)
@@ -59,6 +71,9 @@ class CuPyAdapter(DirectAdapter):
         with keys.device:
             workspace = cupy.cuda.alloc(size)
             return cupy.cuda.get_current_stream().ptr, workspace.ptr, workspace
+
+    def run(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
+        return search.by_value(self, super().run, call, targets)
 
 
 adapter = CuPyAdapter()

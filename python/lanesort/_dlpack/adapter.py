@@ -9,8 +9,10 @@ import functools
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import _core
+from .._base import search
 from .._base.direct import DirectAdapter
 from .._base.elements import NAMES
+from .._base.elementwise import Elementwise
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -65,11 +67,21 @@ class _Export:
         self.dtype = _Dtype(NAMES[element], width)
 
 
+class _StandardElementwise(Elementwise):
+    """Where the array API standard differs from NumPy."""
+
+    def from_host(self, data: Any, dtype: str | None, like: Any) -> Any:
+        return self.xp.asarray(data, dtype=dtype and getattr(self.xp, dtype), device=like.device)
+
+    def cast(self, x: Any, dtype: str) -> Any:
+        return self.xp.astype(x, getattr(self.xp, dtype))
+
+
 class DLPackAdapter(DirectAdapter):
     """What it accepts becomes an `_Export`, and what it returns is the library's own array."""
 
     def __init__(self, namespace: Any) -> None:
-        self.array_namespace = namespace
+        self.array_namespace, self.math = namespace, _StandardElementwise(namespace)
 
     def accept(self, x: Any, name: str) -> _Export:
         if x.__dlpack_device__()[0] not in _CUDA:
@@ -83,6 +95,9 @@ class DLPackAdapter(DirectAdapter):
         if not export.is_writable:
             raise ValueError(f"{name} is read-only, or its library exports only a copy of it")
         return export
+
+    def unwrap(self, accepted: _Export) -> Any:
+        return accepted.array
 
     def dtype_name(self, dtype: Any) -> str:
         if isinstance(dtype, _Dtype):
@@ -118,6 +133,9 @@ class DLPackAdapter(DirectAdapter):
         return stream, workspace.address, workspace
 
     def run(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
+        return search.by_value(self, self._run_unwrapped, call, targets)
+
+    def _run_unwrapped(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
         return {name: export.array for name, export in super().run(call, targets).items()}
 
 

@@ -7,17 +7,32 @@ from typing import TYPE_CHECKING, Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
+from jax import lax
 
-from .._base import direct
+from .._base import direct, search
+from .._base.adapter import Adapter
 from .._base.call import Call, Options
-from .._numpy import adapter as _numpy
+from .._base.elementwise import BitwiseFloats
+from .._base.rounding import as_floats, is_python_numbers
+from .._numpy.adapter import adapter as for_numpy
 from . import primitive
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
 
-class JaxAdapter:
+class _JaxElementwise(BitwiseFloats):
+    def from_host(self, data: Any, dtype: str | None, like: Any) -> Any:
+        return jnp.asarray(np.asarray(data, dtype))
+
+    def plain_cast(self, x: Any, dtype: str) -> Any:
+        return lax.optimization_barrier(x.astype(dtype))  # or XLA may skip a cast there and back
+
+
+class JaxAdapter(Adapter):
+    math = _JaxElementwise(jnp)
+
     def accept(self, x: Any, name: str) -> Any:
         if not isinstance(x, jax.Array):
             raise TypeError(f"{name} is traced as {jax.typeof(x)}, which is not an array")
@@ -28,33 +43,33 @@ class JaxAdapter:
     def accept_output(self, out: Any, name: str) -> Any:
         raise TypeError(f"{name} cannot be written, since JAX arrays are immutable: leave it out")
 
-    def constant(self, data: Any, like: Any) -> Any:
-        may_round = jnp.issubdtype(like.dtype, jnp.floating)  # as JAX rounds a Python number
-        return jnp.asarray(_numpy.adapter.constant(data, like, may_round))
+    @property
+    def widest_index(self) -> str:  # type: ignore[override]
+        return str(jax.dtypes.canonicalize_dtype("int64"))
 
-    def positions(self, x: Any, name: str) -> Any:
-        if isinstance(x, jax.Array):
-            return x
-        given = _numpy.adapter.accept(x, name)
-        if given.dtype.kind != "i":
-            raise TypeError(f"{name} has dtype {given.dtype}, and must be int64 or int32")
+    def converts(self, x: Any, name: str) -> bool:
+        return super().converts(x, name) if name == "queries" else not isinstance(x, jax.Array)
+
+    def convert_queries(self, x: Any, table: Any, options: Options) -> tuple[Any, Any]:
+        if jnp.issubdtype(table.dtype, jnp.floating) and is_python_numbers(x):
+            with np.errstate(over="ignore"):  # as JAX rounds a Python number
+                return jnp.asarray(np.asarray(as_floats(x)).astype(table.dtype)), False
+        return super().convert_queries(x, table, options)
+
+    def convert_positions(self, x: Any, name: str, like: Any) -> Any:
+        given = for_numpy.accept(x, name)
+        if given.dtype.kind not in "iu" and given.size:
+            raise TypeError(f"{name} has dtype {given.dtype}, and must hold integers")
         cast = given.astype(jax.dtypes.canonicalize_dtype(given.dtype.name))
         if (cast != given).any():
             raise ValueError(f"{name} has numbers that do not fit int32: turn on jax_enable_x64")
         return jnp.asarray(cast)
 
     def dtype_name(self, dtype: Any) -> str:
-        return _numpy.adapter.dtype_name(dtype)
-
-    def reshape(self, x: Any, shape: list[int]) -> Any:
-        return x.reshape(shape)
+        return for_numpy.dtype_name(dtype)
 
     def run(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
-        try:
-            function = _jitted(call.operation, tuple(call.inputs), call.outputs, *call.options)
-        except TypeError:  # an option cannot be hashed, and the library says which is wrong
-            direct.check(self, call)
-            raise
+        function = _jitted(call.operation, tuple(call.inputs), call.outputs, call.options)
         return dict(zip(call.outputs, function(*call.inputs.values()), strict=True))
 
 
@@ -70,20 +85,30 @@ def _is_opaque_or_packed(dtype: Any) -> bool:
     return bool(dtype != jnp.bool_)
 
 
-@functools.lru_cache(maxsize=4096, typed=True)
+def _bind(call: Call, targets: dict[str, Any]) -> dict[str, Any]:
+    if call.has_known_shapes():  # or else the library checks it when it runs
+        direct.check(adapter, call)
+    return primitive.bind(call) if call.outputs else {}
+
+
+@functools.lru_cache(maxsize=4096)
 def _jitted(
-    operation: str, names: tuple[str, ...], outputs: tuple[str, ...], *fields: Any
+    operation: str, names: tuple[str, ...], outputs: tuple[str, ...], options: Options
 ) -> Callable[..., list[Any]]:
     """One function for each kind of call, which JAX checks and compiles once for each shape."""
 
     def traced(*arrays: Any) -> list[Any]:
-        options = Options(*fields)
-        options = options._replace(
-            index_dtype=jax.dtypes.canonicalize_dtype(options.index_dtype).name
-        )
-        call = Call(operation, dict(zip(names, arrays, strict=True)), outputs, options)
-        direct.check(adapter, call)
-        return list(primitive.bind(call).values()) if outputs else []
+        inputs = dict(zip(names, arrays, strict=True))
+        if "queries" in inputs:
+            table, queries = inputs["table"], lax.stop_gradient(inputs["queries"])
+            # A Python number that is an argument of a jitted function has a weak type.
+            rounds = jax.typeof(queries).weak_type and not jnp.iscomplexobj(queries)
+            if rounds and jnp.issubdtype(table.dtype, jnp.floating):
+                queries = queries.astype(table.dtype)
+            inputs["queries"] = queries
+        index_dtype = jax.dtypes.canonicalize_dtype(options.index_dtype).name
+        call = Call(operation, inputs, outputs, options._replace(index_dtype=index_dtype))
+        return list(search.by_value(adapter, _bind, call, {}).values())
 
     traced.__name__ = f"lanesort_{operation}"
     return jax.jit(traced, inline=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import itertools
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 import jax
 import numpy as np
@@ -12,7 +12,7 @@ from jax.extend.mlir import ir
 
 from .. import _core
 from .._base.elements import element_type
-from .._types import Algorithm, NanRule, Side
+from .._base.options import WORDS
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -65,13 +65,13 @@ def _words(call: Call, buffers: dict[str, Any], on_gpu: bool) -> list[int]:
         options.axis,
         options.k,
         options.descending,
-        get_args(NanRule).index(options.nan),
-        get_args(Side).index(options.side),
+        WORDS["nan"].index(options.nan),
+        WORDS["side"].index(options.side),
         not options.sorted,
         options.relative_indices,
         options.bits is not None,
         *(options.bits or (0, 0)),
-        get_args(Algorithm).index(options.algorithm),
+        WORDS["algorithm"].index(options.algorithm),
         options.threads or 0,
     ]
     described = {
@@ -92,7 +92,7 @@ def _partitioning(call: Call, buffers: dict[str, Any]) -> dict[str, Any]:
     count = ir.DictAttr.get({"num_batch_dims": ir.StringAttr.get(str(shared))})
     attributes: dict[str, Any] = {"mhlo.frontend_attributes": count}
     # A rule's extents are parsed as int32. Without one, shardings just do not spread past the call.
-    fits = all(extent < 2**31 for extent in itertools.chain(*shapes))
+    fits = call.has_known_shapes() and all(extent < 2**31 for extent in itertools.chain(*shapes))
     if fits and jax.config.values["jax_use_shardy_partitioner"]:
         rule = _shardy_rule(shapes, len(call.inputs), shared)
         attributes["sdy.sharding_rule"] = ir.Attribute.parse(rule)

@@ -147,7 +147,7 @@ def _gather(call: Call, output: str, tangents: dict[str, Any], positions: Any) -
     parts, start = [], 0
     for name in call.sources(output):
         length = call.inputs[name].shape[axis]
-        if name in tangents and length:
+        if name in tangents and length != 0:
             own = positions - start
             items = _take(tangents[name], own, axis)
             parts.append(jnp.where((own >= 0) & (own < length), items, 0) if has_gaps else items)

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 import jax.numpy as jnp
 from jax import lax
 
+from .._base.elementwise import BitwiseFloats
+
 if TYPE_CHECKING:
     from collections.abc import Callable
 
@@ -26,6 +28,8 @@ def can_join(call: Call) -> bool:
     """Whether there are rows to join, with positions that fit in int32, and none that an explicit
     mesh axis keeps apart. The inputs are abstract values."""
     if "offsets" not in call.inputs or any(any(x.sharding.spec) for x in call.inputs.values()):
+        return False
+    if not call.has_known_shapes():
         return False
     count = math.prod(_rows(call))
     return count > 1 and count * call.inputs["keys"].shape[-1] < 2**31
@@ -67,10 +71,8 @@ def _part_sorted(x: Any, sources: list[Any], offsets: Any, origins: Any) -> Any:
     inside = (positions >= offsets[..., :1]) & (positions < offsets[..., -1:])
     if not sources:
         return jnp.where(inside, x - origins.astype(x.dtype), positions.astype(x.dtype))
-    if not jnp.issubdtype(x.dtype, jnp.floating):
-        return jnp.where(inside, x, sources[0])
-    word = f"uint{8 * x.dtype.itemsize}"  # XLA may select among narrow floats in a wider type
-    return jnp.where(inside, x.view(word), sources[0].view(word)).view(x.dtype)
+    # XLA may select among narrow floats in a wider type.
+    return BitwiseFloats(jnp).where(inside, x, sources[0])
 
 
 def _part_selected(x: Any, is_indices: bool, offsets: Any, origins: Any) -> Any:

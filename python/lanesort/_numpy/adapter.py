@@ -1,8 +1,8 @@
-"""The adapter for NumPy arrays, and for all else that NumPy can view: Python data, buffers, and
-CPU arrays of libraries that do not follow the array API standard."""
+"""The adapter for NumPy arrays, and for all that `reading` turns into one."""
 
 from __future__ import annotations
 
+import datetime
 import functools
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -12,60 +12,19 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._base.call import KEYS, VALUES
-from .._base.elements import unfit_queries
+from .._base.direct import check
+from .._base.elementwise import Elementwise
+from .._base.rounding import round_array
 from .._base.staging import StagingAdapter
+from . import probing, reading, times
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from .._base.call import Call
+    from .._base.call import Call, Options
     from .._core import Operand
 
-_DLPACK_CPU = (1, 3)  # ordinary and pinned memory
 _MAY_GIVE_SCALARS = ("kth", "searchsorted")
-
-
-def _view(x: Any) -> NDArray[Any] | None:
-    """The object's own memory, if it offers that."""
-    if isinstance(x, np.ndarray) or hasattr(x, "__array_interface__"):
-        return np.asarray(x)
-    has_dlpack = hasattr(x, "__dlpack__")
-    if hasattr(x, "__cuda_array_interface__") or (
-        has_dlpack and x.__dlpack_device__()[0] not in _DLPACK_CPU
-    ):
-        raise TypeError(
-            f"a {type(x).__name__} on a GPU has no __array_namespace__ to make its outputs: "
-            "view it as a PyTorch tensor or a CuPy array"
-        )
-    if has_dlpack and not hasattr(x, "__array__"):
-        return np.from_dlpack(x)
-    try:
-        return np.asarray(memoryview(x))
-    except TypeError:
-        return None
-
-
-def check_readable(x: object) -> None:
-    """Refuses what NumPy would only wrap, as one Python object."""
-    if isinstance(x, list | tuple | range | int | float) or hasattr(x, "__array__"):
-        return
-    if _view(x) is None:
-        name = f"{type(x).__module__}.{type(x).__qualname__}"
-        raise TypeError(f"expected an array, a buffer or a list, not {name}")
-
-
-def _from_python(data: Any) -> NDArray[Any]:
-    """NumPy makes floats of integers that stand beside floats, or that no one integer dtype holds.
-    Where that would round any, this keeps them as Python's objects."""
-    array = np.asarray(data)
-    if not isinstance(data, list | tuple | range) or array.dtype != np.float64:
-        return array
-    large = np.isfinite(array) & (np.abs(array) >= 2**53)
-    if not large.any():
-        return array
-    objects = np.asarray(data, object)
-    pairs = zip(objects[large], array[large], strict=True)
-    return array if all(int(a) == int(b) for a, b in pairs) else objects
 
 
 def _unwrap(x: NDArray[Any]) -> Any:
@@ -82,7 +41,20 @@ def _dtype_name(dtype: Any) -> str:
     return str(_native(np.dtype(dtype)))
 
 
+class _NumPyElementwise(Elementwise):
+    def where(self, condition: Any, a: Any, b: Any) -> Any:
+        return _unwrap(np.where(condition, a, b))
+
+    def may_have_true(self, flags: Any) -> bool:
+        return bool(flags.any())
+
+    def assign(self, target: Any, source: Any) -> None:
+        np.copyto(target, source)
+
+
 class NumPyAdapter(StagingAdapter):
+    math = _NumPyElementwise(np)
+
     def __init__(self) -> None:
         self._framework = np.ndarray.__dlpack__, self.empty, self.resources
 
@@ -102,49 +74,64 @@ class NumPyAdapter(StagingAdapter):
             return tuple(map(_unwrap, made))
         return made
 
+    def check_meanings(self, arrays: dict[str, Any], outputs: tuple[str, ...]) -> None:
+        reading.check_meanings(arrays, outputs)
+
     def accept(self, x: Any, name: str) -> NDArray[Any]:
-        array = _view(x)
-        if array is None:
-            array = _from_python(x)
-            if array.dtype.hasobject and all(isinstance(each, Real) for each in array.flat):
+        array = reading.read(x, name)
+        if array.dtype.hasobject:
+            if (
+                array is not x
+                and array.dtype == object
+                and all(isinstance(each, Real) for each in array.flat)
+            ):
                 raise TypeError(
                     f"NumPy finds no dtype that holds all the numbers in {name}: "
                     "make an array of the dtype that you want"
                 )
-        if name in VALUES and array.dtype.hasobject:
-            raise TypeError(
-                f"{name} of dtype {array.dtype} hold references, which cannot move as bytes"
-            )
+            if name in VALUES:
+                raise TypeError(
+                    f"{name} of dtype {array.dtype} hold references, which cannot move as bytes"
+                )
         return array
 
     def accept_output(self, out: Any, name: str) -> NDArray[Any]:
-        array = None if isinstance(out, np.generic) else _view(out)
+        is_array = not isinstance(out, np.generic) and reading.unit_of(out) is None
+        array = reading.view(out, name) if is_array else None
         if array is None:
             raise TypeError(f"{name} must be a NumPy array or a buffer, not {type(out).__name__}")
         if not array.flags.writeable:
             raise ValueError(f"{name} is read-only")
         return array
 
-    def constant(self, data: Any, like: Any, may_round: bool = False) -> NDArray[Any]:
-        """NumPy would compare in a wider dtype, so a rounded number could get another place."""
-        given = _from_python(data)
-        if given.dtype.hasobject:  # whose NumPy scalars would compare as floats
-            items = [x.item() if isinstance(x, np.generic) else x for x in given.flat]
-            given = np.fromiter(items, object, len(items)).reshape(given.shape)
-        if given.dtype.kind not in "biuf" and not all(
-            isinstance(x, int | float) for x in given.flat
-        ):
-            return given
-        try:
-            with np.errstate(invalid="ignore", over="ignore"):
-                cast = given.astype(_native(like.dtype))
-        except (OverflowError, TypeError, ValueError):  # integers of over 64 bits
-            raise unfit_queries(_dtype_name(like.dtype)) from None
-        # Python compares integers with floats exactly, and NumPy does not.
-        pairs = zip(given.ravel().tolist(), cast.ravel().tolist(), strict=True)
-        if may_round or all(a == b or (a != a and b != b) for a, b in pairs):
-            return cast
-        raise unfit_queries(_dtype_name(like.dtype))
+    def converts(self, x: Any, name: str) -> bool:
+        if name == "queries":  # all but the arrays of other frameworks
+            return isinstance(x, (np.ndarray, np.generic)) or not (
+                hasattr(x, "__torch_function__") or hasattr(x, "__array_namespace__")
+            )
+        return isinstance(x, (list, tuple, range))
+
+    def convert_queries(self, x: Any, table: NDArray[Any], options: Options) -> tuple[Any, Any]:
+        is_time, dtype = table.dtype.kind in "mM", _dtype_name(table.dtype)
+        if isinstance(x, np.generic) and x.dtype == table.dtype:
+            return np.asarray(x), False
+        if type(x) in (int, float) and not is_time:
+            return super().convert_queries(x, table, options)
+        is_object = isinstance(x, (datetime.date, datetime.timedelta)) or (
+            hasattr(x, "as_integer_ratio") and not isinstance(x, np.generic)
+        )
+        queries = np.array(x, object) if is_object else reading.read(x, "queries")
+        if _dtype_name(queries.dtype) == dtype:
+            return queries, False
+        if is_time:
+            return times.round_times(queries, _native(table.dtype), options)
+        if queries.dtype == object:
+            return super().convert_queries(queries, table, options)
+        with np.errstate(all="ignore"):
+            return round_array(self.math, queries, _dtype_name(queries.dtype), dtype, options)
+
+    def convert_positions(self, x: Any, name: str, like: Any) -> Any:
+        return x
 
     def dtype_name(self, dtype: Any) -> str:
         return _dtype_name(dtype)
@@ -168,9 +155,6 @@ class NumPyAdapter(StagingAdapter):
     def resources(self, keys: Any, device: int, size: int) -> tuple[int, int, object]:
         raise AssertionError("a NumPy array is never on a GPU")
 
-    def copy(self, source: NDArray[Any], target: NDArray[Any]) -> None:
-        np.copyto(target, source)
-
     def element_strides(self, x: NDArray[Any]) -> list[float]:
         return [stride / x.itemsize for stride in x.strides]
 
@@ -179,8 +163,21 @@ class NumPyAdapter(StagingAdapter):
 
     def run(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
         is_time = call.first_input().dtype.kind in "mM"
-        made = self._run_on_times(call, targets) if is_time else super().run(call, targets)
-        return {name: _unwrap(x) for name, x in made.items()}
+        run = self._run_on_times if is_time else super().run
+        if call.operation == "searchsorted" and probing.is_cheaper_than_copying(call):
+            searched = [x for name, x in call.inputs.items() if name != "queries"]
+            if is_time or not all(map(self.is_plain, searched)):
+                run = functools.partial(self._run_by_probing, run)
+        return {name: targets.get(name, _unwrap(x)) for name, x in run(call, targets).items()}
+
+    def _run_by_probing(self, run: Any, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
+        ticks = {name: x.view(np.int64) for name, x in call.inputs.items() if x.dtype.kind in "mM"}
+        check(self, call.with_operands(call.inputs | ticks, call.outputs))
+        self.check_targets(call, targets)
+        places = probing.search(call, run)
+        for target in targets.values():
+            np.copyto(target, places)
+        return {"indices_out": places}
 
     def _run_on_times(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
         """NaT is the least int64. One less than each key, wrapping round, makes it the greatest."""
@@ -199,8 +196,8 @@ class NumPyAdapter(StagingAdapter):
             made["keys_out"] += shift
             made["keys_out"] = made["keys_out"].view(dtype)
         if "keys_out" in targets:
-            self.copy(made["keys_out"], targets["keys_out"])
-        return made | targets
+            np.copyto(targets["keys_out"], made["keys_out"])
+        return made
 
 
 adapter = NumPyAdapter()

@@ -1,14 +1,14 @@
-"""Gives a call on PyTorch's tensors its derivatives, in reverse and forward mode."""
+"""Gives a call's outputs their derivatives, in both modes, and saves only the positions."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
-from torch.autograd import forward_ad
 
 from .._base.derivatives import run_with_positions
+from . import internals
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -17,13 +17,7 @@ if TYPE_CHECKING:
 
 
 def is_differentiated(x: Tensor) -> bool:
-    if x.requires_grad and torch.is_grad_enabled():
-        return True
-    # A compiled torch.func.jvp enters the one level that there is without telling forward_ad.
-    may_be_dual = forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active()
-    if not may_be_dual or torch._C._functorch.is_batchedtensor(x):  # it has no tangent of its own
-        return False
-    return forward_ad.unpack_dual(x, level=0).tangent is not None
+    return (x.requires_grad and torch.is_grad_enabled()) or internals.has_tangent(x)
 
 
 def differentiated_outputs(call: Call) -> list[str]:
@@ -37,27 +31,68 @@ def differentiated_outputs(call: Call) -> list[str]:
 
 def run_differentiably(call: Call, run: Callable[[Call], dict[str, Tensor]]) -> dict[str, Tensor]:
     """`run` computes a call's outputs with no derivative."""
-    gathered = differentiated_outputs(call)
-    if not gathered:
+    moved = differentiated_outputs(call)
+    if not moved:
         return run(call)
-    pads = call.pads()  # the padding comes from the library, and all else from the gather
-    outputs = tuple(name for name in call.outputs if pads or name not in gathered)
-    made, positions = run_with_positions(call.with_operands(call.inputs, outputs), run)
-    for name in gathered:
-        items = _gather(call, name, positions.clamp(min=0) if pads else positions)
-        made[name] = torch.where(positions >= 0, items, made[name]) if pads else items
+    made, positions = run_with_positions(call, run)
+    with internals.at_one_level():
+        for name in moved:
+            result = made[name], positions, call.options.axis, call.pads()
+            made[name] = Moved.apply(result, *[call.inputs[each] for each in call.sources(name)])
     return {name: made[name] for name in call.outputs}
 
 
-def _gather(call: Call, output: str, positions: Tensor) -> Tensor:
-    axis = call.options.axis
-    sources = [call.inputs[name] for name in call.sources(output)]
-    source = sources[0] if len(sources) == 1 else torch.cat(sources, axis)
-    shape = list(source.shape)
-    if call.is_ragged() and shape[axis] == 0:  # padding reads position 0, so there must be one
-        source = source.sum(axis, keepdim=True)
-    if "offsets" in call.inputs:
-        shape = [-1]
-    else:
-        shape[axis] = 1 if call.operation == "kth" else positions.shape[axis]
-    return torch.gather(source, axis, positions.reshape(shape).long()).reshape(positions.shape)
+class Moved(internals.OneLevelFunction):
+    """Records that some items came from `positions` along an axis of the sources, laid end to end.
+
+    No position repeats, except the -1 of padding, which stands for a spare item after the sources.
+    The items come in a tuple so that autograd takes them for a new tensor, and not for an input.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, result: tuple[Tensor, Tensor, int, bool], *sources: Tensor) -> Tensor:
+        items, positions, ctx.axis, ctx.pads = result
+        ctx.shapes = [sources[0].shape] if len(sources) == 1 else [x.shape for x in sources]
+        ctx.save_for_backward(positions)
+        ctx.save_for_forward(positions)
+        return items
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        axis, shape = ctx.axis, list(ctx.shapes[0])
+        lengths = [each[axis] for each in ctx.shapes]
+        shape[axis] = sum(lengths) + int(ctx.pads)
+        index = _as_index(ctx, ctx.saved_tensors[0])
+        zeros = gradient.new_zeros(size=shape)
+        scatter = zeros.scatter if internals.is_watched() else zeros.scatter_
+        whole = scatter(
+            axis, index, gradient if gradient.ndim == index.ndim else gradient.reshape(index.shape)
+        )
+        if len(lengths) == 1:
+            return None, whole.narrow(axis, 0, lengths[0]) if ctx.pads else whole
+        return None, *whole.split(lengths, axis)
+
+    @staticmethod
+    def jvp(ctx: Any, _: None, *tangents: Tensor) -> Tensor:
+        (positions,) = ctx.saved_tensors
+        index = _as_index(ctx, positions)
+        with internals.with_forward_ad(True):  # an outer level of torch.func may need that
+            if len(tangents) == 1 and not ctx.pads:
+                return tangents[0].gather(ctx.axis, index).reshape(positions.shape)
+            result = tangents[0].new_zeros(index.shape)
+            for tangent in tangents:  # one by one, since autocast may refuse to join them
+                if length := tangent.shape[ctx.axis]:
+                    items = tangent.gather(ctx.axis, index.clamp(0, length - 1))
+                    result = torch.where((index >= 0) & (index < length), items, result)
+                index = index - length
+            return result.reshape(positions.shape)
+
+
+def _as_index(ctx: Any, positions: Tensor) -> Tensor:
+    """For `gather` and `scatter`. kth's positions lack the axis, and those of segments have two."""
+    index, shape = positions.long(), ctx.shapes[0]
+    if len(shape) == 1 and index.ndim != 1:
+        index = index.reshape(-1)
+    elif index.ndim < len(shape):
+        index = index.unsqueeze(ctx.axis)
+    return torch.where(index < 0, shape[ctx.axis], index) if ctx.pads else index

@@ -7,21 +7,26 @@ from typing import TYPE_CHECKING, Any
 import torch
 from torch import Tensor
 
+from .._base import search
 from .._base.staging import StagingAdapter
+from .elementwise import TorchElementwise
+from .internals import address_to_read, current_stream
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from .._base.call import Call
     from .._core import Framework, Operand
 
 _DTYPES = {None: None, "int64": torch.int64, "int32": torch.int32, "uint8": torch.uint8}
 
 
 class TensorMemory(StagingAdapter):
+    math = TorchElementwise(torch)
+
     def __init__(self) -> None:
-        if not hasattr(Tensor, "__dlpack_c_exchange_api__"):
-            raise ImportError(f"lanesort needs PyTorch 2.11 or later, not {torch.__version__}")
-        # For `_core.shortcut`. The exchange API does not tell of the negative bit.
+        # For `_core.shortcut`. The exchange API does not tell of the negative bit, and it ends
+        # copy-on-write.
         self.framework: Framework = Tensor.__dlpack_c_exchange_api__, self.empty, self.resources
 
     def accept(self, x: Tensor, name: str) -> Tensor:
@@ -37,17 +42,14 @@ class TensorMemory(StagingAdapter):
             raise TypeError(f"{name} is quantized: pass its int_repr()")
         return x
 
-    def accept_output(self, out: Tensor, name: str) -> Tensor:
-        return self.accept(out, name)
-
     def dtype_name(self, dtype: Any) -> str:
         return str(dtype).removeprefix("torch.")
 
     def is_plain(self, x: Tensor) -> bool:
-        return not (x.is_neg() or x.is_conj() or x.data_ptr() % min(x.element_size(), 8))
+        return not (x.is_neg() or x.is_conj() or address_to_read(x) % min(x.element_size(), 8))
 
     def describe(self, x: Tensor, element: int) -> Operand:
-        return x, element, x.data_ptr(), x.shape, x.stride(), x.get_device()
+        return x, element, address_to_read(x), x.shape, x.stride(), x.get_device()
 
     def empty(self, like: Tensor, shape: Sequence[int] | None, dtype: str | None) -> Tensor:
         try:
@@ -60,9 +62,6 @@ class TensorMemory(StagingAdapter):
                 raise MemoryError(str(error)) from error
             raise
 
-    def copy(self, source: Tensor, target: Tensor) -> None:
-        target.copy_(source.detach())
-
     def element_strides(self, x: Tensor) -> tuple[int, ...]:
         return x.stride()
 
@@ -70,11 +69,15 @@ class TensorMemory(StagingAdapter):
         return a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr()
 
     def resources(self, keys: Tensor, device: int, size: int) -> tuple[int, int, object]:
-        # The public current_stream() builds an object, which costs more than a launch.
-        stream = torch._C._cuda_getCurrentRawStream(device)
+        stream = current_stream(device)
         if not size:
             return stream, 0, None
         # The allocator hands a freed block only to later work on this stream, so the tensor may
         # die as soon as the kernels are queued.
         workspace = self.empty(keys, (size,), "uint8")
         return stream, workspace.data_ptr(), workspace
+
+    def run(self, call: Call, targets: dict[str, Tensor]) -> dict[str, Tensor]:
+        for target in targets.values():
+            target.data_ptr()  # a copy-on-write tensor now gets memory of its own
+        return search.by_value(self, super().run, call, targets)

@@ -1,7 +1,8 @@
 """Each operation as an operator, `torch.ops.lanesort.*`, for PyTorch's tracers and transforms.
 
-All have one schema, which is a `Call` spelled out. Derivatives are taken at the dispatcher's
-autograd key, the only place where a tensor under `vmap` or `torch.compile` shows that it needs one.
+All have one schema, which is a `Call` spelled out. Saved programs hold it, so it may only gain
+arguments at its end, with defaults. Derivatives are taken at the dispatcher's autograd key, the
+only place where a tensor under `vmap` or `torch.compile` shows that it needs one.
 """
 
 from __future__ import annotations
@@ -11,10 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
-from torch._C._dynamo import eval_frame
 
 from .. import _core
 from .._base.call import Call, Options
+from .._types import KeysValues, ValuesIndices
+from . import internals
 from .autograd import run_differentiably
 from .memory import TensorMemory
 
@@ -24,59 +26,75 @@ if TYPE_CHECKING:
 _SCHEMA = (
     "(Tensor[] inputs, str names, str outputs, int axis, SymInt k, bool descending, str nan, "
     "str side, bool sorted, bool relative_indices, int[]? bits, str index_dtype, str algorithm, "
-    "int? threads) -> Tensor[]"
+    "int? threads, bool keeps_axis_order=False) -> Tensor[]"
 )
 
 
-def hidden_from_dynamo(kernel: Callable[..., Any]) -> Callable[..., Any]:
-    """Code that torch.compile leaves eager still offers it each Python frame, a kernel's too. The
-    public `torch.compiler.disable` would import the compiler, which takes seconds."""
-    skip = eval_frame._FrameAction.SKIP
-    eval_frame.set_code_exec_strategy(kernel.__code__, eval_frame._FrameExecStrategy(skip, skip))
-    return kernel
+def arguments_of(call: Call, keeps_axis_order: bool = True) -> tuple[Any, ...]:
+    names = " ".join(call.inputs), " ".join(call.outputs)
+    return list(call.inputs.values()), *names, *call.options, keeps_axis_order
 
 
-def arguments_of(call: Call) -> tuple[Any, ...]:
-    return list(call.inputs.values()), " ".join(call.inputs), " ".join(call.outputs), *call.options
-
-
-def dispatch(call: Call) -> dict[str, Tensor]:
-    """Runs a call through its operator."""
-    results = getattr(torch.ops.lanesort, call.operation).default(*arguments_of(call))
-    return dict(zip(call.outputs, results, strict=True))
+def dispatch(call: Call, keeps_axis_order: bool = True) -> dict[str, Tensor]:
+    """Runs a call through its operator. A sort's outputs have the axis order of its input, as those
+    of an eager call do, or else are contiguous."""
+    operator = getattr(torch.ops.lanesort, call.operation).default
+    return dict(zip(call.outputs, operator(*arguments_of(call, keeps_axis_order)), strict=True))
 
 
 class _ContiguousMemory(TensorMemory):
-    """A compiler must know an output's strides ahead, whatever layout it gives the input."""
-
     def empty(self, like: Tensor, shape: Sequence[int] | None, dtype: str | None) -> Tensor:
         return super().empty(like, like.shape if shape is None else shape, dtype)
 
 
-_memory = _ContiguousMemory()
+_memories = {False: _ContiguousMemory(), True: TensorMemory()}
 
 
-def _run(call: Call) -> dict[str, Tensor]:
-    made = _core.shortcut(
-        _memory.framework, call.operation, call.inputs, call.options._asdict(), call.outputs, None
-    )
-    return _memory.run(call, {}) if made is None else dict(zip(call.outputs, made, strict=True))
+def _with_k(call: Call) -> Call:
+    """A trace by `torch.jit` passes k as one more input."""
+    if "k" not in call.inputs:
+        return call
+    inputs = {name: x for name, x in call.inputs.items() if name != "k"}
+    return call.with_operands(inputs, call.outputs).with_options(k=call.inputs["k"].item())
 
 
-def _run_fake(call: Call) -> dict[str, Tensor]:
-    return {name: _memory.new_output(call, name) for name in call.outputs}
+def _run(call: Call, keeps_axis_order: bool) -> dict[str, Tensor]:
+    call, memory = _with_k(call), _memories[keeps_axis_order]
+    if not any(map(internals.is_copy_on_write, call.inputs.values())):
+        options = call.options._asdict()
+        made = _core.shortcut(
+            memory.framework, call.operation, call.inputs, options, call.outputs, None
+        )
+        if made is not None:
+            return dict(zip(call.outputs, made, strict=True))
+    return memory.run(call, {})
 
 
-def _dispatch_below_autograd(call: Call) -> dict[str, Tensor]:
-    with torch._C._AutoDispatchBelowAutograd():
-        return dispatch(call)
+def _run_fake(call: Call, keeps_axis_order: bool) -> dict[str, Tensor]:
+    call, memory = _with_k(call), _memories[keeps_axis_order]
+    return {name: memory.new_output(call, name) for name in call.outputs}
 
 
-def _run_with_autograd(call: Call) -> dict[str, Tensor]:
-    return run_differentiably(call, _dispatch_below_autograd)
+def _run_with_autograd(call: Call, keeps_axis_order: bool) -> dict[str, Tensor]:
+    def run(part: Call) -> dict[str, Tensor]:
+        with internals.below_autograd():
+            return dispatch(part, keeps_axis_order)
+
+    return run_differentiably(call, run)
 
 
-def _run_batch(call: Call, axes: dict[str, int | None], size: int) -> dict[str, Tensor]:
+def _stack(parts: list[Tensor]) -> Tensor:
+    if not parts[0].is_floating_point() or parts[0].element_size() > 2:
+        return torch.stack(parts)
+    whole = parts[0].new_empty((len(parts), *parts[0].shape))
+    for i, part in enumerate(parts):  # autocast refuses to stack narrow floats that are not its own
+        whole[i] = part
+    return whole
+
+
+def _run_batch(
+    call: Call, keeps_axis_order: bool, axes: dict[str, int | None], size: int
+) -> dict[str, Tensor]:
     """The outputs of a call whose inputs have a batch at `axes`, with it as their first axis."""
     inputs = {
         name: x.expand(size, *x.shape) if (axis := axes[name]) is None else x.movedim(axis, 0)
@@ -86,42 +104,47 @@ def _run_batch(call: Call, axes: dict[str, int | None], size: int) -> dict[str, 
         members = [{name: x[i] for name, x in inputs.items()} for i in range(size)]
         members = members or [{name: x.new_zeros(x.shape[1:]) for name, x in inputs.items()}]
         made = [dispatch(call.with_operands(member, call.outputs)) for member in members]
-        return {name: torch.stack([each[name] for each in made])[:size] for name in call.outputs}
+        return {name: _stack([each[name] for each in made])[:size] for name in call.outputs}
     if call.operation == "searchsorted" and inputs["table"].ndim == 2:
         queries = inputs["queries"]
         inputs["queries"] = queries.unsqueeze(-1).flatten(1)
         places = dispatch(call.with_operands(inputs, call.outputs))["indices_out"]
         return {"indices_out": places.reshape(queries.shape)}
-    return dispatch(call.with_operands(inputs, call.outputs))
+    return dispatch(call.with_operands(inputs, call.outputs), keeps_axis_order)
 
 
-def _call_of(operation: str, inputs: list[Tensor], names: str, outputs: str, *fields: Any) -> Call:
-    options = Options(*fields)
-    if options.bits is not None:  # the dispatcher makes it a list
-        options = options._replace(bits=(options.bits[0], options.bits[1]))
-    return Call(
-        operation, dict(zip(names.split(), inputs, strict=True)), tuple(outputs.split()), options
-    )
+def _parse(
+    operation: str, inputs: list[Tensor], names: str, outputs: str, *rest: Any
+) -> tuple[Call, bool]:
+    """The call and `keeps_axis_order`, which the dispatcher leaves out if it is the default."""
+    count = len(Options._fields)
+    named = dict(zip(names.split(), inputs, strict=True))
+    call = Call(operation, named, tuple(outputs.split()), Options(*rest[:count]))
+    if call.options.bits is not None:  # the dispatcher makes it a list
+        call = call.with_options(bits=tuple(call.options.bits))
+    return call, any(rest[count:])
 
 
-def _kernel(run: Callable[[Call], dict[str, Tensor]], operation: str) -> Callable[..., Any]:
+def _kernel(run: Callable[[Call, bool], dict[str, Tensor]], operation: str) -> Callable[..., Any]:
     def kernel(*arguments: Any) -> list[Tensor]:
-        call = _call_of(operation, *arguments)
-        made = run(call)
+        call, keeps_axis_order = _parse(operation, *arguments)
+        made = run(call, keeps_axis_order)
         return [made[name] for name in call.outputs]
 
-    return hidden_from_dynamo(kernel)
+    return internals.hidden_from_dynamo(kernel)
 
 
 def _batch_rule(operation: str, batch: Any, axes: tuple[Any, ...], *arguments: Any) -> Any:
-    call = _call_of(operation, *arguments)
-    made = _run_batch(call, dict(zip(call.inputs, axes[0], strict=True)), batch.batch_size)
+    call, keeps_axis_order = _parse(operation, *arguments)
+    named_axes = dict(zip(call.inputs, axes[0], strict=True))
+    made = _run_batch(call, keeps_axis_order, named_axes, batch.batch_size)
     return [made[name] for name in call.outputs], [0] * len(call.outputs)
 
 
 def _register(library: torch.library.Library, operation: str) -> None:
     name = f"lanesort::{operation}"
-    library.define(operation + _SCHEMA, tags=(torch.Tag.pt2_compliant_tag,))
+    tags = torch.Tag.pt2_compliant_tag, torch.Tag.needs_exact_strides
+    library.define(operation + _SCHEMA, tags=tags)
     library.impl(operation, _kernel(_run, operation), "CPU")
     library.impl(operation, _kernel(_run, operation), "CUDA")
     library.impl(operation, _kernel(_run_with_autograd, operation), "Autograd")
@@ -132,3 +155,5 @@ def _register(library: torch.library.Library, operation: str) -> None:
 _library = torch.library.Library("lanesort", "DEF")
 for _operation in ("sort", "top_k", "kth", "merge", "searchsorted"):
     _register(_library, _operation)
+internals.make_savable(ValuesIndices)
+internals.make_savable(KeysValues)

@@ -13,14 +13,10 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
+from .._torch.elementwise import WORDS
+
 _NOTE_BYTES = 1024
 _ERRORS = {error.__name__: error for error in (TypeError, ValueError, MemoryError, RuntimeError)}
-_WORDS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
-
-
-def as_words(x: Tensor) -> Tensor:
-    """Keys as integers of their width, which every operation of PyTorch moves unchanged."""
-    return x.view(_WORDS[x.element_size()])
 
 
 def _as_bytes(x: Tensor) -> Tensor:
@@ -95,7 +91,7 @@ class Ranks:
 
         joined = []
         for x, room in zip(tensors, self._all_gather(message).split(rooms, 1), strict=True):
-            shards = zip(room.view(_WORDS[x.element_size()]), sizes, strict=True)
+            shards = zip(room.view(WORDS[x.element_size()]), sizes, strict=True)
             pieces = [words[: rows * size].view(*outer, size) for words, size in shards]
             joined.append(torch.cat(pieces, -1).view(x.dtype))
         return joined

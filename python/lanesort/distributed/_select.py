@@ -12,7 +12,7 @@ from typing import Any
 import torch.distributed as dist
 from torch import Tensor
 
-from .._perform import as_integer
+from .._base.options import as_integer
 from .._selections import top_k
 from .._types import IndexDtype, ValuesIndices
 from ._ranks import Ranks

@@ -9,7 +9,8 @@ import torch.distributed as dist
 from torch import Tensor
 
 from .._sorts import argsort, sort, sort_by_key, sort_with_indices
-from ._ranks import Ranks, as_words
+from .._torch.elementwise import as_words
+from ._ranks import Ranks
 from ._routes import find_routes, sample_stride
 
 
