@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+import gate
 import lanesort
 import oracle
 
 pytestmark = [pytest.mark.torch, pytest.mark.cuda]
 
 SHAPES = pytest.mark.parametrize("shape", [(64, 100), (2, 300_000)], ids=["on-chip", "workspace"])
-SPIN_CYCLES = 400_000_000  # some 200 ms
 
 
 def random_keys(torch, shape, seed):
@@ -59,10 +59,11 @@ def test_runs_on_the_current_stream_without_waiting(torch, shape, sort):
         sort(x)  # loads the kernels and fills the allocator, which may wait
         torch.cuda.synchronize()
         # The keys arrive late, so a sort on any other stream would see zeros.
-        torch.cuda._sleep(SPIN_CYCLES)
-        x.copy_(keys)
-        result = sort(x)
-        assert not side.query()
+        with gate.closed(side.cuda_stream):
+            x.copy_(keys)
+            result = sort(x)
+            torch.cuda.default_stream().synchronize()
+            assert not side.query()
     torch.cuda.synchronize()
     assert_sorts(torch, result, keys)
 
@@ -153,3 +154,18 @@ def test_devices_do_not_mix(torch):
         lanesort.top_k(x, 1, lengths=torch.tensor(2))
     with pytest.raises(ValueError, match="status is not on the device"):
         lanesort.sort(x, offsets=x.int(), status=torch.zeros(1, dtype=torch.int32))
+
+
+def test_a_graph_captures_queries_and_positions_of_other_dtypes(torch):
+    def calls():
+        found = lanesort.searchsorted(table, queries, nan="total")
+        return found, lanesort.searchsorted(table, 2.5), lanesort.argsort(queries, lengths=length)
+
+    table, queries = torch.arange(5, device="cuda"), torch.zeros(3, device="cuda")
+    length, graph = torch.tensor(2, dtype=torch.uint8, device="cuda"), torch.cuda.CUDAGraph()
+    calls()
+    with torch.cuda.graph(graph):
+        results = calls()
+    queries.copy_(torch.tensor([1e30, 1.5, -1]))
+    graph.replay()
+    assert [each.tolist() for each in results] == [[5, 2, 0], 3, [1, 0, 2]]

@@ -4,16 +4,13 @@ import numpy as np
 import pytest
 
 import foreign
+import gate
 import lanesort
 import oracle
 from cases import random_keys
 from oracle import assert_same
 
 pytestmark = pytest.mark.cupy
-
-SPIN = """extern "C" __global__ void spin() {  // some 200 ms
-  for (auto end = clock64() + 400000000; clock64() < end;) {}
-}"""
 
 
 @pytest.fixture(scope="session")
@@ -65,18 +62,17 @@ def test_negative_strides(cupy):
 @pytest.mark.parametrize("shape", [(64, 100), (2, 300_000)], ids=["on-chip", "workspace"])
 def test_runs_on_the_current_stream_without_waiting(cupy, wrap, shape):
     keys = np.random.default_rng(0).integers(-1000, 1000, shape, np.int32)
-    late, x, spin = cupy.asarray(keys), cupy.asarray(0 * keys), cupy.RawKernel(SPIN, "spin")
-    spin.compile()
+    late, x = cupy.asarray(keys), cupy.asarray(0 * keys)
     cupy.cuda.Device().synchronize()
     with cupy.cuda.Stream(non_blocking=True) as side:
         lanesort.argsort(wrap(x))  # loads the kernels and fills the pool, which may wait
         side.synchronize()
         # The keys arrive late, so a sort on any other stream would see zeros.
-        spin((1,), (1,), ())
-        x.data.copy_from_device_async(late.data, x.nbytes, side)
-        result = lanesort.argsort(wrap(x))
-        assert not side.done
-        # A read on this stream must not need a wait for any other.
+        with gate.closed(side.ptr):
+            x.data.copy_from_device_async(late.data, x.nbytes, side)
+            result = lanesort.argsort(wrap(x))
+            cupy.cuda.Stream.null.synchronize()
+            assert not side.done
         assert_same(get(result), oracle.argsort(keys))
 
 

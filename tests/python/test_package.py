@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 import threading
-import time
 from pathlib import Path
 
 import numpy as np
@@ -63,16 +62,26 @@ def test_the_gpu_is_named_and_preloaded():
 
 
 def test_other_threads_run_during_a_sort():
-    keys = np.random.default_rng(0).random((4000, 1000))
-    out = np.full(keys.shape, -1)
-    options = {"out": out, "threads": 1}
-    sorter = threading.Thread(target=lanesort.argsort, args=[keys], kwargs=options)
-    saw_it_half_done = False
-    sorter.start()
-    while sorter.is_alive():
-        saw_it_half_done |= out[0, 0] >= 0 and out[-1, -1] < 0
-        time.sleep(0.0001)
-    assert saw_it_half_done
+    """With no forced switches, another thread runs only when this one lets go of the GIL."""
+    keys, stop, turns = np.random.default_rng(0).random(100_000), threading.Event(), []
+    out = np.empty(keys.shape, np.int64)
+
+    def take_turns():
+        while not stop.wait(0.0001):
+            turns.append(None)
+
+    other, interval = threading.Thread(target=take_turns), sys.getswitchinterval()
+    lanesort.argsort(keys, out=out)  # its imports let go too
+    sys.setswitchinterval(1000)
+    try:
+        other.start()
+        before = len(turns)
+        calls = (lanesort.argsort(keys, out=out, threads=1) for _ in range(10_000))
+        assert any(len(turns) > before for _ in calls)
+    finally:
+        stop.set()
+        sys.setswitchinterval(interval)
+        other.join()
 
 
 def test_the_sparse_matrix_example():
