@@ -10,6 +10,9 @@ list(FILTER suite_sources EXCLUDE REGEX "/libfuzzer\\.c$")
 add_library(suite OBJECT ${suite_sources})
 target_include_directories(suite PUBLIC .)
 target_link_libraries(suite PUBLIC lanesort_internal ${CMOCKA} Threads::Threads m)
+if(CMAKE_C_FLAGS_RELEASE MATCHES sanitize=thread) # or the oracle would take most of the time
+  target_compile_options(suite PRIVATE -O2 -fno-sanitize=thread)
+endif()
 
 add_executable(test_cpu main.c backends/cpu.c backends/cpu_isa.c backends/cpu_select.c
                backends/cpu_threads.c)

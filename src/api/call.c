@@ -1,7 +1,9 @@
+#define _DEFAULT_SOURCE /* NOLINT: the C library's name, for madvise */
 #include "api/call.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "api/overlap.h"
 #include "error.h"
@@ -172,6 +174,12 @@ static lanesort_status run_in(const ls_call *call, const ls_gpu *gpu, char *work
   return LANESORT_OK;
 }
 
+/* Faulting in a large workspace by small pages is a good part of a call's time. */
+static void ask_for_huge_pages(char *memory, size_t bytes) {
+  const size_t page = (size_t)2 << 20, head = (0 - (uintptr_t)memory) % page;
+  if (bytes >= 2 * page) (void)madvise(memory + head, (bytes - head) / page * page, MADV_HUGEPAGE);
+}
+
 static lanesort_status run_in_own_workspace(const ls_call *call, const ls_gpu *gpu, size_t bytes) {
   void *workspace = NULL;
   if (gpu) {
@@ -179,6 +187,7 @@ static lanesort_status run_in_own_workspace(const ls_call *call, const ls_gpu *g
   } else if (!(workspace = malloc(bytes))) {
     return LS_FAIL(LANESORT_ERROR_MEMORY, "out of memory for a workspace of %zu bytes", bytes);
   }
+  if (!gpu) ask_for_huge_pages(workspace, bytes);
   const lanesort_status status = run_in(call, gpu, workspace);
   if (gpu) {
     ls_gpu_free(gpu, workspace);

@@ -23,7 +23,7 @@ typedef struct range {
 
 /* The bytes that a view reaches, leaving out the axes that step by multiples of `period`, if any.
  */
-static range reach(const ls_view *view, int64_t period) {
+LS_INLINE range reach(const ls_view *view, int64_t period) {
   range found = {(uintptr_t)view->tensor->data, (uint64_t)view->type->width};
   for (int32_t axis = 0; axis < view->rank; axis++) {
     if (period && view->strides[axis] % period == 0) continue;

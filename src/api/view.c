@@ -2,12 +2,15 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "error.h"
 
 /* Under these, no count of bytes that the library forms can overflow. */
 #define MAX_ELEMENTS ((int64_t)1 << 54)
 #define MAX_SPAN ((int64_t)1 << 60)
+
+enum { BRIEF_AXES = 3 }; /* up to this rank, the CPU's operands have only so many strides set */
 
 lanesort_status ls_check_device(const char *name, lanesort_device device) {
   if (device.kind != LANESORT_CPU && device.kind != LANESORT_CUDA)
@@ -79,7 +82,7 @@ lanesort_status ls_check_pointer(const ls_view *view) {
   if (!view->tensor || !view->count) return LANESORT_OK;
   const void *data = view->tensor->data;
   if (!data) return LS_FAIL(LANESORT_ERROR_ARGUMENT, "%s: data is NULL", view->name);
-  if ((uintptr_t)data % (uintptr_t)view->type->alignment)
+  if ((uintptr_t)data & (uintptr_t)(view->type->alignment - 1))
     return LS_FAIL(LANESORT_ERROR_ARGUMENT, "%s: data at %p is not aligned to the %d bytes of %s",
                    view->name, data, view->type->alignment, view->type->name);
   return LANESORT_OK;
@@ -116,7 +119,8 @@ lanesort_status ls_check_shape(const ls_view *view, const ls_view *model, int32_
 lanesort_status ls_check_like(const ls_view *view, const ls_view *model, int32_t axis,
                               int64_t extent) {
   if (!view->tensor) return LANESORT_OK;
-  int64_t shape[LANESORT_MAX_RANK] = {0};
+  int64_t shape[LANESORT_MAX_RANK];
+  shape[0] = 0;
   for (int32_t i = 0; i < model->rank; i++) shape[i] = i == axis ? extent : model->shape[i];
   /* A row of one, at rank 0, takes an axis to give any other number of items. */
   return ls_check_shape(view, model, extent == 1 ? model->tensor->rank : model->rank, shape);
@@ -153,9 +157,15 @@ static int order_axes(const ls_view *input, int32_t axis, int32_t *order) {
 
 void ls_views_to_rows(const ls_view *views, int count, int32_t axis, ls_rows *rows,
                       ls_operand *const *operands) {
-  *rows = (ls_rows){.count = 1, .length = views->shape[axis], .shape = {1}};
+  /* Clearing every stride would be a fifth of a small call's time. A GPU gets whole structs. */
+  const int is_brief = views->tensor->device.kind == LANESORT_CPU && views->rank <= BRIEF_AXES;
+  if (!is_brief) *rows = (ls_rows){0};
+  memset(rows, 0, offsetof(ls_rows, shape[BRIEF_AXES]));
+  rows->count = rows->shape[0] = 1;
+  rows->length = views->shape[axis];
   for (int i = 0; i < count; i++) {
-    *operands[i] = (ls_operand){0};
+    if (!is_brief) *operands[i] = (ls_operand){0};
+    memset(operands[i], 0, offsetof(ls_operand, strides[BRIEF_AXES]));
     if (!views[i].tensor) continue;
     operands[i]->data = views[i].tensor->data;
     operands[i]->width = views[i].type->width;

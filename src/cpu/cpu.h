@@ -8,7 +8,7 @@
 const char *ls_cpu_name(void);
 
 /* Each `problem` is its operation's struct in problem.h, and any offsets are known to be good. A
- * merge needs no workspace. */
+ * merge needs no workspace. A size need have its `bound` only for a query. */
 lanesort_workspace_size ls_cpu_sort_size(const void *problem, const lanesort_options *options);
 void ls_cpu_sort(const void *problem, const lanesort_options *options, void *workspace);
 lanesort_workspace_size ls_cpu_ragged_size(const void *problem, const lanesort_options *options);

@@ -9,6 +9,8 @@
 #include <lanesort/detail/code.h>
 #include <stddef.h>
 
+#include "assertion.h"
+
 enum { LS_CACHE_LINE_BYTES = 64 };
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "narrow keys are a number's first bytes");
@@ -54,18 +56,41 @@ typedef struct ls_packing {
   int exact; /* whether equal prefixes mean equal codes */
 } ls_packing;
 
+/* How many keys, from the first on, never fall; and how many never rise. */
+typedef struct ls_run_lengths {
+  int64_t rising, falling;
+  int all_fall; /* whether every key is less than the one before it */
+} ls_run_lengths;
+
+/* Keys that are in order, or in reverse. The items of their sort are those keys or their positions.
+ */
+typedef struct ls_run {
+  ls_keys keys;
+  int64_t length;
+  int falling, may_tie, of_positions, item_width;
+} ls_run;
+
 typedef struct ls_kernels {
   int width; /* of a word, in bytes */
   int lanes; /* words in a vector */
   void (*prepare)(void);
 
-  /* These three take 64-bit keys where words have 64 bits, and all narrower keys where they have
+  /* These take 64-bit keys where words have 64 bits, and all narrower keys where they have
    * 32. `encode` and `decode` may work in place when keys are as wide as words. */
   void (*encode)(ls_keys keys, int64_t count, void *words);
   void (*decode)(const ls_codec *codec, const void *words, int64_t count, void *keys, int width);
   ls_code_bounds (*find_bounds)(ls_keys keys, int64_t count);
+  /* The bounds of the codes that lie strictly within `outer`. If none does, the least is above the
+   * greatest. */
+  ls_code_bounds (*find_inner_bounds)(ls_keys keys, int64_t count, ls_code_bounds outer);
+  ls_run_lengths (*find_run)(ls_keys keys, int64_t count); /* of more keys than `lanes` */
+  /* Writes `count` items of the run's stable sort, from number `begin` on. */
+  void (*write_run)(const ls_run *run, int64_t begin, int64_t count, char *to);
+  /* Fills `out` with the merge of the run and of `rest` sorted items, which lie at the end of `out`
+   * and come after the run in the row. Items have 4 or 8 bytes. */
+  void (*merge_run)(const ls_run *run, int64_t rest, char *out);
 
-  /* Each row's positions count from `first`. */
+  /* Takes keys of any width. Each row's positions count from `first`. */
   void (*pack)(ls_keys keys, ls_shape shape, int64_t first, ls_packing packing, void *words);
 
   /* From here on, keys and elements start at position 0 and are found by the words' positions. */
@@ -131,6 +156,7 @@ static inline ls_code_bounds ls_join_bounds(ls_code_bounds a, ls_code_bounds b) 
 /* Spends the prefix on the bits in which the codes differ. */
 static inline ls_packing ls_choose_packing(ls_code_bounds bounds, int word_bits,
                                            int position_bits) {
+  LS_ASSERT(bounds.least <= bounds.greatest && position_bits < word_bits);
   const uint64_t varying = bounds.any ^ bounds.all;
   if (!varying) return (ls_packing){bounds.least, 0, position_bits, 1};
   const int top = ls_bit_length((uint64_t)bounds.greatest - (uint64_t)bounds.least);

@@ -24,7 +24,7 @@ typedef struct runs {
 } runs;
 
 static uint64_t code_of(const ls_merge_problem *problem, ls_cpu_row keys, int64_t item) {
-  return ls_code_at(&problem->codec, ls_element_at(keys, item), problem->a.width, 1);
+  return ls_code_at(&problem->codec, ls_cpu_element(keys, item), problem->a.width, 1);
 }
 
 /* How many of the first `items` of the runs' merge come from `a`. */
@@ -95,15 +95,15 @@ LS_INLINE void gather_as(size_t width, const ls_cpu_row *inputs, ls_cpu_row out,
     const ls_cpu_row in = inputs[side];
     const int64_t first = t.from.first[side], count = t.from.count[side];
     if (count >= CHAINED_ITEMS && in.stride == (int64_t)width) {
-      memcpy(next, ls_element_at(in, first), (size_t)count * width);
+      memcpy(next, ls_cpu_element(in, first), (size_t)count * width);
     } else {
       for (int64_t i = 0; i < count; i++)
-        memcpy(next + i * width, ls_element_at(in, first + i), width);
+        memcpy(next + i * width, ls_cpu_element(in, first + i), width);
     }
     next += count * width;
   }
   for (int64_t i = 0; i < t.count; i++)
-    memcpy(ls_element_at(out, t.begin + i), held + t.order[i] * width, width);
+    memcpy(ls_cpu_element(out, t.begin + i), held + t.order[i] * width, width);
 }
 
 static void gather(const ls_rows *rows, const ls_operand *a, const ls_operand *b,
@@ -128,7 +128,8 @@ static void write_indices(const ls_merge_problem *problem, tile t) {
   const int64_t origins[] = {t.from.first[0], problem->a_length + t.from.first[1] - split};
   for (int64_t i = 0; i < t.count; i++)
     /* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that the chains fill the order */
-    ls_put_index(ls_element_at(out, t.begin + i), width, origins[t.order[i] >= split] + t.order[i]);
+    ls_put_index(ls_cpu_element(out, t.begin + i), width,
+                 origins[t.order[i] >= split] + t.order[i]);
 }
 
 static void merge_tile(const ls_merge_problem *problem, const ls_cpu_row *keys, tile t) {

@@ -3,7 +3,7 @@
 LS_INLINE void encode(int width, int is_float, const ls_codec *codec, ls_cpu_row keys,
                       int64_t first, int64_t count, uint64_t *codes) {
   for (int64_t i = 0; i < count; i++)
-    codes[i] = ls_code_at(codec, ls_element_at(keys, first + i), width, is_float);
+    codes[i] = ls_code_at(codec, ls_cpu_element(keys, first + i), width, is_float);
 }
 
 void ls_encode_row(ls_key_format format, ls_codec codec, ls_cpu_row keys, int64_t first,

@@ -14,7 +14,7 @@ LS_INLINE ls_cpu_row ls_cpu_row_of(const ls_rows *rows, const ls_operand *operan
   return (ls_cpu_row){operand->data ? ls_row_start(rows, operand, row) : NULL, operand->step};
 }
 
-LS_INLINE char *ls_element_at(ls_cpu_row row, int64_t item) {
+LS_INLINE char *ls_cpu_element(ls_cpu_row row, int64_t item) {
   return row.start + item * row.stride;
 }
 

@@ -24,8 +24,8 @@ typedef struct table {
 
 LS_INLINE uint64_t table_code(const table *t, int64_t place, int width, int is_float) {
   if (t->sorter_width)
-    place = ls_clamped_count(ls_element_at(t->sorter, place), t->sorter_width, t->length - 1);
-  return ls_code_at(&t->codec, ls_element_at(t->keys, place), width, is_float);
+    place = ls_clamped_count(ls_cpu_element(t->sorter, place), t->sorter_width, t->length - 1);
+  return ls_code_at(&t->codec, ls_cpu_element(t->keys, place), width, is_float);
 }
 
 /* Each query counts the codes under its bound. */
@@ -52,7 +52,7 @@ LS_INLINE void search_keys_as(int width, int is_float, table t, int64_t length, 
     const int64_t half = half_of(length);
     const ls_cpu_row first = t.sorter_width ? t.sorter : t.keys;
     for (int64_t q = 0; q < g->count; q++)
-      __builtin_prefetch(ls_element_at(first, g->places[q] + half - 1));
+      __builtin_prefetch(ls_cpu_element(first, g->places[q] + half - 1));
     for (int64_t q = 0; q < g->count; q++) {
       const uint64_t code = table_code(&t, g->places[q] + half - 1, width, is_float);
       g->places[q] += half & -(int64_t)(code < g->bounds[q]);
@@ -103,14 +103,43 @@ static void search_items(const void *search, int64_t row, int64_t begin, int64_t
     search_keys(problem->format, &t, spacing - 1, &g);
     for (int64_t q = 0; q < g.count; q++) {
       const int past_every_code = g.bounds[q] < codes[q];
-      ls_put_index(ls_element_at(out, begin + q), index_width,
+      ls_put_index(ls_cpu_element(out, begin + q), index_width,
                    past_every_code ? t.length : g.places[q]);
     }
   }
 }
 
+/* Short rows would each pay for pivots and fill no group. Where all share one table, this gives
+ * the longest other axis, if the queries are better taken along that; else -1. */
+static int longer_axis(const ls_search_problem *problem) {
+  const ls_rows *rows = &problem->rows;
+  int best = -1;
+  if (rows->length >= 4 * GROUP) return best;
+  for (int axis = 0; axis < rows->rank; axis++) {
+    if (problem->table.strides[axis] || problem->sorter.strides[axis]) return -1;
+    if (rows->shape[axis] > (best < 0 ? 2 * rows->length : rows->shape[best])) best = axis;
+  }
+  return best;
+}
+
+static void swap(int64_t *a, int64_t *b) {
+  const int64_t held = *a;
+  *a = *b;
+  *b = held;
+}
+
 void ls_cpu_search(const void *problem, const lanesort_options *options, void *workspace) {
   (void)workspace;
-  const ls_rows *rows = &((const ls_search_problem *)problem)->rows;
-  ls_share_items(rows, WORKER_QUERIES, options, search_items, problem);
+  const ls_search_problem *given = problem;
+  ls_search_problem turned;
+  const int axis = longer_axis(given);
+  if (axis >= 0) {
+    turned = *given;
+    swap(&turned.rows.length, &turned.rows.shape[axis]);
+    swap(&turned.queries.step, &turned.queries.strides[axis]);
+    swap(&turned.indices_out.step, &turned.indices_out.strides[axis]);
+    turned.rows.count = given->rows.count / turned.rows.length * given->rows.length;
+    given = &turned;
+  }
+  ls_share_items(&given->rows, WORKER_QUERIES, options, search_items, given);
 }

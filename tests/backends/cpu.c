@@ -66,11 +66,13 @@ static void cpu_keeps_subnormals_when_the_processor_flushes_them(void) {
 static const test first[] = {QUICK_TEST(cpu_alone_refuses_gpu_calls_and_says_why), {0}};
 static const test last[] = {TEST(cpu_isa_is_the_one_asked_for),
                             TEST(cpu_isa_sorts_every_length),
+                            TEST(cpu_isa_sorts_presorted_padded_and_clustered_rows),
                             TEST(cpu_isa_sorts_many_short_rows_in_strips),
                             TEST(cpu_isa_sorts_segments),
                             TEST(cpu_isa_selects_at_every_length),
                             TEST(cpu_threads_of_any_number_sort),
                             TEST(cpu_threads_share_a_row_of_any_keys),
+                            TEST(cpu_threads_share_a_presorted_row),
                             TEST(cpu_threads_share_segments_of_any_length),
                             TEST(cpu_threads_share_a_row_that_is_mostly_one_cluster),
                             TEST(cpu_threads_share_segments_of_very_different_lengths),

@@ -13,6 +13,7 @@ sort_case any_segments(sort_case c, int64_t keys, int64_t mean);
 /* cpu_isa.c */
 void cpu_isa_is_the_one_asked_for(void);
 void cpu_isa_sorts_every_length(void);
+void cpu_isa_sorts_presorted_padded_and_clustered_rows(void);
 void cpu_isa_sorts_many_short_rows_in_strips(void);
 void cpu_isa_sorts_segments(void);
 void cpu_isa_selects_at_every_length(void);
@@ -20,6 +21,7 @@ void cpu_isa_selects_at_every_length(void);
 /* cpu_threads.c */
 void cpu_threads_of_any_number_sort(void);
 void cpu_threads_share_a_row_of_any_keys(void);
+void cpu_threads_share_a_presorted_row(void);
 void cpu_threads_share_segments_of_any_length(void);
 void cpu_threads_share_a_row_that_is_mostly_one_cluster(void);
 void cpu_threads_share_segments_of_very_different_lengths(void);

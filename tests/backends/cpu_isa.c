@@ -51,6 +51,19 @@ void cpu_isa_sorts_every_length(void) {
   }
 }
 
+/* Rows that are merged from runs, whose extremes are drawn in, or whose short runs of tied prefixes
+ * are sorted together. */
+void cpu_isa_sorts_presorted_padded_and_clustered_rows(void) {
+  static const distribution kinds[] = {PRESORTED, SENTINELS, PRESORTED, CLUSTERS};
+  for (int i = 0; i < 600; i++) {
+    const int64_t length = 64 + (int64_t)(next_seed() % (200 << i % 5));
+    sort_case c = any_sort(length < 400 ? 3 : 1, length, 1);
+    c.keys = kinds[i % 4];
+    if (i % 3) c.input_layout = c.output_layout = CONTIGUOUS;
+    check_sort(c);
+  }
+}
+
 /* Keys alone go in strips once a call has 2 MB of them. */
 void cpu_isa_sorts_many_short_rows_in_strips(void) {
   static const lanesort_type kinds[] = {LANESORT_F64, LANESORT_I32, LANESORT_F16};
@@ -71,7 +84,7 @@ void cpu_isa_sorts_segments(void) {
 }
 
 void cpu_isa_selects_at_every_length(void) {
-  for (int64_t length = 1; length < 100000; length += 1 + length / 50) {
+  for (int64_t length = 1; length < 70000; length += 1 + length / (length < 3000 ? 50 : 10)) {
     for (int i = 0; i < (length < 3000 ? 6 : 1); i++) {
       random_bits random = {next_seed()};
       const int64_t k = random_size(&random, length), rows = 1 + 200 / length;

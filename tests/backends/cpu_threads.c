@@ -34,6 +34,15 @@ void cpu_threads_share_a_row_of_any_keys(void) {
   }
 }
 
+/* Threads follow a run by slices, and reverse one whose ties cross from slice to slice. */
+void cpu_threads_share_a_presorted_row(void) {
+  for (int i = 0; i < 24; i++) {
+    sort_case c = any_sort(1, 131072L + i % 2 * 65536L + i / 2, 3);
+    c.keys = i % 4 ? PRESORTED : FALLING;
+    check_sort(c);
+  }
+}
+
 /* From segments that a thread takes many of to ones that threads share. */
 void cpu_threads_share_segments_of_any_length(void) {
   for (int i = 0; i < 10; i++)

@@ -1,10 +1,15 @@
 /* On the CPU a call asks for its workspace, its CPUs and threads. Each trial has a process of its
  * own, since threads start only once. */
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "cpu/extents.h"
+#include "cpu/threads/limit.h"
 #include "faults/inject.h"
 
 /* Takes the place of the C library's, and fails as that does with over 1,024 CPUs. */
@@ -20,22 +25,76 @@ static void count_workers(void *most, int32_t count, void (*work)(void *, int32_
   while (count--) work(argument, count);
 }
 
-static void sort_on_default_threads(void *most) {
-  enum { ROWS = 4, LENGTH = 40000 }; /* worth a thread each */
+enum { ROWS = 4 }; /* each of which is worth a thread */
+
+typedef struct environment {
+  const char *own, *openmp; /* the two variables' values */
+  long threads;
+} environment;
+
+static void sort_on_default_threads(void *argument) {
+  enum { LENGTH = 40000 };
   static int32_t data[ROWS * LENGTH];
+  const environment *given = argument;
   const int64_t shape[] = {ROWS, LENGTH};
   const lanesort_tensor keys = {data, LANESORT_I32, 2, shape, NULL, lanesort_cpu()};
-  const lanesort_options options = {.parallel_for = count_workers, .parallel_context = most};
-  const long cpus = sysconf(_SC_NPROCESSORS_ONLN);
-  unsetenv("LANESORT_NUM_THREADS");
+  int32_t most = 1;
+  const lanesort_options options = {.parallel_for = count_workers, .parallel_context = &most};
+  setenv("LANESORT_NUM_THREADS", given->own, 1);
+  setenv("OMP_NUM_THREADS", given->openmp, 1);
   expect_ok(lanesort_sort(&keys, 1, &keys, NULL, &options));
-  EXPECT(*(int32_t *)most == (cpus < ROWS ? cpus : ROWS));
+  expect(most == given->threads, "%d threads with '%s' and '%s'", most, given->own, given->openmp);
 }
 
-/* The default is read once, so this test comes first. */
-static void cpu_uses_every_cpu_if_it_cannot_read_its_affinity(void) {
-  int32_t most = 1;
-  check_in_child(sort_on_default_threads, &most, sizeof most);
+/* The default is read once, so this test comes first. With no affinity, every CPU counts. */
+static void cpu_takes_its_default_threads_from_the_environment(void) {
+  const long quota = ls_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
+  const long cpus = least(least(sysconf(_SC_NPROCESSORS_ONLN), quota), ROWS);
+  environment cases[] = {{"", "", cpus},    {"3", "1", 3},        {"", "1", 1},   {"0", "1,4", 1},
+                         {"", "999", cpus}, {"-2", "many", cpus}, {"", "0", cpus}};
+  for (int i = 0; i < COUNT_OF(cases); i++)
+    check_in_child(sort_on_default_threads, &cases[i], sizeof *cases);
+}
+
+/* Each case is a quota in CPUs, the process's groups, and two files with their text. */
+static void cpu_reads_the_quota_of_its_control_groups(void) {
+  static const char *const folders[] = {"a", "a/b", "cpu,cpuacct"};
+  static const struct {
+    long cpus;
+    const char *texts[3][2];
+  } cases[] = {
+      {2, {{"self", "0::/\n"}, {"cpu.max", "150000 100000\n"}, {"a/cpu.max", "1 1\n"}}},
+      {3,
+       {{"self", "0::/a/b\n"}, {"a/cpu.max", "300000 100000\n"}, {"a/b/cpu.max", "max 100000\n"}}},
+      {1, {{"self", "0::/a/b"}, {"cpu.max", "800 100\n"}, {"a/b/cpu.max", "5 100\n"}}},
+      {4,
+       {{"self", "5:memory:/a\n4:cpu,cpuacct:/unseen/group\n0::/\n"},
+        {"cpu,cpuacct/cpu.cfs_quota_us", "400\n"},
+        {"cpu,cpuacct/cpu.cfs_period_us", "100\n"}}},
+      {LS_MAX_THREADS,
+       {{"self", "4:cpu,cpuacct:/\n"},
+        {"cpu,cpuacct/cpu.cfs_quota_us", "-1\n"},
+        {"cpu,cpuacct/cpu.cfs_period_us", "100\n"}}},
+      {LS_MAX_THREADS, {{"self", "junk\n:\n0::/a\n"}, {"cpu.max", "100 0\n"}, {"a/cpu.max", ""}}},
+      {LS_MAX_THREADS, {{"other", "0::/\n"}, {"cpu.max", "1 1\n"}, {"a/cpu.max", "1 1\n"}}}};
+  char root[] = "/tmp/lanesort-groups-XXXXXX", self[64];
+  const int at = mkdtemp(root) ? open(root, O_RDONLY) : -1;
+  if (at < 0) abandon_test("cannot make a folder");
+  (void)snprintf(self, sizeof self, "%s/self", root);
+  for (int i = 0; i < COUNT_OF(folders); i++) mkdirat(at, folders[i], 0700);
+  for (int i = 0; i < COUNT_OF(cases); i++) {
+    for (int f = 0; f < 3; f++) {
+      const int file = openat(at, cases[i].texts[f][0], O_WRONLY | O_CREAT, 0600);
+      dprintf(file, "%s", cases[i].texts[f][1]);
+      close(file);
+    }
+    const long cpus = ls_cpu_quota(self, root);
+    expect(cpus == cases[i].cpus, "case %d gave %ld CPUs", i, cpus);
+    for (int f = 0; f < 3; f++) unlinkat(at, cases[i].texts[f][0], 0);
+  }
+  for (int i = COUNT_OF(folders); i--;) unlinkat(at, folders[i], AT_REMOVEDIR);
+  close(at);
+  rmdir(root);
 }
 
 typedef struct trial {
@@ -91,7 +150,8 @@ static void cpu_asks_for_nothing_given_a_workspace_and_one_thread(void) {
   }
 }
 
-const test cpu_faults[] = {TEST(cpu_uses_every_cpu_if_it_cannot_read_its_affinity),
+const test cpu_faults[] = {TEST(cpu_takes_its_default_threads_from_the_environment),
+                           TEST(cpu_reads_the_quota_of_its_control_groups),
                            TEST(cpu_survives_each_failed_allocation_and_thread),
                            TEST(cpu_asks_for_nothing_given_a_workspace_and_one_thread),
                            {0}};

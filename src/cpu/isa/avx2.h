@@ -36,6 +36,8 @@ LS_INLINE unsigned vec_greater(vec a, vec b) { return signs(_mm256_cmpgt_epi64(a
 LS_INLINE unsigned vec_equal(vec a, vec b) { return signs(_mm256_cmpeq_epi64(a, b)); }
 #endif
 
+LS_INLINE vec vec_other(vec a, vec b, vec least) { return (void)least, vec_max(a, b); }
+
 LS_INLINE void vec_exchange(vec pair[2], int bit) {
   const vec a = pair[0], b = pair[1];
   switch (WORD_BITS << bit) {

@@ -13,7 +13,7 @@
 
 typedef __m512i vec;
 enum { LANE_BITS = WORD_BITS == 32 ? 4 : 3, LANES = 1 << LANE_BITS };
-enum { MAX_DEPTH = WORD_BITS == 32 ? 4 : 5, ROW_DEPTH = MAX_DEPTH }; /* 256 words */
+enum { MAX_DEPTH = WORD_BITS == 32 ? 4 : 5, ROW_DEPTH = 5 };
 
 LS_INLINE vec vec_load(const word *from) { return _mm512_loadu_si512(from); }
 LS_INLINE void vec_store(word *to, vec v) { _mm512_storeu_si512(to, v); }
@@ -58,6 +58,11 @@ LS_INLINE void vec_store_split(vec v, unsigned mask, word *low, word *high) {
   vec_store(high - LANES, split);
 }
 #endif
+
+/* Intel's processors have one port for minima and maxima of this width, and two for logic. */
+LS_INLINE vec vec_other(vec a, vec b, vec least) {
+  return _mm512_ternarylogic_epi64(a, b, least, 0x96);
+}
 
 LS_INLINE void vec_exchange(vec pair[2], int bit) {
   const vec a = pair[0], b = pair[1];

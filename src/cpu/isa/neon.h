@@ -39,6 +39,8 @@ LS_INLINE unsigned vec_equal(vec a, vec b) { return lane_bits(vceqq_s64(a, b)); 
 /* A table of sixteen nibbles, which spares a trip back to the vector unit. */
 LS_INLINE int vec_count(unsigned mask) { return (int)(0x4332322132212110U >> 4 * mask & 15); }
 
+LS_INLINE vec vec_other(vec a, vec b, vec least) { return (void)least, vec_max(a, b); }
+
 LS_INLINE void vec_exchange(vec pair[2], int bit) {
   const vec a = pair[0], b = pair[1];
   if (WORD_BITS << bit == 32) {

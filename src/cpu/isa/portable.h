@@ -23,6 +23,9 @@ LS_INLINE vec vec_fill(word x) { return x; }
 LS_INLINE vec vec_min(vec a, vec b) { return a < b ? a : b; }
 LS_INLINE vec vec_max(vec a, vec b) { return a < b ? b : a; }
 
+/* The greater of each pair of lanes, given the lesser. */
+LS_INLINE vec vec_other(vec a, vec b, vec least) { return (void)least, vec_max(a, b); }
+
 /* Comparisons give one bit a lane. */
 LS_INLINE unsigned vec_greater(vec a, vec b) { return a > b; }
 LS_INLINE unsigned vec_equal(vec a, vec b) { return a == b; }

@@ -91,6 +91,12 @@ LS_INLINE void decode_loop(conversion c, const ls_codec *codec, int width) {
   }
 }
 
+LS_INLINE ls_code_bounds left_aligned(word least, word greatest, word any, word all) {
+  const int up = 64 - WORD_BITS;
+  return (ls_code_bounds){(int64_t)((uint64_t)least << up), (int64_t)((uint64_t)greatest << up),
+                          (uint64_t)any << up, (uint64_t)all << up};
+}
+
 LS_INLINE ls_code_bounds bounds_loop(conversion c, const ls_codec *codec, int width) {
   word least = WORD_MAX, greatest = WORD_MIN, any = 0, all = -1;
   for (int64_t i = 0; i < c.count; i++) {
@@ -100,9 +106,7 @@ LS_INLINE ls_code_bounds bounds_loop(conversion c, const ls_codec *codec, int wi
     any |= code;
     all &= code;
   }
-  const int up = 64 - WORD_BITS;
-  return (ls_code_bounds){(int64_t)((uint64_t)least << up), (int64_t)((uint64_t)greatest << up),
-                          (uint64_t)any << up, (uint64_t)all << up};
+  return left_aligned(least, greatest, any, all);
 }
 
 LS_INLINE void pack_loop(conversion c, const ls_codec *codec, int width) {
@@ -123,11 +127,13 @@ LS_INLINE void run_loop(job what, conversion *c, ls_codec codec, int width) {
 
 /* Each branch makes constants of some of the codec's fields. */
 LS_INLINE void run_for_codec(job what, conversion *c, const ls_codec *codec, int width) {
-  const int ties = what != DECODE && codec->zero_gap != 0, rising = codec->direction == 1;
+  const int clamps = codec->least != 0 || codec->greatest != UINT64_MAX;
+  const int ties = what != DECODE && (clamps || codec->zero_gap != 0),
+            rising = codec->direction == 1;
   const uint64_t fold = codec->fold, bias = codec->bias, falling = UINT64_MAX;
   if (ties) {
     const uint64_t gap = codec->zero_gap, least = codec->least, greatest = codec->greatest;
-    if (rising) run_loop(what, c, (ls_codec){fold, 1, bias, gap, 0, greatest}, width);
+    if (rising) run_loop(what, c, (ls_codec){fold, 1, bias, gap, least, greatest}, width);
     if (!rising) run_loop(what, c, (ls_codec){fold, falling, bias, gap, least, greatest}, width);
   } else {
     if (rising) run_loop(what, c, (ls_codec){fold, 1, bias, 0, 0, UINT64_MAX}, width);
@@ -149,7 +155,8 @@ LS_INLINE void convert(job what, conversion *c, const ls_codec *codec, int width
 
 /* Signed integers in ascending order are their own words. */
 static int is_identity(const ls_codec *codec, int width) {
-  return width == sizeof(word) && !codec->fold && codec->direction == 1 && codec->bias;
+  return width == sizeof(word) && !codec->fold && codec->direction == 1 && codec->bias &&
+         !codec->least && codec->greatest == UINT64_MAX;
 }
 
 static void encode(ls_keys keys, int64_t count, void *words) {
@@ -170,6 +177,27 @@ static ls_code_bounds find_bounds(ls_keys keys, int64_t count) {
   return c.bounds;
 }
 
+static ls_code_bounds find_inner_bounds(ls_keys keys, int64_t count, ls_code_bounds outer) {
+  enum { CHUNK = 512 };
+  const word low = (word)(outer.least >> (64 - WORD_BITS)),
+             high = (word)(outer.greatest >> (64 - WORD_BITS));
+  word codes[CHUNK], least = WORD_MAX, greatest = WORD_MIN, any = 0, all = -1;
+  for (int64_t done = 0; done < count; done += CHUNK) {
+    const int64_t some = (int64_t)ls_min64(CHUNK, count - done);
+    encode(ls_keys_from(keys, done), some, codes);
+    for (int64_t i = 0; i < some; i++) {
+      const word code = codes[i], is_low = -(word)(code == low), is_high = -(word)(code == high);
+      const word raised = code ^ ((code ^ high) & is_low),
+                 lowered = code ^ ((code ^ low) & is_high);
+      least = raised < least ? raised : least;
+      greatest = lowered > greatest ? lowered : greatest;
+      any |= code & ~(is_low | is_high);
+      all &= code | is_low | is_high;
+    }
+  }
+  return left_aligned(least, greatest, any, all);
+}
+
 /* Keeps the words' positions. */
 static void set_prefixes(ls_keys keys, int64_t count, ls_packing packing, void *words) {
   conversion c = {.from = keys.data, .to = words, .count = count, .packing = packing};
@@ -179,6 +207,8 @@ static void set_prefixes(ls_keys keys, int64_t count, ls_packing packing, void *
 /* Numbers one row and doubles it, so that short rows cost no loop each. */
 static void pack(ls_keys keys, ls_shape shape, int64_t first, ls_packing packing, void *words) {
   const int64_t count = shape.rows * shape.length;
+  LS_ASSERT(!packing.position_bits ||
+            (uint64_t)(first + shape.length - 1) >> packing.position_bits == 0);
   word *positions = words, position = (word)first;
   for (int64_t i = 0; i < shape.length; i++) positions[i] = position++;
   for (int64_t done = shape.length; done < count; done *= 2) {

@@ -40,4 +40,22 @@ static void gather(const void *words, ls_shape shape, int position_bits, const c
   }
 }
 
+LS_INLINE void reverse_loop(char *restrict to, const char *restrict last, int64_t count,
+                            int width) {
+  for (int64_t i = 0; i < count; i++) {
+    if (width == 1) ((uint8_t *)to)[i] = ((const uint8_t *)last)[-i];
+    if (width == 2) ((uint16_t *)to)[i] = ((const uint16_t *)last)[-i];
+    if (width > 2) ((uword *)to)[i] = ((const uword *)last)[-i];
+  }
+}
+
+/* Copies keys that fit a word, from the one at `last` backwards. */
+static void reverse_keys(char *to, const char *last, int64_t count, int width) {
+  switch (WORD_BITS == 64 ? 8 : width) {
+    case 1: reverse_loop(to, last, count, 1); break;
+    case 2: reverse_loop(to, last, count, 2); break;
+    default: reverse_loop(to, last, count, sizeof(word));
+  }
+}
+
 #endif

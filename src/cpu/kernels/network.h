@@ -26,7 +26,7 @@ static const int odd_even_sizes[] = {0, 1, 5, 19, 63};
 LS_INLINE void order(vec *low, vec *high) {
   const vec a = *low, b = *high;
   *low = vec_min(a, b);
-  *high = vec_max(a, b);
+  *high = vec_other(a, b, *low);
 }
 
 /* The n-th number that has `bit` clear. */

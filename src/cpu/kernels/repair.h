@@ -3,7 +3,8 @@
  * Words with equal prefixes form a run, in order of position. Vector comparisons find the runs, and
  * one is sorted again only if its keys are out of order: a short one by insertion, a long one by
  * packing it anew, with its prefixes spent on the bits that were left out. Each such round uses up
- * a whole prefix of the code's 64 bits, which bounds their number. */
+ * a whole prefix of the code's 64 bits, which bounds their number. Where short runs abound, as
+ * tight clusters make them, one network sorts many at once. */
 #ifndef LS_CPU_KERNELS_REPAIR_H
 #define LS_CPU_KERNELS_REPAIR_H
 
@@ -13,9 +14,11 @@
 
 enum {
   MAX_INSERTION = 8,
-  GATHERED_KEYS = 256,
+  GATHERED_BITS = 8,
+  GATHERED_KEYS = 1 << GATHERED_BITS,
   SCAN_WORDS = 64,
   MANY_TIES = 16,      /* from this many in a scan, equal keys are weeded out all at once */
+  MANY_UNEQUAL = 8,    /* from this many ties of unequal keys in a scan, runs are sorted together */
   RECIPROCAL_BITS = 42 /* exact for a batch of several rows, which has under 2^21 words */
 };
 
@@ -74,27 +77,76 @@ LS_INLINE void insertion_sort(ls_keys keys, word *run, int64_t count, word mask)
   }
 }
 
+/* Sorts up to GATHERED_KEYS words, which are whole runs, by new words: the run's number, then the
+ * code's distance from the run's first, then the word's place. Returns the bits that such a
+ * distance needs; or 0 if they do not fit, and then it has done nothing. */
+static int sort_runs_together(ls_keys keys, word *words, int64_t count, int position_bits) {
+  const word mask = (word)position_mask(position_bits);
+  uint64_t wide[GATHERED_KEYS], first = 0, spread = 0, number = 0;
+  uint32_t narrow[GATHERED_KEYS];
+  word old[GATHERED_KEYS], before = ~words[0];
+  gather_some(keys, words, count, position_bits, wide);
+  ls_kernels_for(keys.width)
+      ->encode((ls_keys){(char *)wide, keys.width, keys.codec}, count,
+               keys.width == 8 ? (void *)wide : narrow);
+  for (int64_t i = 0; i < count && keys.width == 4; i++) wide[i] = (uint64_t)(int32_t)narrow[i];
+  for (int64_t i = 0; i < count; i++) {
+    const uint64_t starts = -(uint64_t)((uword)(words[i] ^ before) > (uword)mask);
+    first ^= (first ^ wide[i]) & starts;
+    narrow[i] = (uint32_t)(number -= starts);
+    wide[i] -= first;
+    before = words[i];
+  }
+  for (int64_t i = 0; i < count; i++) spread |= wide[i] ^ ls_sign64(wide[i]);
+  const int spread_bits = ls_bit_length(spread) + 1;
+  const int bits = ls_bit_length(number) + spread_bits + GATHERED_BITS + 1; /* and a sign */
+  if (bits > 64) return 0;
+  for (int64_t i = 0; i < count; i++) {
+    wide[i] = (((uint64_t)narrow[i] << spread_bits) + wide[i]) << GATHERED_BITS | (uint64_t)i;
+    narrow[i] = (uint32_t)wide[i];
+  }
+  ls_kernels_for(bits > 32 ? 8 : 4)->sort(bits > 32 ? (void *)wide : narrow, (ls_shape){1, count});
+  for (int64_t i = 0; i < count && bits > 32; i++) narrow[i] = (uint32_t)wide[i];
+  memcpy(old, words, (size_t)count * sizeof(word));
+  LS_UNROLL_4 for (int64_t i = 0; i < count; i++) words[i] = old[narrow[i] % GATHERED_KEYS];
+  return spread_bits;
+}
+
+/* Where the words that were sorted again end, and the bits in which their codes differed. */
+typedef struct resorted {
+  word *end;
+  int spread_bits;
+} resorted;
+
 /* NOLINTBEGIN(misc-no-recursion): one level a round */
 
-/* Sorts the run that holds `pair` and the next word, within `first` and `limit`. Returns its end.
- */
-static word *sort_run(ls_keys keys, const word *first, word *pair, const word *limit,
-                      int position_bits) {
+/* Sorts the run that holds `pair` and the next word, within `first` and `limit`; and if `crowded`,
+ * the runs after it too. */
+static resorted sort_run(ls_keys keys, const word *first, word *pair, word *limit,
+                         int position_bits, int crowded) {
   const word mask = (word)position_mask(position_bits), prefix = *pair | mask;
   word *run = pair, *end = pair + 2;
   while (run > first && (run[-1] | mask) == prefix) run--;
+  if (crowded && limit - run > MAX_INSERTION) {
+    word *last = limit - run > GATHERED_KEYS ? run + GATHERED_KEYS : limit;
+    if (last < limit && (*last | mask) == prefix) last = run;
+    while (last > run && last < limit && (last[-1] | mask) == (*last | mask)) last--;
+    const int spread_bits =
+        last > run ? sort_runs_together(keys, run, last - run, position_bits) : 0;
+    if (spread_bits) return (resorted){last, spread_bits};
+  }
   while (end < limit && (*end | mask) == prefix) end++;
   const int64_t count = end - run;
   if (count <= MAX_INSERTION) {
     insertion_sort(keys, run, count, mask);
-    return end;
+    return (resorted){end, 64};
   }
   const ls_code_bounds found = find_run_bounds(keys, run, count, position_bits);
   const ls_packing packing = ls_choose_packing(found, WORD_BITS, position_bits);
   repack(keys, count, packing, run);
   sort_words(run, count);
   if (!packing.exact) repair(keys, (ls_shape){1, count}, (ls_segment_list){0}, position_bits, run);
-  return end;
+  return (resorted){end, 64 - packing.shift};
 }
 
 /* One bit for each of the first SCAN_WORDS words that has the same prefix as the next. */
@@ -170,6 +222,7 @@ LS_INLINE int64_t repair_rows(ls_keys keys, int width, ls_shape shape, ls_segmen
   const packed_rows rows = {words, mask, keys.data, shape.length, reciprocal};
   const int64_t count = shape.rows * shape.length;
   int64_t redone = 0, done = 0;
+  LS_ASSERT(shape.rows == 1 || count < 1 << RECIPROCAL_BITS / 2);
   for (int64_t scan = 0; scan < count; scan = (int64_t)ls_max64(scan + SCAN_WORDS, done)) {
     uint64_t ties = find_ties(words + scan, count - scan, mask);
     if (__builtin_popcountll(ties) >= MANY_TIES) {
@@ -177,6 +230,7 @@ LS_INLINE int64_t repair_rows(ls_keys keys, int width, ls_shape shape, ls_segmen
       /* In such rows, wide words would cost less than this, and leave no ties. */
       if (width == 4 && shape.length <= 2 * LANES) redone += SCAN_WORDS / 4;
     }
+    const int crowded = __builtin_popcountll(ties) >= MANY_UNEQUAL && shape.length > LS_LANE_LENGTH;
     for (; ties; ties &= ties - 1) {
       const int64_t i = scan + __builtin_ctzll(ties), row = row_of(&rows, i);
       const char *row_keys = keys.data + row * width;
@@ -191,10 +245,13 @@ LS_INLINE int64_t repair_rows(ls_keys keys, int width, ls_shape shape, ls_segmen
         end = first + segment.length;
       }
       if (i < first || i + 1 >= end) continue;
-      done = sort_run((ls_keys){row_keys, width, keys.codec}, words + ls_max64(first, done),
-                      words + i, words + end, position_bits) -
-             words;
-      redone += done - i;
+      const resorted again =
+          sort_run((ls_keys){row_keys, width, keys.codec}, words + ls_max64(first, done), words + i,
+                   words + end, position_bits, crowded);
+      done = again.end - words;
+      /* Even a wide word has no room for the last bits of a wide key. */
+      if (width == 4 || again.spread_bits > position_bits) redone += done - i;
+      if (done >= scan + SCAN_WORDS) break;
     }
   }
   return redone;

@@ -49,6 +49,7 @@ static int64_t first_left(const int64_t *taken, int64_t count) {
 /* Rows take turns, so that the processor can overlap them. */
 static void repeated_minimum(void *words, ls_segment_list rows, int64_t need, int64_t *positions) {
   word padding[2 * LANES];
+  LS_ASSERT(need <= 64); /* first_left has a bit for each item */
   vec_store(padding, vec_fill(WORD_MIN));
   vec_store(padding + LANES, vec_fill(WORD_MAX));
   for (int64_t item = 0; item < need; item++) {

@@ -26,7 +26,10 @@ static void encode_source(const ls_source *source, int64_t begin, int64_t count,
   const int64_t stride = source->stride;
   conversion c = {.from = source->data + begin * stride, .to = (char *)words, .count = count};
   word dense[LS_CHUNK_KEYS];
-  if (stride != source->width) {
+  if (stride == -source->width) {
+    reverse_keys((char *)dense, c.from, count, source->width);
+    c.from = (const char *)dense;
+  } else if (stride != source->width) {
     switch (WORD_BITS == 64 ? 8 : source->width) {
       case 1: copy_keys((char *)dense, c.from, stride, count, 1); break;
       case 2: copy_keys((char *)dense, c.from, stride, count, 2); break;
@@ -57,9 +60,10 @@ LS_INLINE vec least_of(const word *words, int64_t vectors) {
 
 /* Keeps memory busy while the keys before these are encoded. */
 LS_INLINE void prefetch(const ls_source *source, int64_t begin, int64_t end) {
-  if (source->stride != source->width) return;
+  const int64_t direction = source->stride < 0 ? -1 : 1;
+  if (source->stride != direction * source->width) return;
   for (int64_t at = begin * source->width; at < end * source->width; at += LS_CACHE_LINE_BYTES) {
-    __builtin_prefetch(source->data + at);
+    __builtin_prefetch(source->data + direction * at);
   }
 }
 
@@ -112,7 +116,7 @@ static ls_threshold quickselect(void *words, int64_t count, int64_t rank) {
 /* ---- The filter ---- */
 
 typedef struct filter_state {
-  const ls_filter *restrict filter;
+  const ls_cpu_filter *restrict filter;
   const int64_t *positions;
   ls_items out;
   ls_filter_counts passed;
@@ -166,7 +170,7 @@ LS_INLINE int may_pass(const filter_state *s, const word *minima) {
 }
 
 static ls_filter_counts filter_items(const ls_source *source, ls_item_range items,
-                                     const ls_filter *filter, ls_items out) {
+                                     const ls_cpu_filter *filter, ls_items out) {
   _Alignas(vec) word buffer[LS_CHUNK_KEYS];
   filter_state s = {filter, source->positions, out, {0, 0}, 0};
   const word *const minima = filter->minima;

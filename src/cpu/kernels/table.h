@@ -5,6 +5,7 @@
 #include "cpu/kernels/lanes.h"
 #include "cpu/kernels/quicksort.h"
 #include "cpu/kernels/repair.h"
+#include "cpu/kernels/runs.h"
 #include "cpu/kernels/segments.h"
 #include "cpu/kernels/select.h"
 
@@ -29,6 +30,10 @@ const ls_kernels KERNELS = {
     .encode = encode,
     .decode = decode,
     .find_bounds = find_bounds,
+    .find_inner_bounds = find_inner_bounds,
+    .find_run = find_run,
+    .write_run = write_run,
+    .merge_run = merge_run,
     .pack = pack,
     .find_run_bounds = find_run_bounds,
     .repack = repack,

@@ -2,14 +2,17 @@
  * their keys from the input. */
 #include "cpu/select/batch.h"
 
+#include "cpu/extents.h"
+#include "cpu/row_view.h"
 #include "cpu/select/group_minima.h"
 #include "cpu/sort/plan.h"
 #include "cpu/sort/sort.h"
 #include "cpu/stage.h"
 
 enum {
-  MINIMUM_ROWS = 256, /* the repeated minimum takes so many rows at a time */
-  STAGED_SHARE = 8    /* copying whole rows pays if their windows hold 1/8 of the keys */
+  MINIMUM_ROWS = 256,    /* the repeated minimum takes so many rows at a time */
+  LEAST_SPLIT_WRITE = 8, /* from so many items a row, keys and indices get a loop each */
+  STAGED_SHARE = 8       /* copying whole rows pays if their windows hold 1/8 of the keys */
 };
 
 /* The window of one of a batch's rows. */
@@ -18,15 +21,19 @@ typedef struct row_keys {
   int64_t start;
 } row_keys;
 
+/* Where the batch's row `i` is among the rows from `first_row` on. */
+LS_INLINE int64_t place_of(const ls_selection *b, int64_t i) { return b->live ? b->live[i] : i; }
+
 LS_INLINE row_keys keys_of(const ls_selection *b, int64_t i) {
   const ls_select_problem *problem = b->problem;
-  const int64_t row = b->first_row + i, width = problem->keys.width;
+  const int64_t row = b->first_row + place_of(b, i), width = problem->keys.width;
   const ls_window window = ls_select_window(problem, row);
   ls_source source = {b->scratch, window.length,   problem->keys.step,
                       (int)width, &problem->codec, NULL};
-  if (!window.length) return (row_keys){source, 0}; /* the keys may have no memory */
+  LS_ASSERT(window.length > problem->first);
   if (b->staged) {
-    source.data = b->scratch + b->plan->scratch.staged + i * problem->rows.length * width;
+    source.data =
+        b->scratch + b->plan->scratch.staged + place_of(b, i) * problem->rows.length * width;
     source.stride = width;
   } else {
     source.data = ls_row_start(&problem->rows, &problem->keys, row);
@@ -84,9 +91,8 @@ static int64_t pick_rows(const ls_selection *b) {
   int64_t most = 0;
   for (int64_t i = 0; i < b->rows; i++) {
     const row_keys row = keys_of(b, i);
-    const int64_t length = row.source.length;
-    const int64_t need = length > b->problem->first ? (int64_t)ls_min64(plan->need, length) : 0;
-    if (need) ls_pick(&picker, &row.source, need, plan->last_alone, kept_of(b, i));
+    const int64_t need = (int64_t)ls_min64(plan->need, row.source.length);
+    ls_pick(&picker, &row.source, need, plan->last_alone, kept_of(b, i));
     fill(b, i, need);
     most = need > most ? need : most;
   }
@@ -105,11 +111,11 @@ static int64_t encode_short_rows(const ls_selection *b, int64_t first, ls_short_
     if (used + row.length > LS_CHUNK_KEYS) break;
     rows[count] = (ls_short_segment){(int32_t)used, (int32_t)row.length};
     used += row.length;
-    if (!row.length || (run.length && row.data == run.data + run.length * run.stride)) {
+    if (run.length && row.data == run.data + run.length * run.stride) {
       run.length += row.length;
       continue;
     }
-    kernels->group_minima(&run, (ls_item_range){0, run.length}, 0, words);
+    if (run.length) kernels->group_minima(&run, (ls_item_range){0, run.length}, 0, words);
     words += run.length * b->plan->word_width;
     run = row;
   }
@@ -141,43 +147,95 @@ static void order_rows(const ls_selection *b, int64_t length) {
 
 /* ---- Writing ---- */
 
-/* Items `begin` to `end` - 1 of row `i` of the outputs. */
-LS_INLINE void write_row(const ls_selection *b, int64_t i, int64_t begin, int64_t end,
-                         size_t width) {
-  const ls_select_problem *problem = b->problem;
-  const ls_operand *keys_out = &problem->keys_out, *indices_out = &problem->indices_out;
-  const row_keys row = keys_of(b, i);
-  const int64_t *positions = b->plan->whole ? NULL : kept_of(b, i).positions, *order = NULL;
-  if (b->plan->by_minima) positions += problem->first;
-  if (b->sorted) {
-    order = (int64_t *)(b->scratch + b->plan->scratch.order) + i * b->plan->kept + problem->first;
-  }
-  const int64_t real = row.source.length - problem->first, index_width = indices_out->width;
-  const int64_t origin = problem->relative_indices ? 0 : row.start;
-  const int64_t key_stride = keys_out->step, index_stride = indices_out->step;
-  char *keys = keys_out->width ? ls_row_start(&problem->rows, keys_out, b->first_row + i) : NULL;
-  char *indices = index_width ? ls_row_start(&problem->rows, indices_out, b->first_row + i) : NULL;
-  for (int64_t j = begin; j < end; j++) {
-    const void *key = &problem->padding; /* its low bytes come first */
-    int64_t index = -1;
-    if (j < real) {
-      const int64_t item = order ? order[j] : j, position = positions ? positions[item] : item;
-      key = row.source.data + position * row.source.stride;
-      index = origin + position;
-    }
-    if (keys) ls_copy(keys + j * key_stride, key, width);
-    if (index_width == 8) *(int64_t *)(indices + j * index_stride) = index;
-    if (index_width == 4) *(int32_t *)(indices + j * index_stride) = (int32_t)index;
+/* Item `j` of one row of the outputs. */
+LS_INLINE void write_item(ls_cpu_row keys, size_t width, const void *key, ls_cpu_row indices,
+                          int index_width, int64_t index, int64_t j) {
+  if (keys.start) ls_copy(ls_cpu_element(keys, j), key, width);
+  if (indices.start) ls_put_index(ls_cpu_element(indices, j), index_width, index);
+}
+
+/* Pads items `begin` to `end` - 1 of a row of the outputs. A padding key's low bytes come first. */
+LS_INLINE void pad_as(const ls_select_problem *problem, int64_t row, int64_t begin, int64_t end,
+                      size_t width) {
+  const ls_cpu_row keys = ls_cpu_row_of(&problem->rows, &problem->keys_out, row);
+  const ls_cpu_row indices = ls_cpu_row_of(&problem->rows, &problem->indices_out, row);
+  const uint64_t padding = problem->padding;
+  const int index_width = problem->indices_out.width;
+  const ls_cpu_row none = {0};
+  LS_UNROLL_4 for (int64_t j = begin; j < end; j++)
+      write_item(keys, width, &padding, none, 0, 0, j);
+  LS_UNROLL_4 for (int64_t j = begin; j < end; j++)
+      write_item(none, 0, NULL, indices, index_width, -1, j);
+}
+
+static void pad_row(const ls_select_problem *problem, int64_t row, int64_t begin, int64_t end) {
+  switch (problem->keys.width) {
+    case 1: pad_as(problem, row, begin, end, 1); break;
+    case 2: pad_as(problem, row, begin, end, 2); break;
+    case 4: pad_as(problem, row, begin, end, 4); break;
+    default: pad_as(problem, row, begin, end, 8);
   }
 }
 
-/* The copies are safe from stores to the outputs, so their fields are read only once. */
+/* The positions of a row's results. Those from `begin` to `end` - 1 are looked up in a loop of
+ * their own, so that many cache misses overlap. */
+LS_INLINE const int64_t *chosen_of(const ls_selection *b, int64_t i, int64_t begin, int64_t end) {
+  static const int64_t only_item = 0;
+  const ls_cpu_select_plan *plan = b->plan;
+  const int64_t *positions = kept_of(b, i).positions;
+  if (!b->sorted)
+    return plan->whole ? &only_item : positions + (plan->by_minima ? b->problem->first : 0);
+  int64_t *order =
+      (int64_t *)(b->scratch + plan->scratch.order) + i * plan->kept + b->problem->first;
+  for (int64_t j = begin; j < end && !plan->whole; j++) order[j] = positions[order[j]];
+  return order;
+}
+
+/* Items `begin` to `end` - 1 of the batch's row `i` of the outputs. */
+LS_INLINE void write_row(const ls_selection *b, int64_t i, int64_t begin, int64_t end,
+                         size_t width) {
+  const ls_select_problem *problem = b->problem;
+  const row_keys row = keys_of(b, i);
+  const int64_t number = b->first_row + place_of(b, i);
+  const int64_t real = least(row.source.length - problem->first, end),
+                *chosen = chosen_of(b, i, begin, real);
+  const int64_t origin = b->mirrored                 ? row.source.length - 1
+                         : problem->relative_indices ? 0
+                                                     : row.start;
+  const int64_t sign = b->mirrored ? -1 : 1;
+  const ls_cpu_row keys = ls_cpu_row_of(&problem->rows, &problem->keys_out, number);
+  const ls_cpu_row indices = ls_cpu_row_of(&problem->rows, &problem->indices_out, number);
+  const int index_width = problem->indices_out.width;
+  if (real - begin >= LEAST_SPLIT_WRITE) {
+    const ls_cpu_row none = {0};
+    LS_ASSERT(!b->mirrored);
+    for (int64_t j = begin; j < real; j++)
+      write_item(keys, width, row.source.data + chosen[j] * row.source.stride, none, 0, 0, j);
+    for (int64_t j = begin; j < real; j++)
+      write_item(none, 0, NULL, indices, index_width, origin + chosen[j], j);
+  } else {
+    LS_ROLLED for (int64_t j = begin; j < real; j++)
+        write_item(keys, width, row.source.data + chosen[j] * row.source.stride, indices,
+                   index_width, origin + sign * chosen[j], j);
+  }
+  if (real < end && !b->padded) pad_as(problem, number, greatest(begin, real), end, width);
+}
+
+/* The copies are safe from stores to the outputs, so their fields are read only once. The commonest
+ * case has a loop of its own, in which the tests of these fields fall away. */
 LS_INLINE void write_rows(ls_selection b, int64_t begin, int64_t end, size_t width) {
   const ls_select_problem problem = *b.problem;
   const ls_cpu_select_plan plan = *b.plan;
   b.problem = &problem;
   b.plan = &plan;
-  for (int64_t i = 0; i < b.rows; i++) write_row(&b, i, begin, end, width);
+  /* NOLINTNEXTLINE(bugprone-branch-clone) */
+  if (problem.rows.rank == 1 && !b.live && !b.staged && !problem.by_offsets &&
+      !problem.starts.width && !problem.lengths.width && problem.keys_out.data &&
+      problem.indices_out.data && problem.indices_out.width == 8) {
+    for (int64_t i = 0; i < b.rows; i++) write_row(&b, i, begin, end, width);
+  } else {
+    for (int64_t i = 0; i < b.rows; i++) write_row(&b, i, begin, end, width);
+  }
 }
 
 static void write_slice(void *context, int64_t slice, int worker) {
@@ -209,9 +267,36 @@ static void stage_keys(const ls_selection *b) {
               &b->problem->keys, b->scratch + b->plan->scratch.staged);
 }
 
+static int rows_adjoin(const ls_select_problem *problem, const ls_operand *output) {
+  return !output->width ||
+         (problem->rows.rank == 1 && output->strides[0] == problem->count * output->step);
+}
+
+/* Narrows the batch to the rows that have an item to give, and pads the others. Short outputs that
+ * lie back to back are all padded, as one row. */
+static void list_live_rows(ls_selection *b, uint16_t *live) {
+  const ls_select_problem *problem = b->problem;
+  const int64_t rows = b->rows, first_row = b->first_row;
+  int64_t count = 0;
+  LS_ASSERT(rows <= LS_BATCH_ITEMS);
+  b->padded = problem->count < LEAST_SPLIT_WRITE && rows_adjoin(problem, &problem->keys_out) &&
+              rows_adjoin(problem, &problem->indices_out);
+  if (b->padded) pad_row(problem, first_row, 0, rows * problem->count);
+  for (int64_t i = 0; i < rows; i++) {
+    const int is_live = ls_select_window(problem, first_row + i).length > problem->first;
+    live[count] = (uint16_t)i;
+    count += is_live;
+    if (!b->padded && !is_live) pad_row(problem, first_row + i, 0, problem->count);
+  }
+  b->rows = count;
+  b->live = live;
+}
+
 void ls_select_batch(ls_selection b) {
   b.staged = b.plan->staged && fills_its_rows(&b);
   if (b.staged) stage_keys(&b);
+  uint16_t live[LS_BATCH_ITEMS];
+  if (b.problem->lengths.width) list_live_rows(&b, live);
   if (b.plan->by_minima) take_minima(&b);
   const int64_t most = b.plan->by_minima ? 0 : b.plan->whole ? encode_rows(&b) : pick_rows(&b);
   b.sorted = b.plan->sorts && most > 1;

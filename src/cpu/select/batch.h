@@ -13,9 +13,13 @@ typedef struct ls_selection {
   char *scratch;     /* a worker's, as the plan lays it out */
   int *wide_batches; /* the worker's counter, as in ls_batch */
 
+  int mirrored; /* whether the problem's rows are the caller's in reverse, so that indices fall */
+
   /* The batch sets the rest itself. */
-  int staged; /* whether its keys are read from a dense copy */
-  int sorted; /* whether there is an order to follow */
+  const uint16_t *live; /* with windows or offsets, lists the rows that are not all padding */
+  int padded;           /* whether all of its outputs hold padding already */
+  int staged;           /* whether its keys are read from a dense copy */
+  int sorted;           /* whether there is an order to follow */
 } ls_selection;
 
 void ls_select_batch(ls_selection batch);

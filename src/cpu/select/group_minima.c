@@ -49,7 +49,7 @@ typedef struct pick_round {
   const ls_picker *picker;
   const ls_source *source;
   ls_cpu_team team;
-  ls_filter filter;
+  ls_cpu_filter filter;
   ls_items out;
   ls_filter_counts *counts; /* of each slice; then of all the slices before each */
 } pick_round;
@@ -72,14 +72,14 @@ static void minima_of_slice(void *context, int64_t slice, int worker) {
 static void count_slice(void *context, int64_t slice, int worker) {
   (void)worker;
   const pick_round *r = context;
-  ls_filter filter = r->filter;
+  ls_cpu_filter filter = r->filter;
   filter.first_tie = 0;
   r->counts[slice] = r->picker->kernels->select->filter_items(r->source, slice_of(r, slice),
                                                               &filter, (ls_items){0});
 }
 
 /* The items that pass, of those counted from the start of the source. */
-static int64_t passed(const ls_filter *filter, ls_filter_counts counted) {
+static int64_t passed(const ls_cpu_filter *filter, ls_filter_counts counted) {
   const int64_t ties = (int64_t)ls_min64(counted.ties, filter->end_tie) - filter->first_tie;
   return counted.below + (ties > 0 ? ties : 0);
 }
@@ -90,7 +90,7 @@ static void filter_slice(void *context, int64_t slice, int worker) {
   const ls_kernels *kernels = r->picker->kernels;
   const int64_t before = passed(&r->filter, r->counts[slice]);
   if (passed(&r->filter, r->counts[slice + 1]) == before) return;
-  ls_filter filter = r->filter;
+  ls_cpu_filter filter = r->filter;
   filter.first_tie -= r->counts[slice].ties;
   filter.end_tie -= r->counts[slice].ties;
   const ls_items out = {r->out.words + before * kernels->width, r->out.positions + before};
@@ -140,8 +140,8 @@ LS_INLINE int64_t run_round(const ls_picker *picker, const ls_source *source, in
   const ls_threshold threshold = ls_find_threshold(team, kernels, ranked, groups, need - 1);
 
   const int64_t ties = need - threshold.below;
-  const ls_filter filter = {threshold.word, !last_alone, last_alone ? ties - 1 : 0,
-                            ties,           group_bits,  checked ? picker->words : NULL};
+  const ls_cpu_filter filter = {threshold.word, !last_alone, last_alone ? ties - 1 : 0,
+                                ties,           group_bits,  checked ? picker->words : NULL};
   if (team.threads > 1)
     return filter_in_team((pick_round){picker, source, team, filter, out, NULL});
   const ls_filter_counts counted = kernels->select->filter_items(source, all, &filter, out);

@@ -37,13 +37,13 @@ typedef struct ls_threshold {
 } ls_threshold;
 
 /* Lets through the items below `word`, and some of those equal to it, counted by position. */
-typedef struct ls_filter {
+typedef struct ls_cpu_filter {
   int64_t word;
   int passes_below;
   int64_t first_tie, end_tie;
   int group_bits;
   const void *minima; /* of the source's groups; NULL to look at every item */
-} ls_filter;
+} ls_cpu_filter;
 
 typedef struct ls_filter_counts {
   int64_t below, ties; /* the items that passed, less than the threshold and equal to it */
@@ -61,10 +61,10 @@ typedef struct ls_select_kernels {
   /* Writes the items that pass, in order of position; or only counts them, if `out` has no arrays.
    */
   ls_filter_counts (*filter_items)(const ls_source *source, ls_item_range items,
-                                   const ls_filter *filter, ls_items out);
+                                   const ls_cpu_filter *filter, ls_items out);
 
   /* Writes the positions of the first `need` items of each row's sort, `need` apart; that is under
-   * 64. The rows may be empty. Spoils the words. */
+   * 64. Spoils the words. */
   void (*repeated_minimum)(void *words, ls_segment_list rows, int64_t need, int64_t *positions);
 } ls_select_kernels;
 

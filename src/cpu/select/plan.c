@@ -1,24 +1,26 @@
 /* Plans a selection, and bounds its workspace. */
 #include "cpu/select/plan.h"
 
-#include "cpu/cpu.h"
 #include "cpu/extents.h"
 #include "cpu/select/group_minima.h"
 #include "cpu/sort/plan.h"
 
 enum {
-  /* Rows that fit a chunk take the repeated minimum for up to this many items. Those of up to
+  /* Rows that fit a chunk take the repeated minimum for up to this many items. Whole rows of up to
      TINY_LENGTH keys take it for half as many. */
   REPEATED_MINIMUM_ITEMS = 4,
   TINY_LENGTH = 16,
+
+  /* It also takes up to 1/8 of a row's items, if that reads at most so many vectors. */
+  REPEATED_MINIMUM_RATIO = 8,
+  REPEATED_MINIMUM_VECTORS = 160,
 
   /* Other rows that are sorted whole: the shortest; those that fit a network, unless few of their
    * items are wanted; and those that are mostly wanted, in order. */
   NETWORK_LENGTH = 128,
   NETWORK_RATIO = 12,
 
-  BATCH_ITEMS = 2048,   /* a batch of several rows keeps at most so many items */
-  BATCH_KEYS = 1 << 15, /* and reads at most so many keys */
+  BATCH_KEYS = 1 << 15, /* a batch of several rows reads at most so many keys */
 
   /* Rows that interleave in memory are copied together, so as to use whole cache lines. */
   INTERLEAVED_ROWS = 16,
@@ -49,10 +51,10 @@ typedef struct capacities {
 /* Enough for one thread to sort `rows` rows of what is kept, or for the team to sort one. */
 static size_t sort_bytes(int word_width, int64_t rows, int64_t kept, int team) {
   const ls_sort_problem batch = ls_sort_of_words(word_width, rows, kept, kept);
-  const size_t alone = ls_cpu_plan_size(&batch, 1, 0).bound;
+  const size_t alone = ls_cpu_sort_bound(&batch, 1);
   if (team == 1) return alone;
   const ls_sort_problem row = ls_sort_of_words(word_width, 1, kept, kept);
-  return ls_max64(alone, ls_cpu_plan_size(&row, team, 0).bound);
+  return ls_max64(alone, ls_cpu_sort_bound(&row, team));
 }
 
 static size_t reserve(size_t *bytes, int64_t count, int64_t width) {
@@ -88,14 +90,23 @@ static int64_t need_of(const ls_select_problem *problem, int64_t length) {
 static int64_t sorted_length(const ls_select_problem *problem, int64_t length) {
   const int64_t need = need_of(problem, length);
   const int64_t network = greatest(LS_LANE_LENGTH, least(NETWORK_LENGTH, NETWORK_RATIO * need));
-  return greatest(network, problem->sorted && !problem->first ? need + need / 4 : 0);
+  return greatest(network, problem->sorted && !problem->first ? need + need / 2 : 0);
+}
+
+static int suits_repeated_minimum(const ls_select_problem *problem, int64_t length) {
+  const int64_t need = need_of(problem, length);
+  const int tiny = length <= TINY_LENGTH && !problem->lengths.width;
+  if (length > LS_CHUNK_KEYS) return 0;
+  if (need <= REPEATED_MINIMUM_ITEMS >> tiny) return 1;
+  return REPEATED_MINIMUM_RATIO * need <= length &&
+         need * length <=
+             (int64_t)REPEATED_MINIMUM_VECTORS * ls_kernels_for(problem->keys.width)->lanes;
 }
 
 /* What to keep of rows of up to `length` keys. */
 static ls_cpu_select_plan choose_method(const ls_select_problem *problem, int64_t length) {
   const int64_t need = need_of(problem, length);
-  const int by_minima =
-      length <= LS_CHUNK_KEYS && need <= REPEATED_MINIMUM_ITEMS >> (length <= TINY_LENGTH);
+  const int by_minima = suits_repeated_minimum(problem, length);
   const int whole = !by_minima && length <= sorted_length(problem, length);
   ls_cpu_select_plan plan = {.whole = whole,
                              .by_minima = by_minima,
@@ -134,12 +145,12 @@ static size_t most_bytes(const ls_select_problem *problem, int64_t length, int t
   const int64_t rows = problem->rows.count, kept = most_kept(problem, length);
   const int word_width = word_width_of(problem);
   capacities c = {.staged = problem->by_offsets ? 0 : least(rows * length, INTERLEAVED_KEYS),
-                  .kept = greatest(kept, least(least(rows, BATCH_ITEMS) * kept, BATCH_ITEMS)),
+                  .kept = greatest(kept, least(least(rows, LS_BATCH_ITEMS) * kept, LS_BATCH_ITEMS)),
                   .room = ls_room_to_pick(length, need_of(problem, length))};
   c.room.encoded = greatest(
-      c.room.encoded, room_for_minima(least(rows, BATCH_ITEMS) * least(length, LS_CHUNK_KEYS)));
+      c.room.encoded, room_for_minima(least(rows, LS_BATCH_ITEMS) * least(length, LS_CHUNK_KEYS)));
   c.sorted = c.kept;
-  c.sort = sort_bytes(word_width, least(rows, BATCH_ITEMS), kept, ls_team_size(length, threads));
+  c.sort = sort_bytes(word_width, least(rows, LS_BATCH_ITEMS), kept, ls_team_size(length, threads));
   return lay_out(c, problem->keys.width, word_width).bytes;
 }
 
@@ -161,7 +172,7 @@ static void cut_batches(ls_cpu_select_plan *plan, const ls_select_problem *probl
     batch_rows = greatest(batch_rows, least(INTERLEAVED_ROWS, INTERLEAVED_KEYS / length));
   plan->workers = workers_worth_waking(rows, plan->kept, threads);
   plan->batch_rows =
-      clamp(least(batch_rows, BATCH_ITEMS / plan->kept), rows->count / plan->workers);
+      clamp(least(batch_rows, LS_BATCH_ITEMS / plan->kept), rows->count / plan->workers);
   plan->staged = interleaved && plan->batch_rows > 1 && problem->keys.step != problem->keys.width;
 
   const int packed = rows->rank == 1 && problem->keys.strides[0] == length * problem->keys.step;
@@ -181,12 +192,10 @@ ls_cpu_select_plan ls_cpu_plan_select(const ls_select_problem *problem, int thre
   return plan;
 }
 
-static lanesort_workspace_size size_for_rows(const ls_select_problem *problem, int threads) {
+size_t ls_cpu_rows_select_bound(const ls_select_problem *problem, int threads) {
   const ls_rows *rows = &problem->rows;
-  const ls_cpu_select_plan plan = ls_cpu_plan_select(problem, threads);
   const int most_workers = workers_worth_waking(rows, most_kept(problem, rows->length), threads);
-  return (lanesort_workspace_size){plan.workers * plan.scratch.bytes,
-                                   most_workers * most_bytes(problem, rows->length, threads)};
+  return most_workers * most_bytes(problem, rows->length, threads);
 }
 
 /* ---- Segments ---- */
@@ -198,7 +207,7 @@ ls_cpu_select_plan ls_cpu_plan_segment_batch(const ls_select_problem *problem, i
     const int64_t length = ls_select_window(problem, begin + rows).length;
     const int64_t grown =
         length > longest ? greatest(choose_method(problem, length).kept, kept) : kept;
-    if (rows && (rows + 1) * grown > BATCH_ITEMS) break;
+    if (rows && (rows + 1) * grown > LS_BATCH_ITEMS) break;
     longest = greatest(longest, length);
     kept = grown;
   }
@@ -227,7 +236,7 @@ ls_segment_select_plan ls_cpu_plan_segment_select(const ls_select_problem *probl
 }
 
 /* With fewer workers each has more memory, so the bound tries every number of them. */
-static lanesort_workspace_size size_for_segments(const ls_select_problem *problem, int threads) {
+lanesort_workspace_size ls_cpu_segment_select_size(const ls_select_problem *problem, int threads) {
   const ls_segment_select_plan plan = ls_cpu_plan_segment_select(problem, threads);
   const size_t alone = most_bytes(problem, problem->rows.length, threads);
   lanesort_workspace_size size = {ls_max64(alone, plan.workers * plan.worker_bytes), alone};
@@ -236,10 +245,4 @@ static lanesort_workspace_size size_for_segments(const ls_select_problem *proble
         ls_max64(size.bound, workers * share_segments(problem, workers, threads).worker_bytes);
   }
   return size;
-}
-
-lanesort_workspace_size ls_cpu_select_size(const void *problem, const lanesort_options *options) {
-  const ls_select_problem *selection = problem;
-  return (selection->by_offsets ? size_for_segments : size_for_rows)(selection,
-                                                                     ls_thread_limit(options));
 }

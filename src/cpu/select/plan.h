@@ -1,9 +1,11 @@
 /* How a selection is cut into batches of rows, and what scratch memory a batch needs. A plan is a
- * pure function of the problem's descriptors and the thread limit. */
+ * pure function of the problem's descriptors, the instruction set and the thread limit. */
 #ifndef LS_CPU_SELECT_PLAN_H
 #define LS_CPU_SELECT_PLAN_H
 
 #include "problem.h"
+
+enum { LS_BATCH_ITEMS = 2048 }; /* a batch of several rows keeps at most so many items */
 
 /* Where each array starts in a worker's scratch memory, and the size of it all, in bytes. */
 typedef struct ls_select_scratch {
@@ -31,6 +33,9 @@ typedef struct ls_cpu_select_plan {
 
 ls_cpu_select_plan ls_cpu_plan_select(const ls_select_problem *problem, int threads);
 
+/* A workspace that is enough for any selection in rows of these extents and k, or smaller ones. */
+size_t ls_cpu_rows_select_bound(const ls_select_problem *problem, int threads);
+
 /* With offsets, the lengths are not known ahead. Each batch is planned for its own longest segment,
  * within memory that was sized for any. */
 typedef struct ls_segment_select_plan {
@@ -41,6 +46,7 @@ typedef struct ls_segment_select_plan {
 } ls_segment_select_plan;
 
 ls_segment_select_plan ls_cpu_plan_segment_select(const ls_select_problem *problem, int threads);
+lanesort_workspace_size ls_cpu_segment_select_size(const ls_select_problem *problem, int threads);
 
 /* Plans one batch of the segments from `begin` to at most `end` - 1, for a team of `threads`. */
 ls_cpu_select_plan ls_cpu_plan_segment_batch(const ls_select_problem *problem, int64_t begin,

@@ -8,6 +8,7 @@
 #include "cpu/sort/counting.h"
 #include "cpu/sort/packed_sort.h"
 #include "cpu/sort/parallel_quicksort.h"
+#include "cpu/sort/presorted.h"
 #include "cpu/stage.h"
 
 /* Once narrow words leave over 1/8 of a batch to be sorted twice, wide ones are used for a while.
@@ -98,6 +99,26 @@ static void sort_strips(const ls_sorter *s, char *sorted) {
   }
 }
 
+static void sort_rest_of_keys(const ls_sorter *s, int64_t first, int64_t count,
+                              const void *sorted) {
+  const ls_sorter rest = ls_part_of(s, first, (ls_shape){1, count});
+  ls_quicksort(&rest, (ls_fused_phase){encode, NULL},
+               (ls_fused_phase){decode, (char *)sorted + first * s->keys.width});
+}
+
+static void sort_rest_of_positions(const ls_sorter *s, int64_t first, int64_t count,
+                                   const void *unused) {
+  (void)unused;
+  const ls_sorter rest = ls_part_of(s, first, (ls_shape){1, count});
+  ls_sort_positions(&rest);
+}
+
+/* The sorter of the rows that ls_sort_presorted leaves, which may be none. */
+static ls_sorter unsorted_rows(const ls_sorter *s, ls_run_output runs) {
+  const int64_t done = ls_sort_presorted(s, runs), length = s->shape.length;
+  return done ? ls_part_of(s, done * length, (ls_shape){s->shape.rows - done, length}) : *s;
+}
+
 static void sort_keys_alone(const ls_batch *batch, ls_sorter *s) {
   const ls_sort_problem *problem = batch->problem;
   const ls_cpu_plan *plan = batch->plan;
@@ -107,28 +128,34 @@ static void sort_keys_alone(const ls_batch *batch, ls_sorter *s) {
   if (plan->staged.keys_out) sorted = in_words ? s->words : scratch_of(batch).output;
   s->keys.data = dense_input(batch, &problem->keys, plan->staged.keys,
                              in_words ? s->words : scratch_of(batch).input);
+  if (plan->counted) s->words = NULL;
+  const ls_sorter rest = unsorted_rows(
+      s, (ls_run_output){sorted, 0, plan->counted ? NULL : sort_rest_of_keys, sorted});
+  char *sorted_rest = sorted + (rest.keys.data - s->keys.data);
   if (plan->counted) {
-    ls_count_keys(s, batch->counts, sorted);
+    ls_count_keys(&rest, batch->counts, sorted_rest);
   } else if (plan->in_strips && !s->segments.each) {
-    sort_strips(s, sorted);
-  } else {
-    ls_quicksort(s, (ls_fused_phase){encode, NULL}, (ls_fused_phase){decode, sorted});
+    sort_strips(&rest, sorted_rest);
+  } else if (rest.shape.rows) {
+    ls_quicksort(&rest, (ls_fused_phase){encode, NULL}, (ls_fused_phase){decode, sorted_rest});
   }
   if (plan->staged.keys_out) ls_stage_out(stage_of(batch), sorted, &problem->keys_out);
 }
 
-static void sort_positions(const ls_batch *batch, ls_sorter *s) {
-  if (batch->plan->counted) {
-    ls_count_positions(s, batch->counts);
-  } else if (batch->plan->may_narrow && *batch->wide_batches == 0) {
-    s->kernels = ls_kernels_for(4);
-    const int64_t redone = ls_sort_positions(s);
-    if (redone > s->shape.rows * s->shape.length / TOLERATED_SHARE)
-      *batch->wide_batches = WIDE_BATCHES;
-  } else {
-    ls_sort_positions(s);
-    if (*batch->wide_batches) --*batch->wide_batches;
-  }
+/* Returns whether the words are now bare positions, with no prefix above them. */
+static int sort_positions(const ls_batch *batch, ls_sorter *s) {
+  const ls_cpu_plan *plan = batch->plan;
+  const int narrow = plan->may_narrow && *batch->wide_batches == 0;
+  if (narrow) s->kernels = ls_kernels_for(4);
+  const ls_sorter rest = unsorted_rows(
+      s, (ls_run_output){s->words, 1, plan->counted ? NULL : sort_rest_of_positions, NULL});
+  if (plan->counted) ls_count_positions(&rest, batch->counts);
+  if (plan->counted || !rest.shape.rows) return 1;
+  const int64_t redone = ls_sort_positions(&rest);
+  if (*batch->wide_batches) --*batch->wide_batches;
+  if (narrow && redone > s->shape.rows * s->shape.length / TOLERATED_SHARE)
+    *batch->wide_batches = WIDE_BATCHES;
+  return 0;
 }
 
 static void write_output(const ls_batch *batch, const ls_sorter *s, ls_phase *writer,
@@ -168,7 +195,7 @@ static void sort_with_positions(const ls_batch *batch, ls_sorter *s) {
     s->keys =
         ls_extract_ranges(s, problem->ignored, scratch_of(batch).ranges, plan->compared_width);
   }
-  sort_positions(batch, s);
+  const int bare = sort_positions(batch, s);
   if (problem->keys_out.width) {
     write_output(batch, s, gather, keys, &problem->keys_out, staged.keys_out);
   }
@@ -177,7 +204,7 @@ static void sort_with_positions(const ls_batch *batch, ls_sorter *s) {
     const char *values = dense_input(batch, &problem->values, copied, scratch_of(batch).input);
     write_output(batch, s, gather, values, &problem->values_out, staged.values_out);
   }
-  if (problem->indices_out.width && !(plan->counted && plan->words_in_output && !batch->origin)) {
+  if (problem->indices_out.width && !(bare && plan->words_in_output && !batch->origin)) {
     if (batch->relative && s->segments.each) rebase_positions(s);
     write_output(batch, s, unpack, NULL, &problem->indices_out, staged.indices_out);
   }

@@ -11,6 +11,7 @@ enum {
   CHUNK = 512,
   FILL_BYTES = 32,
   BYTE_BINS = 256,
+  STACK_TABLES = 16, /* the most threads that count prefixes, whose tables are on the stack */
   WAYS = 8,
   WAY_SKEW = 8, /* keeps a bin's ways from being a page apart, which looks like a conflict */
   LEAST_IN_WAYS = 1 << 13
@@ -18,14 +19,21 @@ enum {
 
 typedef struct histograms {
   int64_t *tables, bins;
-  char *out; /* the row's result */
+  char *out;                 /* the row's result */
+  const ls_packing *packing; /* makes a byte of each wider key, or is NULL */
 } histograms;
 
 /* Finds the bins of a slice's next keys, and returns how many. */
-static int64_t find_bins(ls_keys keys, ls_slice part, int64_t done, uint32_t *bins) {
+static int64_t find_bins(const histograms *t, ls_keys keys, ls_slice part, int64_t done,
+                         uint32_t *bins) {
   const int64_t count = (int64_t)ls_min64(CHUNK, part.count - done);
-  const int shift = 32 - 8 * keys.width;
-  ls_kernels_for(keys.width)->encode(ls_keys_from(keys, part.begin + done), count, bins);
+  const int shift = t->bins == BYTE_BINS ? 24 : 16;
+  keys = ls_keys_from(keys, part.begin + done);
+  if (t->packing) {
+    ls_kernels_for(4)->pack(keys, (ls_shape){1, count}, 0, *t->packing, bins);
+  } else {
+    ls_kernels_for(keys.width)->encode(keys, count, bins);
+  }
   for (int64_t i = 0; i < count; i++) bins[i] = (bins[i] ^ 0x80000000U) >> shift;
   return count;
 }
@@ -48,13 +56,13 @@ static void count_slice(const ls_sorter *s, ls_slice part, void *argument) {
   const histograms *t = argument;
   int64_t *counts = t->tables + part.number * t->bins;
   memset(counts, 0, (size_t)t->bins * sizeof *counts);
-  if (t->bins == BYTE_BINS && part.count >= LEAST_IN_WAYS) {
+  if (s->keys.width == 1 && part.count >= LEAST_IN_WAYS) {
     count_bytes(s->keys, part, counts);
     return;
   }
   for (int64_t done = 0; done < part.count; done += CHUNK) {
     uint32_t bins[CHUNK];
-    const int64_t count = find_bins(s->keys, part, done, bins);
+    const int64_t count = find_bins(t, s->keys, part, done, bins);
     if (memcmp(bins, bins + 1, (size_t)(count - 1) * sizeof *bins) == 0) {
       counts[bins[0]] += count; /* one by one, each would wait for the last */
       continue;
@@ -109,16 +117,21 @@ static void scan_in_team(ls_cpu_team team, histograms t) {
   ls_run_tasks(team, s.threads, scan_share, &s);
 }
 
-/* Takes places and fills them in separate loops, so that no load waits for a store's address. */
+/* Takes places and fills them in separate loops, so that no load waits for a store's address. Each
+ * bin's next cache line is fetched ahead, as the processor follows too few streams. */
 static void scatter_slice(const ls_sorter *s, ls_slice part, void *argument) {
   const histograms t = *(histograms *)argument;
   int64_t *next = t.tables + part.number * t.bins;
+  const int width = s->kernels->width;
   for (int64_t done = 0; done < part.count; done += CHUNK) {
     uint32_t bins[CHUNK];
     int64_t places[CHUNK];
-    const int64_t count = find_bins(s->keys, part, done, bins), first = part.begin + done;
-    LS_UNROLL_4 for (int64_t i = 0; i < count; i++) places[i] = next[bins[i]]++;
-    if (s->kernels->width == 4) {
+    const int64_t count = find_bins(&t, s->keys, part, done, bins), first = part.begin + done;
+    LS_UNROLL_4 for (int64_t i = 0; i < count; i++) {
+      places[i] = next[bins[i]]++;
+      if (t.bins == BYTE_BINS) ls_cpu_prefetch(t.out, places[i] * width + LS_CACHE_LINE_BYTES);
+    }
+    if (width == 4) {
       for (int64_t i = 0; i < count; i++) ((int32_t *)t.out)[places[i]] = (int32_t)(first + i);
     } else {
       for (int64_t i = 0; i < count; i++) ((int64_t *)t.out)[places[i]] = first + i;
@@ -150,8 +163,7 @@ static void fill_slice(const ls_sorter *s, ls_slice part, void *argument) {
   }
 }
 
-static void count_rows(const ls_sorter *s, int64_t *counts, ls_phase *write, char *out, int width) {
-  histograms t = {counts, (int64_t)1 << 8 * s->keys.width, out};
+static void count_rows(const ls_sorter *s, histograms t, ls_phase *write, int width) {
   ls_sorter row = *s;
   row.shape.rows = 1;
   for (int64_t i = 0; i < s->shape.rows; i++) {
@@ -168,9 +180,20 @@ static void count_rows(const ls_sorter *s, int64_t *counts, ls_phase *write, cha
 }
 
 void ls_count_keys(const ls_sorter *sorter, int64_t *counts, char *sorted) {
-  count_rows(sorter, counts, fill_slice, sorted, sorter->keys.width);
+  const histograms t = {counts, (int64_t)1 << 8 * sorter->keys.width, sorted, NULL};
+  count_rows(sorter, t, fill_slice, sorter->keys.width);
 }
 
 void ls_count_positions(const ls_sorter *sorter, int64_t *counts) {
-  count_rows(sorter, counts, scatter_slice, sorter->words, sorter->kernels->width);
+  const histograms t = {counts, (int64_t)1 << 8 * sorter->keys.width, sorter->words, NULL};
+  count_rows(sorter, t, scatter_slice, sorter->kernels->width);
+}
+
+void ls_count_prefixes(const ls_sorter *sorter, ls_packing packing) {
+  int64_t counts[STACK_TABLES * BYTE_BINS];
+  ls_sorter fewer = *sorter;
+  if (fewer.team.threads > STACK_TABLES) fewer.team.threads = STACK_TABLES;
+  packing.position_bits = 0;
+  count_rows(&fewer, (histograms){counts, BYTE_BINS, sorter->words, &packing}, scatter_slice,
+             sorter->kernels->width);
 }

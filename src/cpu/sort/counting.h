@@ -1,4 +1,4 @@
-/* Counting sorts of 8- and 16-bit keys. `counts` has room for a table for each thread. */
+/* Counting sorts of keys of 8 or 16 bits. `counts` has room for a table for each thread. */
 #ifndef LS_CPU_SORT_COUNTING_H
 #define LS_CPU_SORT_COUNTING_H
 
@@ -9,5 +9,8 @@ void ls_count_keys(const ls_sorter *sorter, int64_t *counts, char *sorted);
 
 /* Makes the words the positions of the sorted keys. */
 void ls_count_positions(const ls_sorter *sorter, int64_t *counts);
+
+/* The same for wider keys, whose codes the first 8 bits of this packing's prefix tell apart. */
+void ls_count_prefixes(const ls_sorter *sorter, ls_packing packing);
 
 #endif

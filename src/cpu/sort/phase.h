@@ -13,7 +13,7 @@ typedef struct ls_sorter {
   ls_shape shape;
   ls_segment_list segments; /* is empty if the team has several threads */
   ls_keys keys;
-  char *words;
+  char *words; /* NULL where keys alone are counted */
   int position_bits;
 } ls_sorter;
 
@@ -34,8 +34,12 @@ typedef struct ls_fused_phase {
 } ls_fused_phase;
 
 static inline char *ls_words_at(const ls_sorter *s, int64_t position) {
-  return s->words + position * s->kernels->width;
+  return s->words ? s->words + position * s->kernels->width : NULL;
 }
+
+/* The sorter of the keys from `first` on, as rows of this shape, with the threads that they merit.
+ */
+ls_sorter ls_part_of(const ls_sorter *s, int64_t first, ls_shape shape);
 
 /* The slice of positions `begin` to `end` - 1. */
 static inline ls_slice ls_slice_of(const ls_sorter *s, int64_t begin, int64_t end) {

@@ -2,7 +2,6 @@
 #include "cpu/sort/plan.h"
 
 #include "cpu/extents.h"
-#include "cpu/sort/bit_range.h"
 
 enum {
   /* Rows that interleave in memory are batched so as to use whole cache lines, within the L2. */
@@ -41,8 +40,13 @@ static int64_t choose_batch_rows(const ls_sort_problem *problem, int threads) {
   return clamp(rows, problem->rows.count);
 }
 
+/* How many bits of each key the problem compares. */
+static int compared_bits(const ls_sort_problem *problem) {
+  return problem->ignored ? __builtin_clzll(problem->ignored) : problem->format.bits;
+}
+
 static int compared_width(const ls_sort_problem *problem) {
-  const int bits = ls_cpu_compared_bits(problem);
+  const int bits = compared_bits(problem);
   return bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
 }
 
@@ -82,7 +86,7 @@ static int needs_staging(const ls_operand *operand, const ls_rows *rows, int64_t
 }
 
 static int choose_word_width(const ls_sort_problem *problem, const ls_cpu_plan *plan) {
-  const int bits = ls_cpu_compared_bits(problem);
+  const int bits = compared_bits(problem);
   if (ls_sorts_codes(problem)) return bits == 64 ? 8 : 4;
   if (plan->counted) return problem->indices_out.width == 8 || plan->position_bits > 31 ? 8 : 4;
   return bits + plan->position_bits <= 32 ? 4 : 8;
@@ -162,7 +166,7 @@ int64_t ls_most_key_bytes(const ls_sort_problem *problem) {
 }
 
 /* Each factor only grows with the extents. */
-static size_t workspace_bound(const ls_sort_problem *problem, int threads) {
+size_t ls_cpu_sort_bound(const ls_sort_problem *problem, int threads) {
   const int64_t length = problem->rows.length, keys = problem->rows.count * length;
   const int64_t awake = ls_worth_waking(keys, threads);
   const int64_t interleaved =
@@ -173,11 +177,8 @@ static size_t workspace_bound(const ls_sort_problem *problem, int threads) {
          (size_t)awake * (count_bytes(problem) + LS_ROUNDING_BYTES);
 }
 
-lanesort_workspace_size ls_cpu_plan_size(const ls_sort_problem *problem, int threads,
-                                         int64_t longest_segment) {
+size_t ls_cpu_plan_bytes(const ls_sort_problem *problem, int threads, int64_t longest_segment) {
   const ls_cpu_plan plan = ls_cpu_make_plan(problem, threads, longest_segment);
   const size_t tables = (size_t)greatest(plan.workers, plan.shared_rows ? plan.team : 1);
-  return (lanesort_workspace_size){
-      (size_t)plan.workers * ls_worker_bytes(&plan) + tables * plan.count_bytes,
-      workspace_bound(problem, threads)};
+  return (size_t)plan.workers * ls_worker_bytes(&plan) + tables * plan.count_bytes;
 }

@@ -71,7 +71,8 @@ static inline size_t ls_worker_bytes(const ls_cpu_plan *plan) {
 /* The most scratch memory that a key takes, at any length and strides. */
 int64_t ls_most_key_bytes(const ls_sort_problem *problem);
 
-lanesort_workspace_size ls_cpu_plan_size(const ls_sort_problem *problem, int threads,
-                                         int64_t longest_segment);
+/* The workspace of such a plan; and one that is enough at any strides, and any smaller extents. */
+size_t ls_cpu_plan_bytes(const ls_sort_problem *problem, int threads, int64_t longest_segment);
+size_t ls_cpu_sort_bound(const ls_sort_problem *problem, int threads);
 
 #endif

@@ -67,7 +67,7 @@ static size_t workspace_bound(const ls_ragged_problem *problem, int threads) {
   const ls_sort_problem *sort = &problem->sort;
   const int64_t length = sort->rows.length, most = ls_most_key_bytes(sort);
   const size_t awake = (size_t)ls_worth_waking(sort->rows.count * length, threads);
-  const size_t dense = ls_cpu_plan_size(sort, threads, 0).bound + awake * LS_CACHE_LINE_BYTES;
+  const size_t dense = ls_cpu_sort_bound(sort, threads) + awake * LS_CACHE_LINE_BYTES;
   if (!problem->segments.offsets.width) return dense;
   const int64_t own = (int64_t)ls_min64(length, LS_SETTLED_LENGTH);
   return dense + common_bytes((size_t)most, length) - (size_t)(length * most) +
@@ -79,7 +79,7 @@ lanesort_workspace_size ls_cpu_ragged_size(const void *ragged, const lanesort_op
   const ls_sort_problem *sort = &problem->sort;
   const int threads = ls_thread_limit(options);
   const ls_cpu_ragged_plan plan = ls_cpu_plan_ragged(problem, threads);
-  const size_t bytes = plan.batched ? ls_cpu_plan_size(sort, threads, sort->rows.length).bytes
+  const size_t bytes = plan.batched ? ls_cpu_plan_bytes(sort, threads, sort->rows.length)
                                     : ls_common_start(&plan, sort->rows.length);
   return (lanesort_workspace_size){bytes, workspace_bound(problem, threads)};
 }

@@ -81,7 +81,9 @@ void ls_cpu_sort_rows(const ls_sort_problem *problem, const ls_segments *windows
 }
 
 lanesort_workspace_size ls_cpu_sort_size(const void *problem, const lanesort_options *options) {
-  return ls_cpu_plan_size(problem, ls_thread_limit(options), 0);
+  const int threads = ls_thread_limit(options);
+  return (lanesort_workspace_size){ls_cpu_plan_bytes(problem, threads, 0),
+                                   options->query ? ls_cpu_sort_bound(problem, threads) : 0};
 }
 
 void ls_cpu_sort(const void *problem, const lanesort_options *options, void *workspace) {

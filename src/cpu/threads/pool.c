@@ -8,6 +8,8 @@
 #include <signal.h>
 #include <stddef.h>
 
+#include "cpu/threads/limit.h"
+
 typedef struct job {
   void (*work)(void *argument, int32_t worker);
   void *argument;

@@ -4,8 +4,6 @@
 
 #include <stdint.h>
 
-enum { LS_MAX_THREADS = 256 };
-
 /* Calls `work` as worker 0, and as workers 1 to `workers` - 1 on whichever of the pool's threads
  * come free before that call returns; then waits for those. So worker 0 must be able to do it all.
  */

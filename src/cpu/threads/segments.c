@@ -64,6 +64,7 @@ static void cut_pieces(pieces *all, const ls_segment_work *work, int threads) {
       all->task(all->context, begin, p.end, 0, ls_team_size(p.keys, threads));
     } else {
       const int64_t cost = p.keys + (p.end - begin) * work->overhead;
+      LS_ASSERT(number < MAX_PIECES && cost <= INT64_MAX >> NUMBER_BITS);
       all->order[all->count++] = -(cost << NUMBER_BITS | number);
     }
     begin = all->begins[number + 1] = p.end;

@@ -1,37 +1,10 @@
-/* Decides how many threads there are, and shares tasks among them. Workers claim tasks from one
- * counter and never wait for each other, so a parallel-for may run them in any order, or in turn.
- */
-#define _GNU_SOURCE /* NOLINT: the C library's name, for sched_getaffinity */
+/* Workers claim tasks from one counter and never wait for each other, so a parallel-for may run
+ * them in any order, or in turn. */
 #include "cpu/threads/tasks.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <unistd.h>
 
-static long default_threads;
-
-static long usable_cpus(void) {
-#ifdef __linux__
-  cpu_set_t cpus;
-  if (sched_getaffinity(0, sizeof cpus, &cpus) == 0) return CPU_COUNT(&cpus);
-#endif
-  return sysconf(_SC_NPROCESSORS_ONLN);
-}
-
-static void find_default_threads(void) {
-  const char *setting = getenv("LANESORT_NUM_THREADS");
-  default_threads = setting ? strtol(setting, NULL, 10) : 0;
-  if (default_threads < 1) default_threads = usable_cpus();
-}
-
-int ls_thread_limit(const lanesort_options *options) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, find_default_threads);
-  const long threads = options->threads ? options->threads : default_threads;
-  return threads < 1 ? 1 : threads > LS_MAX_THREADS ? LS_MAX_THREADS : (int)threads;
-}
+#include "cpu/threads/pool.h"
 
 typedef struct task_list {
   ls_task *task;

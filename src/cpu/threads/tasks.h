@@ -4,16 +4,13 @@
 
 #include <lanesort.h>
 
-#include "cpu/threads/pool.h"
+#include "cpu/threads/limit.h"
 
 /* The threads that work on something together. One thread means the caller alone. */
 typedef struct ls_cpu_team {
   int threads;
   const lanesort_options *options;
 } ls_cpu_team;
-
-/* The most threads that a call may use: 1 to LS_MAX_THREADS. */
-int ls_thread_limit(const lanesort_options *options);
 
 /* No two tasks that run at once have the same `worker`, which is less than the team's threads. */
 typedef void ls_task(void *context, int64_t index, int worker);
