@@ -48,4 +48,4 @@ cpu-test-neon: cpu-build-neon
 	LANESORT_ISA=neon qemu-aarch64 -L /usr/aarch64-linux-gnu $(CPU_BUILD)/neon/tests/test_cpu 'cpu_isa_*'
 
 cpu-test-tsan: cpu-build-tsan
-	$(CPU_BUILD)/tsan/tests/test_cpu 'cpu_threads_*'
+	LANESORT_TEST_QUICK=1 $(CPU_BUILD)/tsan/tests/test_cpu 'cpu_threads_*'

@@ -126,10 +126,11 @@ static void write_indices(const ls_merge_problem *problem, tile t) {
   const ls_cpu_row out = ls_cpu_row_of(&problem->rows, &problem->indices_out, t.row);
   const int64_t split = t.from.count[0];
   const int64_t origins[] = {t.from.first[0], problem->a_length + t.from.first[1] - split};
-  for (int64_t i = 0; i < t.count; i++)
+  for (int64_t i = 0; i < t.count; i++) {
     /* NOLINTNEXTLINE(clang-analyzer-core.*): it cannot see that the chains fill the order */
-    ls_put_index(ls_cpu_element(out, t.begin + i), width,
-                 origins[t.order[i] >= split] + t.order[i]);
+    const int64_t index = origins[t.order[i] >= split] + t.order[i];
+    ls_put_index(ls_cpu_element(out, t.begin + i), width, index);
+  }
 }
 
 static void merge_tile(const ls_merge_problem *problem, const ls_cpu_row *keys, tile t) {

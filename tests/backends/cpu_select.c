@@ -17,7 +17,7 @@ void cpu_threads_of_any_number_select(void) {
                                       {1, 200000, 150000}, {3, 140000, 20000}, {3000, 100, 5}};
   static const int32_t counts[] = {2, 3, 7, 64};
   for (int i = 0; i < COUNT_OF(shapes); i++) {
-    for (int variant = 0; variant < 6; variant++) {
+    for (int variant = quick_mode() ? i : 0; variant < 6; variant += quick_mode() ? 6 : 1) {
       const int64_t *n = shapes[i];
       select_case c = any_outputs(top_k_case(kinds[(i + variant) % 4], n[0], n[1], n[2]));
       c.threads = counts[(i + variant / 2) % 4];

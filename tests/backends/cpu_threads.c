@@ -1,4 +1,4 @@
-/* Sorts that threads share, and when those threads start. The cpu_threads_* tests are also run
+/* Sorts that threads share, and when those threads start. The quick cpu_threads_* tests also run
  * under ThreadSanitizer, which allows no thread in a forked child. */
 #include <pthread.h>
 #include <stdio.h>
@@ -24,7 +24,7 @@ void cpu_threads_of_any_number_sort(void) {
 /* Each way of sorting a row meets every distribution. */
 void cpu_threads_share_a_row_of_any_keys(void) {
   static const lanesort_type kinds[] = {LANESORT_F32, LANESORT_I64, LANESORT_F16, LANESORT_I8};
-  for (int i = 0; i < 3 * (ALL_DISTRIBUTIONS - 1); i++) {
+  for (int i = 0; i < 3 * (ALL_DISTRIBUTIONS - 1); i += quick_mode() ? 4 : 1) {
     const int32_t threads = i % 7 ? 2 + i % 2 : 5;
     sort_case c = any_sort(1, threads * 65536L + i, threads);
     c.keys = (distribution)(1 + i / 3);
@@ -36,7 +36,7 @@ void cpu_threads_share_a_row_of_any_keys(void) {
 
 /* Threads follow a run by slices, and reverse one whose ties cross from slice to slice. */
 void cpu_threads_share_a_presorted_row(void) {
-  for (int i = 0; i < 24; i++) {
+  for (int i = 0; i < (quick_mode() ? 8 : 24); i++) {
     sort_case c = any_sort(1, 131072L + i % 2 * 65536L + i / 2, 3);
     c.keys = i % 4 ? PRESORTED : FALLING;
     check_sort(c);

@@ -11,7 +11,7 @@
 
 enum {
   LEAST_LENGTH = 64,  /* a network sorts shorter rows faster than they can be checked one by one */
-  MERGED_BITS = 4,    /* a merge pays in a row of 2^4 vectors or more */
+  MERGED_BITS = 4,    /* a merge pays in a row of more than 2^4 vectors */
   SERIAL_KEYS = 4096, /* a team is woken only for a run that is longer than this */
   MERGING_TEAM = 4,   /* one thread merges, so a larger team does better to sort */
   SWAP_BYTES = 2048
@@ -70,9 +70,8 @@ static void reverse_slice_in_place(const ls_sorter *s, ls_slice part, void *argu
 /* A merge costs the same for each key at any length, and a sort ever more. So the rest may be a
  * quarter of the run for each doubling of the row. */
 static int is_worth_merging(const ls_sorter *row, const ls_run *run) {
-  const int doublings =
-      ls_bit_length((uint64_t)row->shape.length >> __builtin_ctz(row->kernels->lanes)) -
-      MERGED_BITS;
+  const uint64_t vectors = (uint64_t)row->shape.length >> __builtin_ctz(row->kernels->lanes);
+  const int doublings = vectors > 1 << MERGED_BITS ? ls_bit_length(vectors) - MERGED_BITS : 0;
   return row->team.threads <= MERGING_TEAM && run->item_width >= 4 &&
          4 * (row->shape.length - run->length) <= doublings * run->length;
 }
