@@ -18,7 +18,7 @@ NEED_TOOLKIT = $(if $(shell command -v nvcc),,%/driver/cuda.c %/on_gpu.c tests/b
                  tests/faults/driver.c %/mock_cuda.c)
 # A kernel's parameters hold what its planner ensures, which the path analyzer cannot know. The
 # emulator runs the kernels under sanitizers instead.
-KERNELS = $(shell grep -rl '^LS_KERNEL' src/gpu)
+KERNELS = $(shell grep -rlE '^(LS_KERNEL|.define LS_PAIRS)' src/gpu --include='*.c')
 TIDY = xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
 
 export PYTHONPATH = $(abspath $(BUILD))/python

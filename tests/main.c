@@ -35,13 +35,36 @@ static const test library[] = {
 
 int main(int argc, char **argv) {
   (void)argc;
-  const test *const lists[] = {
-      backend.first,  sort_known_answers,   sort_orders,      sort_lengths,
-      sort_layouts,   sort_properties,      sort_buckets,     sort_radix,
-      sort_bits,      sort_ragged,          sort_bad_offsets, sort_workspaces,
-      sort_refusals,  select_known_answers, select_paths,     select_layouts,
-      select_offsets, select_workspaces,    select_refusals,  merge_results,
-      merge_refusals, search_results,       search_refusals,  library,
-      limit_tests,    fuzz_replays,         backend.last,     NULL};
+  const test *const lists[] = {backend.first,
+                               sort_known_answers,
+                               sort_orders,
+                               sort_lengths,
+                               sort_layouts,
+                               sort_properties,
+                               sort_distribution,
+                               sort_sample,
+                               sort_radix,
+                               sort_bits,
+                               sort_ragged,
+                               sort_bad_offsets,
+                               sort_workspaces,
+                               sort_refusals,
+                               select_known_answers,
+                               select_paths,
+                               select_layouts,
+                               select_short_rows,
+                               select_bracket,
+                               select_offsets,
+                               select_workspaces,
+                               select_refusals,
+                               merge_results,
+                               merge_refusals,
+                               search_results,
+                               search_refusals,
+                               library,
+                               limit_tests,
+                               fuzz_replays,
+                               backend.last,
+                               NULL};
   return run_suite(backend.name, lists, backend_missing(), argv);
 }

@@ -16,6 +16,11 @@ static inline uint32_t ls_log_up(uint64_t x) { return x > 1 ? 64 - __builtin_clz
 
 static inline uint32_t ls_code_bits(ls_key_format format) { return format.bits > 32 ? 64 : 32; }
 
+/* How many bits of each key a sort compares. */
+static inline uint32_t ls_compared_bits(const ls_sort_problem *problem) {
+  return problem->ignored ? __builtin_clzll(problem->ignored) : problem->format.bits;
+}
+
 /* The instance of a kernel for keys of this format, where both widths have the same items. */
 #define LS_KERNEL_FOR(format, family, items) \
   (ls_code_bits(format) == 32 ? LS_KERNEL_##family##_32x##items : LS_KERNEL_##family##_64x##items)
@@ -45,6 +50,13 @@ static inline ls_operand ls_take_rows(ls_arena *arena, const ls_rows *rows, int3
 static inline int ls_lies_across(const ls_rows *rows, const ls_operand *operand) {
   return rows->count > 1 && operand->strides[0] &&
          llabs(operand->strides[0]) < llabs(operand->step);
+}
+
+static inline int ls_any_lies_across(const ls_sort_problem *problem) {
+  const ls_rows *rows = &problem->rows;
+  return ls_lies_across(rows, &problem->keys) || ls_lies_across(rows, &problem->keys_out) ||
+         ls_lies_across(rows, &problem->values) || ls_lies_across(rows, &problem->values_out) ||
+         ls_lies_across(rows, &problem->indices_out);
 }
 
 /* The widest part, of at most a word, in which elements can move from one operand to another. */

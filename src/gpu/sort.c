@@ -2,6 +2,7 @@
  * path, by a sample sort or by radix, whichever should be faster. */
 #include "gpu/buffers.h"
 #include "gpu/counting/plan.h"
+#include "gpu/distribution/plan.h"
 #include "gpu/gpu.h"
 #include "gpu/merge/plan.h"
 #include "gpu/radix/plan.h"
@@ -12,6 +13,7 @@ typedef enum method { MERGE, SAMPLE, RADIX, COUNTING } method;
 
 typedef struct plan {
   method method;
+  ls_sample_plan sample;
   ls_operand buffers[LS_TRANSFERS][2];
   ls_arena arena; /* the tables come next */
 } plan;
@@ -33,17 +35,24 @@ static int radix_is_faster(const ls_sort_problem *problem, const ls_gpu_limits *
   return (uint32_t)ls_merge_passes(problem, limits) > ls_log_up(problem->keys.width) + launches;
 }
 
+/* Its passes do not grow with the keys' width, so for narrow keys it wins only by fewer launches.
+ * Its pieces shrink as a row grows, and on very long rows of integers the radix sort catches up. */
 static int sample_sort_is_faster(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
-  const uint32_t passes = (uint32_t)ls_merge_passes(problem, limits);
-  return passes > 1 &&
-         !has_keys(&problem->rows, limits->tuning.sample_max_keys_per_sm * passes, limits) &&
-         ls_sample_table_bytes(problem, limits);
+  const ls_tuning *tuning = &limits->tuning;
+  if (!radix_is_faster(problem, limits) ||
+      !has_keys(&problem->rows, tuning->launch_bound_keys_per_sm, limits))
+    return 1;
+  const int words = (int)ls_code_bits(problem->format) / 32;
+  const int long_integers =
+      !problem->format.largest_number && (words == 1 || problem->ties) &&
+      problem->values.width <= 4 &&
+      problem->rows.length >= (int64_t)tuning->radix_min_integer_length * words;
+  return ls_compared_bits(problem) >= tuning->sample_min_key_bits && !long_integers;
 }
 
 static method choose_method(const ls_sort_problem *problem, lanesort_algorithm algorithm,
                             const ls_gpu_limits *limits) {
   const int forced = algorithm == LANESORT_ALGORITHM_RADIX;
-  if (algorithm == LANESORT_ALGORITHM_AUTO && sample_sort_is_faster(problem, limits)) return SAMPLE;
   if (algorithm == LANESORT_ALGORITHM_MERGE_PATH ||
       !ls_radix_serves(&(ls_radix_job){.problem = problem}, limits) ||
       !(forced || radix_is_faster(problem, limits)))
@@ -60,10 +69,24 @@ static int fits_on_chip(const ls_sort_problem *problem, const lanesort_options *
 
 static void make_plan(plan *made, const ls_sort_problem *problem, lanesort_algorithm algorithm,
                       const ls_gpu_limits *limits, void *workspace) {
-  *made = (plan){.method = choose_method(problem, algorithm, limits), .arena = {workspace, 0}};
-  const int one_pass =
-      made->method == SAMPLE || (made->method == MERGE && ls_merge_passes(problem, limits) == 1);
+  *made = (plan){.method = SAMPLE, .arena = {workspace, 0}};
+  const size_t table_bytes = ls_radix_table_size(&(ls_radix_job){.problem = problem}, limits).bound;
+  if (algorithm == LANESORT_ALGORITHM_AUTO && sample_sort_is_faster(problem, limits) &&
+      ls_plan_sample_sort(&made->sample, problem, NULL, 0, table_bytes, limits, &made->arena))
+    return;
+  made->method = choose_method(problem, algorithm, limits);
+  const int one_pass = made->method == MERGE && ls_merge_passes(problem, limits) == 1;
   if (made->method != COUNTING) ls_take_buffers(made->buffers, problem, one_pass, &made->arena);
+}
+
+static int suits_distribution(const ls_sort_problem *problem, const lanesort_options *options,
+                              const ls_gpu_limits *limits) {
+  const int few = problem->rows.count <= limits->multiprocessors &&
+                  problem->rows.length < limits->tuning.distribution_min_few_keys &&
+                  fits_on_chip(problem, options, limits);
+  return options->algorithm == LANESORT_ALGORITHM_AUTO && !few &&
+         ls_distribution_suits(problem, problem->rows.length, limits) &&
+         !(ls_any_lies_across(problem) && problem->rows.length <= ls_longest_tile(problem, limits));
 }
 
 lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_options *options,
@@ -75,22 +98,23 @@ lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_option
   const lanesort_workspace_size tables =
       ls_radix_table_size(&(ls_radix_job){.problem = problem}, limits);
   lanesort_workspace_size size = {made.arena.bytes, ls_buffers_bound(problem) + tables.bound};
-  if (made.method == SAMPLE) size.bytes += ls_sample_table_bytes(problem, limits);
   if (made.method == RADIX) size.bytes += tables.bytes;
   if (made.method == COUNTING) size.bytes += ls_counting_bytes(problem);
+  if (suits_distribution(problem, options, limits)) size.bytes = 0;
   return size;
 }
 
 lanesort_status ls_gpu_sort(const void *sort, const lanesort_options *options, const ls_gpu *gpu,
                             void *workspace) {
   const ls_sort_problem *problem = sort;
+  if (suits_distribution(problem, options, &gpu->limits)) return ls_distribute_rows(problem, gpu);
   if (fits_on_chip(problem, options, &gpu->limits))
     return ls_sort_tiles(problem, (uint32_t)problem->rows.length, gpu);
   plan made;
   make_plan(&made, problem, options->algorithm, &gpu->limits, workspace);
   void *tables = ls_take_bytes(&made.arena, 0);
   if (made.method == COUNTING) return ls_gpu_counting_sort(problem, tables, gpu);
-  if (made.method == SAMPLE) return ls_gpu_sample_sort(problem, made.buffers, tables, gpu);
+  if (made.method == SAMPLE) return ls_gpu_sample_sort(&made.sample, gpu);
   if (made.method == RADIX)
     return ls_gpu_radix_sort(&(ls_radix_job){.problem = problem}, made.buffers, tables, gpu);
   return ls_gpu_merge_sort(problem, made.buffers, gpu);

@@ -25,13 +25,33 @@ typedef struct ls_tuning {
   uint32_t short_merge_max_length;      /* Up to this, each item searches for its own source. */
   uint32_t partition_min_blocks_per_sm; /* From this, a kernel finds the partitions ahead. */
 
+  /* The on-chip distribution sort beats a network from these lengths. */
+  uint32_t distribution_min_keys;      /* for keys alone of up to 32 bits */
+  uint32_t distribution_min_pairs;     /* for such keys with a payload */
+  uint32_t distribution_min_wide_keys; /* for 64-bit keys */
+  uint32_t distribution_min_few_keys;  /* for any keys, if no SM gets a second row */
+  uint32_t prefetch_percent; /* A block prefetches for the one this share of the SMs later. */
+
   /* The sample sort. */
-  uint32_t sample_max_keys_per_sm; /* Its limit is this, times the merge passes that it spares. */
-  uint32_t sample_min_run_keys;
-  uint32_t sample_max_run_keys;
-  uint32_t sample_min_bucket_keys;
-  uint32_t sample_max_bucket_keys;
-  uint32_t sample_fill_percent; /* A typical bucket fills this much of a power of two. */
+  uint32_t sample_light_keys_per_sm;  /* Up to this, threads take few items each. */
+  uint32_t sample_min_tile_keys;      /* Tiles shrink as far as this to occupy more SMs. */
+  uint32_t sample_min_bucket_keys;    /* So does the mean of the buckets. */
+  uint32_t partition_blocks_per_sm;   /* Tiles are as large as lets this many be resident. */
+  uint32_t bucket_blocks_per_sm;      /* The same for buckets. */
+  uint32_t small_bucket_max_length;   /* Many rows of 32-bit pairs up to this get one more. */
+  uint32_t sample_fill_percent;       /* The mean bucket fills this much of its block. */
+  uint32_t sample_small_fill_percent; /* It fills this much where a larger block would fit. */
+  uint32_t sample_jobs_percent;    /* A small sort makes this many blocks of buckets for 100 SMs. */
+  uint32_t second_level_cell_bits; /* Its keys are from a narrow range, so few cells serve. */
+  uint32_t sample_bucket_samples;  /* A bucket's size varies by one over the root of this. */
+  uint32_t sample_min_bucket_samples; /* A level has no more buckets than leave each this many. */
+  uint32_t one_level_max_buckets; /* A row that needs more blocks to sort it takes two levels. */
+  uint32_t second_level_ratio;    /* Its buckets a segment are up to this times the first's. */
+  uint32_t sample_threads_per_sm; /* The most that are launched, where jobs may be few. */
+  uint32_t presorted_min_keys_per_sm; /* From this, rows are first checked for order. */
+  uint32_t interleave_max_rows; /* Blocks go first through up to so many rows of a strided axis. */
+  uint32_t radix_min_integer_length; /* Per 32 bits of key: longer rows of integers take radix. */
+  uint32_t sample_min_key_bits;      /* With fewer to compare, the radix sort is faster. */
 
   /* The radix sort. */
   uint32_t launch_bound_keys_per_sm;   /* Below this, launches take most of a call's time. */
@@ -55,6 +75,15 @@ typedef struct ls_tuning {
   uint32_t looping_threads_per_sm;   /* The most that are launched. */
   uint32_t binned_min_block_threads; /* The smallest block that sorts binned segments. */
   uint32_t binned_threads_per_sm;    /* The most that are launched for each size of block. */
+
+  /* Top-k and kth of short rows. A turn of a tournament finds one item. */
+  uint32_t lanes_min_rows_per_sm;  /* Fewer rows take a warp each, or are sorted. */
+  uint32_t lanes_max_team;         /* Rows that need more lanes than this take a warp. */
+  uint32_t lanes_max_turn_percent; /* Past this many turns x lanes for 100 keys, rows are sorted. */
+  uint32_t lanes_max_window_turns; /* The most turns x lanes for a window, which cannot be. */
+  uint32_t trim_always_length;     /* Rows of up to this are sorted sooner than take a block. */
+  uint32_t trim_max_length;        /* So are those of up to this, */
+  uint32_t trim_min_percent;       /* if this much of each is wanted in order. */
 
   /* Group minima. */
   uint32_t group_minima_max_k;
@@ -80,7 +109,30 @@ typedef struct ls_tuning {
   uint32_t grid_min_slice_bytes;
   uint32_t grid_block_threads;
 
+  /* Selection by a sampled bracket. */
+  uint32_t bracket_min_k;             /* Top-k takes it from this k. */
+  uint32_t bracket_min_kth;           /* The same for kth. */
+  uint32_t bracket_min_length;        /* Both need rows this long, so UINT32_MAX turns it off. */
+  uint32_t bracket_sigma_tenths;      /* A bound's margin, in tenths of a standard deviation. */
+  uint32_t bracket_fill_percent;      /* The likely candidates may fill this much of a list. */
+  uint32_t bracket_spare_percent;     /* The sort may get this share of k too many. */
+  uint32_t bracket_min_threads;       /* The smallest block: a power of two, at least 64. */
+  uint32_t bracket_threads_per_sm;    /* Blocks grow while the rows make no more than this. */
+  uint32_t bracket_light_rows_per_sm; /* Up to this, the sort has few items a thread. */
+  uint32_t bracket_run_log;           /* Samples come in runs of 2 to this power, at most 32. */
+  uint32_t bracket_prefetch_tiles;    /* How far ahead a block asks the cache for its row. */
+
+  /* The same where blocks share a row, and mark its candidates. */
+  uint32_t bracket_mark_rows_percent; /* Rows must be at most this share of the SMs. */
+  uint32_t bracket_mark_min_length;
+  uint32_t bracket_mark_threads;        /* Blocks grow to this size. */
+  uint32_t bracket_mark_threads_per_sm; /* The most that are launched. */
+  uint32_t bracket_mark_run_log;
+
   /* searchsorted. */
+  uint32_t direct_max_row_queries; /* A table with no more queries than this is not sampled. */
+  uint32_t direct_max_table_bytes; /* Nor is one of up to this, if the queries are few. */
+  uint32_t direct_block_threads;
   uint32_t search_block_threads;
   uint32_t search_threads_per_sm; /* The most that are launched. */
   uint32_t search_cached_bytes;   /* A larger table gets half as many, to stay longer in L2. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "backends/emulator_radix.h"
+#include "backends/retune.h"
 #include "emulator/self_test.h"
 #include "sort/suite.h"
 
@@ -11,7 +12,8 @@ const char *backend_missing(void) { return NULL; }
 
 static ls_gpu_limits limits_of(test_card card) {
   ls_gpu_limits limits = emulator_h100.limits;
-  if (card == ONE_MULTIPROCESSOR_CARD) limits.multiprocessors = 1;
+  if (card == ONE_MULTIPROCESSOR_CARD || card == SMALL_BUCKETS_CARD || card == OVERFLOW_CARD)
+    limits.multiprocessors = 1;
   if (card == CONSUMER_CARD)
     limits = (ls_gpu_limits){5, 1024, 99 << 10, INT32_MAX, 86, 100 << 10, 6 << 20, {0}};
   if (card == SMALL_MEMORY_CARD)
@@ -22,12 +24,16 @@ static ls_gpu_limits limits_of(test_card card) {
 
 /* Quick mode is for a real card, so there the emulator shows what it would reach on an H100. */
 void backend_configure(test_card card, uint64_t seed) {
-  static const char *const cards[] = {"", "H100", "one multiprocessor", "100 KB", "64 KB", "tiny"};
+  static const char *const cards[] = {"",      "H100",          "one multiprocessor", "100 KB",
+                                      "64 KB", "small buckets", "overflows",          "tiny"};
   static const char *const schedules[] = {"forwards", "backwards", "shuffled"};
   random_bits random = {seed};
+  const int follows_mode = card != SCALED_CARD && !retuner_of(card);
   if (card == ANY_CARD) card = (test_card)(1 + random_below(&random, CARDS - 1));
   if (card == ANY_RADIX_CARD) card = (test_card)(1 + random_below(&random, TINY_CARD - 1));
-  card = card == SCALED_CARD ? ONE_MULTIPROCESSOR_CARD : quick_mode() ? H100_CARD : card;
+  if (quick_mode() && follows_mode) card = H100_CARD;
+  emulator.retune = retuner_of(card);
+  if (card == SCALED_CARD || card == RADIX_SEGMENTS_CARD) card = ONE_MULTIPROCESSOR_CARD;
   emulator.limits = limits_of(card);
   emulator.warp_width = random_below(&random, 3) ? 32 : 64;
   emulator.resident_blocks = 1 + (uint32_t)random_below(&random, EMULATOR_MOST_RESIDENT);
@@ -35,6 +41,7 @@ void backend_configure(test_card card, uint64_t seed) {
   emulator.seed = seed;
   describe_more(", card: %s, warps of %u, %s", cards[card], emulator.warp_width,
                 schedules[emulator.schedule]);
+  if (emulator.retune) describe_more(", retuned");
 }
 
 void backend_reschedule(uint64_t seed) {
@@ -67,6 +74,12 @@ static emulator_record record_of(sort_case c, test_card card) {
   return emulator_calls;
 }
 
+/* The contract's lengths are a least: the distribution sort holds some longer rows too. */
+static int64_t longest_in_one_launch(lanesort_type type, int outputs) {
+  if (types[type].width == 8) return 10752;
+  return outputs == KEYS_OUT ? longest_on_chip(type, outputs) : 17920;
+}
+
 static void driver_sees_one_launch_and_no_allocation_for_rows_on_chip(void) {
   static const lanesort_type kinds[] = {LANESORT_F32, LANESORT_F64};
   for (int variant = 0; variant < 4; variant++) {
@@ -76,9 +89,12 @@ static void driver_sees_one_launch_and_no_allocation_for_rows_on_chip(void) {
     c.own_workspace = 1;
     const emulator_record fits = record_of(c, ONE_MULTIPROCESSOR_CARD);
     EXPECT(fits.launches == 1 && fits.allocations == 0);
+    c.shape.extents[1] = longest_in_one_launch(type, outputs);
+    const emulator_record longest = record_of(c, ONE_MULTIPROCESSOR_CARD);
+    EXPECT(longest.launches == 1 && longest.allocations == 0);
     c.shape.extents[1]++;
-    const emulator_record merged = record_of(c, ONE_MULTIPROCESSOR_CARD);
-    EXPECT(merged.launches > 1 && merged.allocations == 1);
+    const emulator_record split = record_of(c, ONE_MULTIPROCESSOR_CARD);
+    EXPECT(split.launches > 1 && split.allocations == 1);
   }
 }
 
@@ -121,9 +137,10 @@ static void sort_writes_nothing_if_a_later_kernel_cannot_load(void) {
   sort_release(&run);
 }
 
+/* Long segments of narrow keys need the radix sort. */
 static void ragged_sort_writes_nothing_if_the_card_cannot_sort_long_segments(void) {
   const ragged_case ragged = {OFFSETS, .bands = {{500, 9, 9}}, .status = 1};
-  sort_case c = segments_case(LANESORT_F32, KEYS_IN_PLACE, ragged);
+  sort_case c = segments_case(LANESORT_F16, KEYS_IN_PLACE, ragged);
   c.card = TINY_CARD;
   sort_run run;
   sort_prepare(&run, c);

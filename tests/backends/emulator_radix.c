@@ -24,6 +24,9 @@ static void check_passes(const void *argument) {
   for (int pass = 0; pass < LS_MOST_PASSES; pass++) passes += summary.tickets[pass] > 0;
   expect(passes <= trial->plan->most_passes && !passes == !trial->plan->most_passes,
          "it made %d passes", passes);
+  /* The plans that are allowed more passes than their keys have digits fool the hybrid. */
+  if (trial->plan->most_passes > (int)types[trial->plan->type].width)
+    expect(summary.overflowed != 0, "the local sort did not give up");
   sort_release(&run);
 }
 

@@ -9,6 +9,7 @@
 #include "backends/gpu_ragged.h"
 #include "backends/gpu_select.h"
 #include "backends/gpu_stress.h"
+#include "backends/retune.h"
 #include "gpu/driver/driver.h"
 #include "sort/suite.h"
 
@@ -22,21 +23,27 @@ const char *backend_missing(void) {
   return error ? cudaGetErrorString(error) : NULL;
 }
 
+static int is_scaled(test_card card) {
+  return card == SCALED_CARD || card == SMALL_BUCKETS_CARD || card == OVERFLOW_CARD;
+}
+
 /* The linker sends the library's calls of ls_gpu_open here. */
-static _Thread_local int scaled;
+static _Thread_local test_card posing;
 lanesort_status real_open(ls_gpu *gpu, int32_t index, void *stream) __asm__("__real_ls_gpu_open");
 lanesort_status open_card(ls_gpu *gpu, int32_t index, void *stream) __asm__("__wrap_ls_gpu_open");
 
 lanesort_status open_card(ls_gpu *gpu, int32_t index, void *stream) {
   const lanesort_status status = real_open(gpu, index, stream);
-  if (scaled) gpu->limits.multiprocessors = 1;
+  if (is_scaled(posing)) gpu->limits.multiprocessors = 1;
+  if (retuner_of(posing)) retuner_of(posing)(&gpu->limits.tuning);
   return status;
 }
 
 void backend_configure(test_card card, uint64_t seed) {
   (void)seed;
-  scaled = card == SCALED_CARD;
-  if (scaled) describe_more(", card: one multiprocessor");
+  posing = card;
+  if (is_scaled(card)) describe_more(", card: one multiprocessor");
+  if (retuner_of(card)) describe_more(", retuned");
 }
 
 void backend_reschedule(uint64_t seed) { (void)seed; }

@@ -103,6 +103,7 @@ lanesort_status ls_gpu_open(ls_gpu *gpu, int32_t index, void *stream) {
   if (index != 0) return LS_FAIL(LANESORT_ERROR_NO_GPU, "there is no CUDA device %d", index);
   *gpu = (ls_gpu){.limits = emulator.limits, .name = "the emulator", .stream = stream};
   gpu->limits.tuning = ls_tuning_for(&gpu->limits);
+  if (emulator.retune) emulator.retune(&gpu->limits.tuning);
   emulator_calls.opens++;
   return LANESORT_OK;
 }

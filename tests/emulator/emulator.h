@@ -22,6 +22,7 @@ typedef struct emulator_settings {
   emulator_schedule schedule;
   uint64_t seed;  /* of the shuffled schedule */
   int unloadable; /* 1 more than a kernel that fails to load for lack of memory, or 0 */
+  void (*retune)(ls_tuning *tuning); /* If not NULL, it changes the card's tuning. */
 } emulator_settings;
 
 /* What the library has asked of the driver. */

@@ -144,14 +144,22 @@ static void check_every_family_was_reached(const char *seen) {
 /* Of many random cases, those are tried that launch a kernel which their kind has not yet. */
 static void driver_survives_each_failed_request_of_each_plan(void) {
   char seen[OPERATIONS + 1][LS_KERNEL_COUNT] = {{0}}, all[LS_KERNEL_COUNT] = {0};
-  any_case padded = {SELECT, .select = top_k_case(LANESORT_F32, 2, 900, 1000)}; /* seldom drawn */
+  any_case padded = {SELECT, .select = top_k_case(LANESORT_F32, 2, 900, 1000)};
   padded.select.ragged.kind = LENGTHS_ALONE;
+  const any_case seldom_drawn[] = {padded,
+                                   {SELECT, .select = top_k_case(LANESORT_F32, 5000, 8, 2)},
+                                   {SELECT, .select = top_k_case(LANESORT_F32, 1, 40000, 700)},
+                                   {SELECT, .select = kth_case(LANESORT_F32, 1, 90000, 45000)},
+                                   {SELECT, .select = kth_case(LANESORT_F32, 2, 7000, 3000)}};
   for (int i = 0; i < 700; i++) {
     any_run run;
-    any_prepare(&run, i ? seeded_case(next_seed(), 1 << (i % 3 ? 14 : 18)) : padded,
+    any_prepare(&run,
+                i < COUNT_OF(seldom_drawn) ? seldom_drawn[i]
+                                           : seeded_case(next_seed(), 1 << (i % 3 ? 14 : 18)),
                 backend.device);
     if (i % 2) run.options->stream = mock_context(i % 4 == 1 ? PRIMARY_0 : OWN_0);
     trial next = {any_call, &run, .before = seeded_driver(next_seed())};
+    if (i < COUNT_OF(seldom_drawn)) next.before.multiprocessors = 132;
     next.before.finds_symbols = 1; /* the next test fails each */
     if (run_without_fault(&next) &&
         is_new(seen[sorts_in_place(&run) ? OPERATIONS : run.operation], &next.right))

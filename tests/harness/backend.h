@@ -7,17 +7,21 @@
 
 #include "harness/runner.h"
 
-/* The card that the emulator poses as for one case. A real one takes on only the last. */
+/* The card that the emulator poses as for one case. A real one takes on only the last, and
+ * those with a tuning of their own. */
 typedef enum test_card {
   ANY_CARD, /* one of those below, by the seed */
   H100_CARD,
   ONE_MULTIPROCESSOR_CARD, /* an H100's blocks, where a few rows are already many */
   CONSUMER_CARD,           /* 100 KB a multiprocessor, and few of them */
   SMALL_MEMORY_CARD,       /* 64 KB a block */
+  SMALL_BUCKETS_CARD,      /* one multiprocessor, tuned to sample in two levels at any length */
+  OVERFLOW_CARD,           /* the same, tuned so that most buckets overflow */
   TINY_CARD,               /* the least limits allowed: short rows merge, and launches split */
   CARDS,
-  ANY_RADIX_CARD, /* any but the tiny one, whose blocks are too small for the radix sort */
-  SCALED_CARD     /* one multiprocessor, even in quick mode and on a real card */
+  ANY_RADIX_CARD,      /* any but the tiny one, whose blocks are too small for the radix sort */
+  RADIX_SEGMENTS_CARD, /* tuned so that long segments of any keys take the radix sort */
+  SCALED_CARD          /* one multiprocessor, even in quick mode and on a real card */
 } test_card;
 
 typedef struct test_backend {

@@ -96,6 +96,19 @@ static void search_takes_a_table_a_row_and_sorters(void) {
   }
 }
 
+/* Enough tables that a GPU neither samples them nor fans its searches out. */
+static void search_takes_many_tables_with_few_queries_each(void) {
+  static const int64_t shapes[][2] = {{4, 1}, {32, 2}, {0, 3}, {200, 32}, {200, 33}};
+  for (int i = 0; i < (quick_mode() ? 2 : 4 * COUNT_OF(shapes)); i++) {
+    const int64_t *n = shapes[i % COUNT_OF(shapes)];
+    search_case c = table_case(kinds[i % 4], n[0], 0);
+    c.shape = (tensor_shape){3, {17000 / 7 / n[1] + 1, 7, n[1]}};
+    c.batched = 1;
+    c.table_layout = (layout)(i % LAYOUTS);
+    check_search(c);
+  }
+}
+
 static void search_takes_queries_of_any_shape_and_strides(void) {
   static const tensor_shape shapes[] = {
       {0, {0}},       {1, {0}},          {2, {0, 9}},
@@ -182,6 +195,7 @@ const test search_results[] = {
     TEST(search_takes_tables_round_each_power_of_two),
     TEST(search_orders_every_type_in_every_way),
     QUICK_TEST(search_takes_a_table_a_row_and_sorters),
+    QUICK_TEST(search_takes_many_tables_with_few_queries_each),
     TEST(search_takes_queries_of_any_shape_and_strides),
     QUICK_TEST(search_agrees_with_the_oracle_on_random_cases),
     QUICK_TEST(search_stays_in_bounds_on_unsorted_tables_and_bad_sorters),

@@ -2,16 +2,16 @@
 #include "select/suite.h"
 
 const select_path paths[SELECT_PATHS] = {
-    {9, 61, 4, ANY_CARD},                     /* a warp a row */
-    {3, 1000, 32, ANY_CARD},                  /* the same, at its largest */
-    {2, 1500, 100, ANY_CARD},                 /* a block a row, in one chunk */
-    {2, 3000, 700, ANY_CARD},                 /* the same, with the result sorted on chip */
-    {2, 9000, 1500, TINY_CARD},               /* several chunks, with the result merged */
-    {2, 12000, 20, H100_CARD},                /* group minima, on few rows */
-    {3, 9000, 5, ONE_MULTIPROCESSOR_CARD},    /* and on many */
-    {1, 20000, 3, TINY_CARD},                 /* several levels of them, on a small card */
-    {1, 34000, 300, ONE_MULTIPROCESSOR_CARD}, /* one level, with the result sorted on chip */
-    {1, 52000, 5000, H100_CARD}};             /* a row split across blocks */
+    {9, 61, 4, ANY_CARD},                  /* a warp a row */
+    {3, 1000, 32, ANY_CARD},               /* the same, at its largest */
+    {2, 1500, 100, ANY_CARD},              /* a block a row, in one chunk */
+    {2, 3000, 700, ANY_CARD},              /* the same, with the result sorted on chip */
+    {2, 9000, 1500, TINY_CARD},            /* several chunks, with the result merged */
+    {2, 12000, 20, H100_CARD},             /* group minima, on few rows */
+    {3, 9000, 5, ONE_MULTIPROCESSOR_CARD}, /* and on many */
+    {1, 20000, 3, TINY_CARD},              /* several levels of them, on a small card */
+    {1, 34000, 300, SMALL_BUCKETS_CARD},   /* one level, with the result sorted on chip */
+    {1, 52000, 9500, H100_CARD}};          /* a row split across blocks */
 
 static const lanesort_type one_of_each_width[] = {LANESORT_F32, LANESORT_BF16, LANESORT_F64,
                                                   LANESORT_I8};
@@ -144,7 +144,7 @@ static void select_takes_nothing_from_before_a_misaligned_row(void) {
                                  1, shapes[i][0], shapes[i][1]);
       c.arrangement = BEST_FIRST;
       c.offset = offset;
-      c.card = offset % 2 ? H100_CARD : ONE_MULTIPROCESSOR_CARD;
+      c.card = offset % 2 ? H100_CARD : SMALL_BUCKETS_CARD;
       check_some(c, offset < 8 ? 1 : 4);
     }
   }

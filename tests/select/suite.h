@@ -4,8 +4,8 @@
 
 #include "select/case.h"
 
-extern const test select_known_answers[], select_paths[], select_layouts[], select_offsets[],
-    select_workspaces[], select_refusals[];
+extern const test select_known_answers[], select_paths[], select_layouts[], select_short_rows[],
+    select_bracket[], select_offsets[], select_workspaces[], select_refusals[];
 
 typedef struct select_path {
   int64_t rows, length, k;

@@ -18,6 +18,13 @@ static sort_case kind_case(int kind, int64_t rows, int64_t length, test_card car
   return c;
 }
 
+/* Rows of a few thousand keys go to the distribution sort, unless they lie across memory. */
+static sort_case strided_case(int kind, int64_t length, test_card card) {
+  sort_case c = kind_case(kind, 2, length, card);
+  c.input_layout = TRANSPOSED;
+  return c;
+}
+
 static int64_t longest_of(int kind) {
   return longest_on_chip(kinds[kind].type, kinds[kind].outputs);
 }
@@ -46,6 +53,7 @@ static void sort_takes_many_rows_at_every_threshold(void) {
     for (int64_t limit = 4; limit <= longest_of(k); limit = next_threshold(limit)) {
       const int64_t length = limit + (int64_t)(next_seed() % 2);
       check_sort(kind_case(k, backend.crowd / length + 1, length, ONE_MULTIPROCESSOR_CARD));
+      if (length > 1024) check_sort(strided_case(k, length, ONE_MULTIPROCESSOR_CARD));
     }
   }
 }
@@ -109,6 +117,7 @@ static void sort_reaches_every_kernel(void) {
     for (int64_t limit = 4; limit <= longest; limit = next_threshold(limit)) {
       if (limit > 64 && limit % (longest / 8) && limit & (limit - 1)) continue;
       check_sort(kind_case(k, limit > 512 ? 1 : 5, limit - (int64_t)(next_seed() % 2), H100_CARD));
+      if (limit > 4096) check_sort(strided_case(k, limit - (int64_t)(next_seed() % 2), H100_CARD));
     }
     sort_case merged = kind_case(k, 1, 9000, H100_CARD);
     merged.algorithm = LANESORT_ALGORITHM_MERGE_PATH;

@@ -1,5 +1,5 @@
 /* Ragged sorts. A GPU packs segments of up to 32 keys, sorts longer ones on chip by classes of a
- * power of two, and gives those past its longest tile to the radix sort. */
+ * power of two, and gives those past its longest tile to the sample sort or the radix sort. */
 #include "sort/radix_plans.h"
 #include "sort/suite.h"
 
@@ -104,6 +104,7 @@ static void ragged_sorts_short_middle_and_long_segments_at_once(void) {
   for (int k = 0; k < (quick_mode() ? 4 : COUNT_OF(kinds) * backend.effort); k++)
     check_sort(kind_case(k, ragged));
   for (int k = 0; k < 3; k++) check_sort(kind_case(k, mix(STARTS_AND_LENGTHS, 1)));
+  check_sort(any_trimmings(LANESORT_BF16, KEYS_OUT | INDICES_32, mix(OFFSETS, 1))); /* by radix */
 }
 
 static void ragged_sorts_several_long_segments(void) {
@@ -134,6 +135,8 @@ static void ragged_sorts_long_segments_that_call_for_each_radix_plan(void) {
       plan_trial trial = {plan, any_trimmings(plan->type, outputs[turn], ragged)};
       if (trial.c.seed >> 40 & 3) trial.c.descending = 0;
       trial.c.card = ONE_MULTIPROCESSOR_CARD;
+      check_plan(trial);
+      trial.c.card = RADIX_SEGMENTS_CARD;
       check_plan(trial);
     }
   }

@@ -5,8 +5,8 @@
 #include "sort/case.h"
 
 extern const test sort_known_answers[], sort_orders[], sort_lengths[], sort_layouts[],
-    sort_properties[], sort_buckets[], sort_radix[], sort_bits[], sort_ragged[], sort_bad_offsets[],
-    sort_workspaces[], sort_refusals[];
+    sort_properties[], sort_distribution[], sort_sample[], sort_radix[], sort_bits[], sort_ragged[],
+    sort_bad_offsets[], sort_workspaces[], sort_refusals[];
 
 /* A row on chip takes a power of two of threads times 4, 8, ... 32 items. Gives the least such
  * product above `length`. */
@@ -16,7 +16,7 @@ static inline int64_t next_threshold(int64_t length) {
   return length / step * step + step;
 }
 
-/* The longest row that an H100 sorts on chip; longer ones are merged. */
+/* The longest row that an H100 sorts on chip at any strides, as the contract promises. */
 static inline int64_t longest_on_chip(lanesort_type type, int outputs) {
   if (types[type].width == 8) return 8192;
   return outputs & ~(KEYS_OUT | KEYS_IN_PLACE) ? 16384 : 32768;

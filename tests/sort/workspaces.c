@@ -106,7 +106,7 @@ static void bits_workspace_bound_covers_smaller_shapes_and_other_strides(void) {
 }
 
 static sort_case needs_workspace(void) {
-  sort_case c = rows_case(LANESORT_F64, 1, 9000, KEYS_IN_PLACE | INDICES_64);
+  sort_case c = rows_case(LANESORT_F64, 1, 12000, KEYS_IN_PLACE | INDICES_64);
   c.card = H100_CARD;
   return c;
 }

@@ -27,6 +27,12 @@ LS_DEVICE void ls_launch_dependents(void) {}
 LS_DEVICE uint64_t ls_atomic_add64(uint64_t *at, uint64_t x) { return (*at += x) - x; }
 LS_DEVICE void ls_atomic_or(uint32_t *at, uint32_t x) { *at |= x; }
 LS_DEVICE void ls_atomic_max(uint32_t *at, uint32_t x) { *at = *at < x ? x : *at; }
+LS_DEVICE void ls_atomic_min(uint32_t *at, uint32_t x) { *at = *at < x ? *at : x; }
+LS_DEVICE void ls_atomic_max64(uint64_t *at, uint64_t x) { *at = *at < x ? x : *at; }
+LS_DEVICE void ls_atomic_min64(uint64_t *at, uint64_t x) { *at = *at < x ? *at : x; }
+LS_DEVICE void ls_fence(void) {}
+LS_DEVICE char *ls_global_here(const char *at) { return (char *)at; }
+LS_DEVICE float ls_rough_divide(float a, float b) { return a / b; }
 LS_DEVICE uint64_t ls_load_relaxed64(const uint64_t *at) { return *at; }
 LS_DEVICE void ls_store_relaxed64(uint64_t *at, uint64_t x) { *at = x; }
 LS_DEVICE uint32_t ls_byte32(uint32_t x, uint32_t byte) { return x >> 8 * byte & 255; }
@@ -88,6 +94,17 @@ LS_DEVICE int ls_count_ones(uint64_t x) { return __popcll(x); }
 LS_DEVICE int ls_leading_zeros32(uint32_t x) { return __clz(x); }   /* 32 for 0 */
 LS_DEVICE int ls_leading_zeros64(uint64_t x) { return __clzll(x); } /* 64 for 0 */
 LS_DEVICE uint32_t ls_multiply_high(uint32_t a, uint32_t b) { return __umulhi(a, b); }
+
+/* a / b to within two units in the last place, for b under 2^126. */
+LS_DEVICE float ls_rough_divide(float a, float b) { return __fdividef(a, b); }
+
+/* ls_here for an address in global memory, so that what is added to it stays a 32-bit offset. It
+ * also serves a pointer that was loaded from memory, on which ls_global can hang nvcc 13.0. */
+LS_DEVICE char *ls_global_here(const char *at) {
+  asm volatile("" : "+l"(at));
+  __builtin_assume(__isGlobal(at));
+  return (char *)at;
+}
 
 /* Relaxed, on shared or global memory; each returns the old value. Lanes are served in any order.
  */
@@ -166,6 +183,12 @@ LS_DEVICE uint64_t ls_atomic_add64(uint64_t *at, uint64_t x) {
 
 LS_DEVICE void ls_atomic_or(uint32_t *at, uint32_t x) { atomicOr(at, x); }
 LS_DEVICE void ls_atomic_max(uint32_t *at, uint32_t x) { atomicMax(at, x); }
+LS_DEVICE void ls_atomic_min(uint32_t *at, uint32_t x) { atomicMin(at, x); }
+LS_DEVICE void ls_atomic_max64(uint64_t *at, uint64_t x) { atomicMax((unsigned long long *)at, x); }
+LS_DEVICE void ls_atomic_min64(uint64_t *at, uint64_t x) { atomicMin((unsigned long long *)at, x); }
+
+/* Orders this thread's accesses, and those that it has seen, for the whole device. */
+LS_DEVICE void ls_fence(void) { __threadfence(); }
 
 /* A relaxed atomic load and store of global memory, by which running blocks talk. */
 LS_DEVICE uint64_t ls_load_relaxed64(const uint64_t *at) {

@@ -16,6 +16,8 @@ typedef uint32_t ls_word;
 #define ls_min ls_min32
 #define ls_max ls_max32
 #define ls_leading_zeros ls_leading_zeros32
+#define ls_atomic_min_word ls_atomic_min
+#define ls_atomic_max_word ls_atomic_max
 #else
 typedef uint64_t ls_word;
 #define ls_encode ls_encode64
@@ -24,6 +26,8 @@ typedef uint64_t ls_word;
 #define ls_min ls_min64
 #define ls_max ls_max64
 #define ls_leading_zeros ls_leading_zeros64
+#define ls_atomic_min_word ls_atomic_min64
+#define ls_atomic_max_word ls_atomic_max64
 #endif
 
 enum { LS_WORD_BYTES = LS_CODE_BITS / 8 };
@@ -51,6 +55,18 @@ LS_DEVICE int ls_sorted_key_bits(const ls_sort_problem *problem) {
 
 LS_DEVICE int64_t ls_here64(int64_t x) {
   return (int64_t)((uint64_t)ls_here(ls_upper((uint64_t)x)) << 32 | ls_here((uint32_t)x));
+}
+
+LS_DEVICE ls_word ls_here_word(ls_word x) {
+  return LS_CODE_BITS == 64 ? (ls_word)ls_here64((int64_t)x) : ls_here((uint32_t)x);
+}
+
+LS_DEVICE uint32_t ls_float_bits(float x) {
+  const union {
+    float number;
+    uint32_t bits;
+  } both = {x};
+  return both.bits;
 }
 
 /* x of lane number `lane` among the aligned 32 around this one. */

@@ -1,61 +1,146 @@
-/* What the planner and the kernels of the sample sort agree on.
+/* What the planner of the sample sort and its kernels agree on.
  *
- * A row lies in sorted runs, each with 32 evenly spaced samples. In the order of code and then
- * position, every `bucket_samples`-th sample opens a bucket. This is regular sampling (Shi and
- * Schaeffer, 1992): whatever the keys, a bucket has under (bucket_samples + runs) x spacing. */
+ * A *level* cuts each of its segments into buckets. The first level's segments are rows, or the
+ * long segments of a ragged sort; the second's are the first's buckets. A level groups each tile of
+ * a segment by bucket, where the tile lies, and notes each group's offset. So a bucket is a *piece*
+ * of every tile, and whoever reads it next gathers those. */
 #ifndef LS_GPU_SAMPLE_PARAMS_H
 #define LS_GPU_SAMPLE_PARAMS_H
 
-#include "gpu/common/transfer.h"
-#include "gpu/tile/params.h"
+#include "gpu/distribution/params.h"
 
-enum { LS_SAMPLES_LOG = 5, LS_MOST_RUNS = 128 };
+enum { LS_SAMPLE_LEVELS = 2, LS_MOST_BUCKETS = 1024 };
+
+/* A sampled key, which is the last of its bucket. Ties are broken by position in the segment, so
+ * buckets are balanced however often keys repeat. */
+typedef struct __attribute__((aligned(16))) ls_splitter {
+  uint64_t code;
+  uint32_t position; /* UINT32_MAX if no later sample has its code */
+} ls_splitter;
+
+/* Over the range of a segment's sample, which is `width` from `least` on. It is followed by its
+ * cells, each of which holds its first step over its number of steps, in 16 bits each. */
+typedef struct __attribute__((aligned(16))) ls_model {
+  uint64_t least, width;
+  uint32_t shift; /* that lifts the width to the top of a word */
+  uint32_t scale; /* that then stretches it over all cells, as a fraction to add */
+  int32_t fits;   /* If not, the segment has splitters. */
+} ls_model;
+
+enum { LS_BUCKET_STEPS = 65536 / LS_MOST_BUCKETS, LS_MOST_CELL_BITS = 10 };
+
+/* What one block reads next: a bucket, or at the last level two neighbours, which are sorted as one
+ * if they fit. That lets blocks be well filled, and still leaves an overflow very rare. */
+typedef struct __attribute__((aligned(16))) ls_bucket {
+  int64_t start; /* of its segment, along the row */
+  uint32_t row;
+  uint32_t first_tile, tiles; /* of its segment, among the level's */
+  uint32_t first, count;      /* among its segment's buckets */
+} ls_bucket;
+
+/* The pieces of a bucket in tiles [first, end) of its segment, less the first `skip` items. */
+typedef struct ls_pieces {
+  uint32_t first, end, skip;
+} ls_pieces;
+
+typedef struct __attribute__((aligned(16))) ls_sample_tile {
+  ls_bucket source; /* At the first level, only the start and the row are set. */
+  ls_pieces pieces;
+  uint32_t start;           /* of its segment, from that of the source's */
+  uint32_t position, count; /* within its segment */
+  uint32_t segment, first_splitter, buckets;
+} ls_sample_tile;
+
+typedef struct ls_sample_level {
+  ls_sample_tile *tiles; /* NULL where the segments are rows, whose tiles need no list */
+  ls_bucket *buckets;
+  char *models;           /* one a segment */
+  ls_splitter *splitters; /* one a bucket, but for each segment's last */
+  uint16_t *offsets;      /* by tile: where each bucket starts, and where the last ends */
+  uint32_t cell_bits;     /* of a model */
+  uint32_t most_buckets;  /* of a segment, so a tile has one more offset than this */
+  uint32_t job_buckets;   /* that an ls_bucket stands for */
+  uint32_t job_keys;      /* the mean of those that is aimed at */
+  uint32_t job_samples;   /* for each, if they fit */
+} ls_sample_level;
+
+/* A bucket too large for a block is sorted in runs, each of which is listed for merging. */
+typedef struct ls_overflow {
+  int64_t start; /* of the bucket, along the row */
+  uint32_t row, length, run;
+} ls_overflow;
+
+typedef struct ls_sample_state {
+  uint32_t tiles[LS_SAMPLE_LEVELS], buckets[LS_SAMPLE_LEVELS];
+  uint32_t overflows, most_runs;
+  uint64_t merges_begun, merges_done;
+  uint64_t directions; /* LS_RISES and LS_FALLS, as seen between neighbours */
+} ls_sample_state;
+
+enum { LS_RISES = 1, LS_FALLS = 2 };
 
 typedef struct ls_sample_params {
-  int64_t first_block;
-  uint32_t runs, run_log, buckets, bucket_samples;
-  uint32_t *cuts; /* by row, bucket and run: where the bucket starts; unset for the first */
-  int32_t value_unit;
-  ls_sort_problem problem; /* whose inputs are the runs */
-  ls_operand indices;      /* of the runs, in 32 bits */
+  ls_sample_state *state;
+  uint32_t level_number;
+  uint32_t tile_keys, run_keys; /* the capacities of blocks that partition, and that sort */
+  uint32_t rows, length, tiles_per_row;
+  uint32_t prefetch_tiles;   /* A block asks the cache for the tile so many on, unless this is 0. */
+  uint32_t look_up_bytes;    /* of a partition's shared memory */
+  uint32_t interleaved_rows; /* If not 0, blocks go through this many rows first. */
+  uint32_t early_blocks;     /* So many of a partition can start before its models are ready. */
+  int32_t ties;              /* Whether equal keys must keep their order. */
+  int32_t checked;     /* Whether `directions` is known. If so, rows in order are only copied. */
+  int32_t copies;      /* Whether presorted.c copies, rather than checks. */
+  int32_t in_place;    /* Whether an output is its input, so that rows cannot be reversed. */
+  int32_t keys_wanted; /* If not, buckets write theirs only for merging. */
+  int32_t relative_indices;
+  const ls_bin_counts *bin_counts; /* With `longs`, the segments of a ragged sort; else NULL. */
+  const ls_long_segment *longs;
+  ls_overflow *overflows;
+  ls_sample_level level, source; /* what is made, and the level before it */
+  ls_pass pass;
 } ls_sample_params;
 
-LS_INLINE uint32_t ls_run_length(const ls_sample_params *params, uint32_t run) {
-  return ls_min32((uint32_t)params->problem.rows.length - (run << params->run_log),
-                  1u << params->run_log);
+/* Whether every row was found to be in order, or in reverse order. */
+LS_INLINE int ls_is_presorted(const ls_sample_params *params) {
+  return params->checked && params->state->directions != (LS_RISES | LS_FALLS);
 }
 
-/* Runs are sampled out of step, or those of like keys would all be cut at about the same few. */
-LS_INLINE uint32_t ls_sample_position(const ls_sample_params *params, uint32_t run,
-                                      uint32_t sample) {
-  const uint32_t spacing_log = params->run_log - LS_SAMPLES_LOG;
-  return (sample << spacing_log) + (run * 0x9e37 % 0x10000 << spacing_log >> 16);
+/* The job for a block's turn, of `jobs` that are listed row by row. Where rows lie across memory,
+ * blocks that run together take neighbouring rows, and so share their sectors. */
+LS_INLINE uint32_t ls_job_of_turn(const ls_sample_params *params, uint32_t turn, uint32_t jobs) {
+  const uint32_t rows = params->interleaved_rows;
+  if (!rows || turn >= jobs / rows * rows) return turn;
+  return turn % rows * (jobs / rows) + turn / rows;
 }
 
-LS_INLINE uint32_t ls_samples_of(const ls_sample_params *params, uint32_t run) {
-  const uint32_t spacing = 1u << (params->run_log - LS_SAMPLES_LOG);
-  return (ls_run_length(params, run) + spacing - 1 - ls_sample_position(params, run, 0)) >>
-         (params->run_log - LS_SAMPLES_LOG);
+LS_INLINE uint32_t ls_model_bytes(const ls_sample_level *level) {
+  return (uint32_t)sizeof(ls_model) + (4u << level->cell_bits);
 }
 
-LS_INLINE uint32_t *ls_cuts_of(const ls_sample_params *params, int64_t row, uint32_t bucket) {
-  return params->cuts + (row * params->buckets + bucket) * params->runs;
+LS_INLINE ls_model *ls_model_of(const ls_sample_level *level, uint32_t segment) {
+  return (ls_model *)(level->models + (uint64_t)segment * ls_model_bytes(level));
 }
 
-/* The shared memory of splitters.c, whose block has the samples of one run. */
-typedef struct ls_splitter_state {
-  uint64_t codes[LS_LANES];
-  uint32_t ranks[LS_LANES];
-  uint8_t openers[LS_LANES];              /* the samples that open a bucket */
-  uint8_t before[LS_MOST_RUNS][LS_LANES]; /* how many samples of each run come before each */
-} ls_splitter_state;
+/* After a sort's shared memory, the splitters' kernel has its segment, cells and counters. */
+enum {
+  LS_SEGMENT_BYTES = 80,
+  LS_SPLITTER_EXTRA_BYTES = LS_SEGMENT_BYTES + (4 << LS_MOST_CELL_BITS) + 4 * LS_MOST_BUCKETS
+};
 
-/* That of buckets.c opens with this. Two words a slot follow, as in pairs.h. */
-typedef struct ls_bucket_state {
-  uint32_t firsts[LS_MOST_RUNS];  /* the item at which each run's piece starts, */
-  uint32_t sources[LS_MOST_RUNS]; /* and its position in the row */
-  uint32_t sums[2][LS_LANES];
-  uint32_t row, first, count, padding; /* `first` is the bucket's position in the result */
-} ls_bucket_state;
+/* A partition has a counter for each bucket and for the padding. Its look-up area holds a model's
+ * cells, or a tree and a 16-bit entry of a list for each leaf. A bit for each item follows. */
+enum { LS_COUNTER_BYTES = 4 * LS_MOST_BUCKETS + 16 };
+
+LS_INLINE uint32_t ls_look_up_bytes(uint32_t leaves, uint32_t cell_bits, uint32_t code_bits) {
+  return ls_max32(4u << cell_bits, leaves * (code_bits / 8 + 2));
+}
+
+/* Then come, for each item, 4 bytes of order if there are pairs, a word, and 4 bytes of payload. */
+LS_INLINE uint32_t ls_partition_shared_bytes(uint32_t look_up_bytes, uint32_t items,
+                                             uint32_t code_bits, int pairs, int payload) {
+  return LS_COLLECTIVE_BYTES + LS_COUNTER_BYTES + look_up_bytes + items / 8 +
+         items * (code_bits / 8 + (pairs ? 4 : 0) + (payload ? 4 : 0));
+}
 
 #endif

@@ -28,6 +28,39 @@ static void plan_samples(ls_search_params *params, ls_launch *launch, const ls_g
   launch->shared_bytes = ls_slot(params->samples, 1) * word_bytes;
 }
 
+/* A sample serves neither a tiny table nor one with few queries, and a search that fans out serves
+ * only a large table. */
+static int suits_direct(const ls_search_params *params, int few, const ls_gpu_limits *limits) {
+  const ls_search_problem *problem = &params->problem;
+  const ls_rows *rows = &problem->rows;
+  if (problem->sorter.width || problem->table_length > INT32_MAX ||
+      rows->count * rows->length > INT32_MAX || !ls_can_compact(rows, &problem->queries) ||
+      !ls_can_compact(rows, &problem->table) || !ls_can_compact(rows, &problem->indices_out))
+    return 0;
+  const int tiny =
+      problem->table_length * problem->table.width <= limits->tuning.direct_max_table_bytes;
+  return (tiny && few) ||
+         (rows->length <= limits->tuning.direct_max_row_queries && !params->fans_out);
+}
+
+static lanesort_status search_directly(const ls_search_problem *problem, const ls_gpu *gpu) {
+  const ls_rows *rows = &problem->rows;
+  ls_direct_search_params params = {.all_queries = (uint32_t)(rows->count * rows->length),
+                                    .row_queries = (uint32_t)rows->length,
+                                    .inner_rows = (uint32_t)rows->shape[0],
+                                    .table_length = (uint32_t)problem->table_length,
+                                    .right = problem->right,
+                                    .codec = problem->codec,
+                                    .queries = ls_compact(&problem->queries),
+                                    .table = ls_compact(&problem->table),
+                                    .indices_out = ls_compact(&problem->indices_out)};
+  const ls_launch launch = {
+      LS_KERNEL_FOR(problem->format, search_direct, 1), 0,
+      ls_min32(gpu->limits.tuning.direct_block_threads, gpu->limits.block_threads), 0, 1};
+  return ls_launch_blocks(gpu, launch, ls_divide_up(params.all_queries, launch.threads), &params,
+                          &params.first_block);
+}
+
 lanesort_status ls_gpu_search(const void *search, const lanesort_options *options,
                               const ls_gpu *gpu, void *workspace) {
   (void)options, (void)workspace;
@@ -49,6 +82,7 @@ lanesort_status ls_gpu_search(const void *search, const lanesort_options *option
 
   params.fans_out = rows->count * rows->length < (int64_t)gpu->limits.tuning.busy_threads_per_sm *
                                                      gpu->limits.multiprocessors / 2;
+  if (suits_direct(&params, few, &gpu->limits)) return search_directly(&params.problem, gpu);
   params.team_log = ls_team_log_for(rows->length, launch);
   const int64_t turn = (int64_t)ls_instances[launch.kernel].items << params.team_log;
   const int64_t pieces = (int64_t)ls_max64((filling >> params.team_log) / rows->count, 1);

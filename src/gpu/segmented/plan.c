@@ -6,11 +6,14 @@
 #include "gpu/gpu.h"
 #include "gpu/launch.h"
 #include "gpu/radix/plan.h"
+#include "gpu/sample/plan.h"
 #include "gpu/segmented/params.h"
 #include "gpu/tile/plan.h"
 
 typedef struct plan {
   ls_bin_params bin;
+  int samples; /* Whether long segments take the sample sort, rather than the radix sort. */
+  ls_sample_plan sample;
   ls_radix_job radix;
   ls_operand buffers[LS_TRANSFERS][2];
   void *tables;
@@ -49,15 +52,20 @@ static void make_plan(plan *made, const ls_ragged_problem *problem, const ls_gpu
 
   made->radix = (ls_radix_job){&problem->sort, made->bin.long_room, &made->bin.bins, 0};
   made->bin.radix_tile = ls_radix_tile_length(&made->radix, limits);
-  ls_take_buffers(made->buffers, &problem->sort, 0, &arena);
-  made->tables = ls_take_bytes(&arena, 0);
   const lanesort_workspace_size tables = ls_radix_table_size(&made->radix, limits);
-  made->size.bytes = arena.bytes + tables.bytes;
+  made->samples = ls_compared_bits(&problem->sort) >= limits->tuning.sample_min_key_bits &&
+                  ls_plan_sample_sort(&made->sample, &problem->sort, &made->bin.bins,
+                                      made->bin.long_room, tables.bound, limits, &arena);
+  if (!made->samples) {
+    ls_take_buffers(made->buffers, &problem->sort, 0, &arena);
+    made->tables = ls_take_bytes(&arena, (int64_t)tables.bytes);
+  }
+  made->size.bytes = arena.bytes;
   made->size.bound += ls_buffers_bound(&problem->sort) + tables.bound;
 }
 
 static int is_too_long(const plan *made, const ls_gpu_limits *limits) {
-  return made->bin.long_room && !ls_radix_serves(&made->radix, limits);
+  return made->bin.long_room && !made->samples && !ls_radix_serves(&made->radix, limits);
 }
 
 lanesort_workspace_size ls_gpu_ragged_size(const void *problem, const lanesort_options *options,
@@ -129,7 +137,11 @@ lanesort_status ls_gpu_ragged_sort(const void *ragged, const lanesort_options *o
   if (is_too_long(&made, &gpu->limits)) return refuse_length(sort, gpu);
   LS_TRY(bin_segments(&made.bin, gpu));
   /* First, since it uses the output of indices as a buffer. */
-  if (made.bin.long_room) LS_TRY(ls_gpu_radix_sort(&made.radix, made.buffers, made.tables, gpu));
+  if (made.samples) {
+    LS_TRY(ls_gpu_sample_sort(&made.sample, gpu));
+  } else if (made.bin.long_room) {
+    LS_TRY(ls_gpu_radix_sort(&made.radix, made.buffers, made.tables, gpu));
+  }
 
   ls_segment_params params = {.bin_counts = made.bin.bins.bin_counts,
                               .value_unit = ls_unit(&sort->values, &sort->values_out, 64),

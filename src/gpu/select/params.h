@@ -86,29 +86,6 @@ LS_INLINE uint32_t ls_select_shared_bytes(const ls_select_params *params, uint32
          4 * (LS_MAILBOX_WORDS + threads * LS_BINS_PER_THREAD + 1 + lists * params->list_items);
 }
 
-/* warp.c has parameters of its own, for rows on at most two axes. They are an eighth of the size,
- * and a small call spends much of its time fetching them. */
-typedef struct ls_compact_operand {
-  char *data;
-  int64_t step, strides[2];
-} ls_compact_operand;
-
-typedef struct ls_warp_select_params {
-  int64_t first_block;
-  uint32_t rows, inner_rows, length, first, count;
-  int32_t relative_indices;
-  int32_t key_width, index_width, start_width, length_width;
-  uint64_t padding;
-  ls_codec codec;
-  ls_compact_operand keys, keys_out, indices_out, starts, lengths;
-} ls_warp_select_params;
-
-/* The slots of one row in warp.c, which reads `items` to a lane at a time. */
-LS_INLINE uint32_t ls_warp_row_slots(int64_t length, uint32_t items) {
-  return ((uint32_t)length / (LS_LANES * items) + (length % (LS_LANES * items) || !length)) *
-         LS_PADDED_LANES * items;
-}
-
 /* Takes a selection's items from its segments, sorted. */
 typedef struct ls_pick_params {
   const ls_bin_counts *bin_counts;

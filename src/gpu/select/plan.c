@@ -1,9 +1,61 @@
-/* Plans a top-k or kth. The items are chosen in order of position, so where the choice does not
- * sort them itself, the stable sort finishes the job with their indices as its values. */
+/* Plans a top-k or kth. Short rows take a tournament, and rows of which much is wanted are sorted.
+ * From the others the items are chosen in order of position, so where the choice does not sort them
+ * itself, the stable sort finishes the job with their indices as its values. */
+#include "gpu/tile/plan.h"
+#include "gpu/bracket/plan.h"
 #include "gpu/gpu.h"
 #include "gpu/launch.h"
 #include "gpu/select/plan_choice.h"
 #include "gpu/select/plan_segments.h"
+#include "gpu/select/plan_tournament.h"
+
+typedef enum method { LANES, WARPS, TRIMMED_SORT, WHOLE_SORT, BRACKET, CHOICE } method;
+
+/* The sort of whole rows into the problem's outputs. */
+static ls_sort_problem sort_of_rows(const ls_select_problem *problem) {
+  return (ls_sort_problem){.rows = problem->rows,
+                           .keys = problem->keys,
+                           .keys_out = problem->keys_out,
+                           .indices_out = problem->indices_out,
+                           .format = problem->format,
+                           .codec = problem->codec,
+                           .ties = 1};
+}
+
+/* Its workspace is kept within the bound of the other methods. */
+static int takes_bracket(const ls_select_problem *problem, const ls_gpu_limits *limits) {
+  return ls_bracket_suits(problem, limits) &&
+         ls_bracket_bytes(problem, limits) <= ls_choice_bound(problem, limits);
+}
+
+/* Many short rows take a few lanes each, or a sort if that would take too many turns: a warp a row
+ * is slower than both. The sorts know no windows. */
+static method choose_method(const ls_select_problem *problem, const ls_gpu_limits *limits) {
+  if (problem->by_offsets) return CHOICE;
+  const ls_tuning *tuning = &limits->tuning;
+  const int64_t length = problem->rows.length, turns = problem->first + problem->count;
+  const int whole = !problem->lengths.width;
+  const int many =
+      problem->rows.count >= (int64_t)tuning->lanes_min_rows_per_sm * limits->multiprocessors;
+  const uint32_t team = many ? ls_lanes_a_row(problem, limits) : 0;
+  const int64_t most_turns =
+      whole ? length * tuning->lanes_max_turn_percent / 100 : tuning->lanes_max_window_turns;
+  if (team && turns * team <= most_turns) return LANES;
+  if (!(team && whole) && ls_warps_serve(problem)) return WARPS;
+  const method longer = takes_bracket(problem, limits) ? BRACKET : CHOICE;
+  if (!whole) return longer;
+
+  const ls_sort_problem sort = sort_of_rows(problem);
+  const int wants_much = problem->sorted && length <= tuning->trim_max_length &&
+                         100 * problem->count >= length * tuning->trim_min_percent;
+  if (problem->sorted && problem->count == length) return WHOLE_SORT;
+  return (length <= tuning->trim_always_length || wants_much) &&
+                 length <= ls_longest_tile(&sort, limits)
+             ? TRIMMED_SORT
+             : longer;
+}
+
+/* ---- Choosing, and then sorting ---- */
 
 typedef struct plan {
   ls_choice choice;
@@ -81,10 +133,9 @@ static lanesort_workspace_size choice_size(const ls_select_problem *problem,
   return size;
 }
 
-lanesort_workspace_size ls_gpu_select_size(const void *select, const lanesort_options *options,
-                                           const ls_gpu_limits *limits) {
-  const ls_select_problem *problem = select;
-  if (!problem->by_offsets) return choice_size(problem, options, limits);
+static lanesort_workspace_size segments_size(const ls_select_problem *problem,
+                                             const lanesort_options *options,
+                                             const ls_gpu_limits *limits) {
   lanesort_workspace_size size = ls_sort_and_pick_size(problem, limits);
   if (ls_can_choose(problem, limits)) size.bytes = choice_size(problem, options, limits).bytes;
   /* A smaller shape may go either way, and items are chosen only if they are few. */
@@ -94,9 +145,8 @@ lanesort_workspace_size ls_gpu_select_size(const void *select, const lanesort_op
   return size;
 }
 
-lanesort_status ls_gpu_select(const void *select, const lanesort_options *options,
+static lanesort_status choose(const ls_select_problem *problem, const lanesort_options *options,
                               const ls_gpu *gpu, void *workspace) {
-  const ls_select_problem *problem = select;
   if (!ls_can_choose(problem, &gpu->limits)) return ls_sort_and_pick(problem, gpu, workspace);
   plan made;
   make_plan(&made, problem, &gpu->limits, workspace);
@@ -107,4 +157,37 @@ lanesort_status ls_gpu_select(const void *select, const lanesort_options *option
   LS_TRY(ls_gpu_sort(&made.sort, options, gpu, ls_take_bytes(&made.arena, 0)));
   const int stood_in = problem->lengths.width && last_key(problem) != problem->padding;
   return stood_in && problem->keys_out.width ? pad(problem, bin_counts, gpu) : LANESORT_OK;
+}
+
+/* ---- gpu.h ---- */
+
+lanesort_workspace_size ls_gpu_select_size(const void *select, const lanesort_options *options,
+                                           const ls_gpu_limits *limits) {
+  const ls_select_problem *problem = select;
+  if (problem->by_offsets) return segments_size(problem, options, limits);
+  const method way = choose_method(problem, limits);
+  lanesort_workspace_size size = choice_size(problem, options, limits);
+  if (way != CHOICE) size.bytes = way == BRACKET ? ls_bracket_bytes(problem, limits) : 0;
+  if (!problem->sorted || problem->count == 1) return size;
+
+  /* A smaller shape may have rows of just k keys. */
+  ls_sort_problem sort = sort_of_rows(problem);
+  sort.rows.length = problem->count;
+  const lanesort_workspace_size whole = ls_gpu_sort_size(&sort, options, limits);
+  if (way == WHOLE_SORT) size.bytes = whole.bytes;
+  size.bound = ls_max64(size.bound, whole.bound);
+  return size;
+}
+
+lanesort_status ls_gpu_select(const void *select, const lanesort_options *options,
+                              const ls_gpu *gpu, void *workspace) {
+  const ls_select_problem *problem = select;
+  const method way = choose_method(problem, &gpu->limits);
+  if (way == BRACKET) return ls_select_by_bracket(problem, gpu, workspace);
+  if (way == LANES) return ls_select_by_lanes(problem, gpu);
+  if (way == WARPS) return ls_select_by_warps(problem, gpu);
+  if (way == CHOICE) return choose(problem, options, gpu, workspace);
+  const ls_sort_problem sort = sort_of_rows(problem);
+  if (way == WHOLE_SORT) return ls_gpu_sort(&sort, options, gpu, workspace);
+  return ls_sort_and_trim(&sort, (uint32_t)problem->first, (uint32_t)problem->count, gpu);
 }

@@ -1,13 +1,11 @@
-/* Short rows with a small k take a warp each. Otherwise a row takes a block, after passes over the
- * whole GPU have cut it down to group minima for as long as that pays. Where k is too large for
- * that and the rows are too few to fill the GPU, they are cut into slices. Segments always take a
- * block each. */
+/* A row takes a block, after passes over the whole GPU have cut it down to group minima for as long
+ * as that pays. Where k is too large for that and the rows are too few to fill the GPU, they are
+ * cut into slices. Segments always take a block each. */
 #include "gpu/select/plan_choice.h"
 
 #include "gpu/launch.h"
 #include "gpu/select/plan_minima.h"
 
-enum { SHORT_LENGTH = LS_LANES * LS_LANES, SHORT_RESULTS = LS_LANES };
 enum { LONGEST_FOR_BLOCK = 1 << 30, LONGEST_SLICE = 1 << 27 };
 
 static uint32_t allowed(uint32_t threads, const ls_gpu_limits *limits) {
@@ -139,49 +137,6 @@ static lanesort_status choose_by_grid(ls_choice *choice, const ls_gpu *gpu) {
   return ls_launch_blocks(gpu, collect, slices, params, &params->first_block);
 }
 
-/* ---- A warp a row ---- */
-
-static int suits_warps(const ls_select_problem *problem) {
-  return !problem->by_offsets && problem->rows.length <= SHORT_LENGTH &&
-         problem->first + problem->count <= SHORT_RESULTS && problem->rows.rank <= 2 &&
-         problem->rows.count <= INT32_MAX;
-}
-
-static ls_compact_operand shortened(const ls_operand *operand) {
-  return (ls_compact_operand){
-      operand->data, operand->step, {operand->strides[0], operand->strides[1]}};
-}
-
-static lanesort_status choose_by_warps(const ls_select_problem *problem, const ls_gpu *gpu) {
-  ls_warp_select_params params = {.rows = (uint32_t)problem->rows.count,
-                                  .inner_rows = (uint32_t)problem->rows.shape[0],
-                                  .length = (uint32_t)problem->rows.length,
-                                  .first = (uint32_t)problem->first,
-                                  .count = (uint32_t)problem->count,
-                                  .relative_indices = problem->relative_indices,
-                                  .key_width = problem->keys.width,
-                                  .index_width = problem->indices_out.width,
-                                  .start_width = problem->starts.width,
-                                  .length_width = problem->lengths.width,
-                                  .padding = problem->padding,
-                                  .codec = problem->codec,
-                                  .keys = shortened(&problem->keys),
-                                  .keys_out = shortened(&problem->keys_out),
-                                  .indices_out = shortened(&problem->indices_out),
-                                  .starts = shortened(&problem->starts),
-                                  .lengths = shortened(&problem->lengths)};
-  const ls_kernel kernel = LS_KERNEL_FOR(problem->format, select_warp, 8);
-  const uint32_t row_bytes = ls_warp_row_slots(problem->rows.length, ls_instances[kernel].items) *
-                             (ls_code_bits(problem->format) / 8);
-  uint32_t warps = allowed(gpu->limits.tuning.block_threads, &gpu->limits) / LS_LANES;
-  while (warps > 1 && (warps * row_bytes > gpu->limits.block_shared_bytes ||
-                       problem->rows.count < (int64_t)warps * gpu->limits.multiprocessors))
-    warps /= 2;
-  const ls_launch launch = {kernel, 0, LS_LANES * warps, warps * row_bytes, 0};
-  return ls_launch_blocks(gpu, launch, ls_divide_up(problem->rows.count, warps), &params,
-                          &params.first_block);
-}
-
 /* ---- plan_choice.h ---- */
 
 int ls_can_choose(const ls_select_problem *problem, const ls_gpu_limits *limits) {
@@ -196,12 +151,8 @@ int ls_can_choose(const ls_select_problem *problem, const ls_gpu_limits *limits)
 
 void ls_plan_choice(ls_choice *choice, const ls_select_problem *problem,
                     const ls_gpu_limits *limits, ls_arena *arena) {
-  *choice = (ls_choice){.method = LS_BY_WARPS, .params = {.problem = *problem}};
+  *choice = (ls_choice){.method = LS_BY_BLOCKS, .params = {.problem = *problem}};
   ls_select_params *params = &choice->params;
-  if (suits_warps(problem)) {
-    params->sorts = 1;
-    return;
-  }
   const int64_t candidates = ls_plan_levels(params, limits);
   if (prefers_grid(params, candidates, limits)) {
     params->top_level = 0;
@@ -211,7 +162,6 @@ void ls_plan_choice(ls_choice *choice, const ls_select_problem *problem,
   }
   if (problem->by_offsets) params->bin_counts = ls_take_bytes(arena, sizeof(ls_bin_counts));
   ls_take_levels(params, arena);
-  choice->method = LS_BY_BLOCKS;
   plan_blocks(choice, candidates, limits);
 }
 
@@ -237,7 +187,6 @@ size_t ls_choice_bound(const ls_select_problem *problem, const ls_gpu_limits *li
 }
 
 lanesort_status ls_run_choice(ls_choice *choice, const ls_gpu *gpu) {
-  if (choice->method == LS_BY_WARPS) return choose_by_warps(&choice->params.problem, gpu);
   return choice->method == LS_BY_BLOCKS ? choose_by_blocks(choice, gpu)
                                         : choose_by_grid(choice, gpu);
 }

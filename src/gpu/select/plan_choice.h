@@ -7,7 +7,6 @@
 #include "gpu/select/params.h"
 
 typedef enum ls_method {
-  LS_BY_WARPS,  /* warp.c */
   LS_BY_BLOCKS, /* group_minima.c for each level, if any, then block.c */
   LS_BY_GRID    /* grid_histogram.c and grid_narrow.c for each digit, then grid_collect.c */
 } ls_method;

@@ -3,6 +3,7 @@
  * warp finds the winner's next best, so a turn costs the same at any length up to 32 x 32. */
 #include "gpu/common/scan.h"
 #include "gpu/select/row_view.h"
+#include "gpu/select/tournament_params.h"
 
 /* Rows are padded with the last code, which their own items precede by position. */
 typedef struct item {
@@ -80,36 +81,21 @@ LS_DEVICE uint32_t play(item best, uint32_t turns, uint32_t length, const ls_wor
   return result;
 }
 
-LS_DEVICE char *row_of(const ls_compact_operand *operand, uint32_t inner, uint32_t outer) {
-  return operand->data + inner * operand->strides[0] + outer * operand->strides[1];
-}
-
-LS_KERNEL(LS_NAME, LS_THREADS, ls_warp_select_params) {
-  const ls_warp_select_params *params = LS_PARAMS;
+LS_KERNEL(LS_NAME, LS_THREADS, ls_tournament_params) {
+  const ls_tournament_params *params = LS_PARAMS;
   const uint32_t lane = ls_thread() % LS_LANES, warp = ls_thread() / LS_LANES;
-  const uint32_t row =
+  const uint32_t number =
       ((uint32_t)params->first_block + ls_block()) * (ls_threads() / LS_LANES) + warp;
-  if (row >= params->rows) return;
-  const uint32_t outer = row < params->inner_rows ? 0 : row / params->inner_rows;
-  const uint32_t inner = row - outer * params->inner_rows;
-
-  uint32_t start = 0, length = params->length;
-  if (params->start_width)
-    start = (uint32_t)ls_clamped_count(row_of(&params->starts, inner, outer), params->start_width,
-                                       length);
-  if (params->length_width)
-    length = (uint32_t)ls_clamped_count(row_of(&params->lengths, inner, outer),
-                                        params->length_width, length - start);
-  const int64_t stride = params->keys.step;
-  const ls_row_view view = {row_of(&params->keys, inner, outer) + start * stride,
-                            stride,
-                            0,
-                            length,
-                            params->relative_indices ? 0 : start,
-                            params->codec};
+  if (number >= params->rows) return;
+  const ls_compact_row row = ls_split_row(number, params->inner_rows);
+  const ls_window window = ls_tournament_window(params, row);
+  const uint32_t start = (uint32_t)window.start, length = (uint32_t)window.length;
+  const ls_row_view view = {
+      ls_compact_at(&params->keys, row, start), params->keys.stride, 0, length,
+      params->relative_indices ? 0 : start,     params->codec};
 
   ls_word *slots = (ls_word *)ls_shared() + warp * ls_warp_row_slots(params->length, LS_ITEMS);
-  const int width = LS_CODE_BITS == 64 ? 8 : params->key_width;
+  const int width = LS_CODE_BITS == 64 ? 8 : params->keys.width;
   const item best = width == LS_WORD_BYTES ? load_row(&view, length, LS_WORD_BYTES, slots)
                     : width == 2           ? load_row(&view, length, 2, slots)
                                            : load_row(&view, length, 1, slots);
@@ -124,10 +110,10 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_warp_select_params) {
   const int real = result < length;
   const ls_compact_operand *keys = &params->keys_out, *indices = &params->indices_out;
   if (indices->data)
-    ls_write_bits(row_of(indices, inner, outer) + place * indices->step,
-                  real ? view.first_index + result : -1, params->index_width);
+    ls_write_bits(ls_compact_at(indices, row, place), real ? view.first_index + result : -1,
+                  indices->width);
   if (keys->data)
     ls_write_bits(
-        row_of(keys, inner, outer) + place * keys->step,
+        ls_compact_at(keys, row, place),
         real ? ls_right_align(ls_view_entry(&view, result, width), width) : params->padding, width);
 }

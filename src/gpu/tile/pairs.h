@@ -7,6 +7,16 @@
 
 #include "gpu/tile/packed_sort.h"
 
+/* Cuts sorted tiles down to the items that a top-k or kth keeps. */
+LS_DEVICE void ls_trim_tile(const ls_tile_params *params, ls_tile *tile, uint32_t *origins) {
+  tile->length = ls_min32(tile->length, params->kept);
+  if (!params->first_kept) return;
+  const uint32_t item = ls_row_item(tile);
+  if (!ls_own_position(tile))
+    origins[ls_slot(item, LS_ITEMS)] = origins[ls_slot(item + params->first_kept, LS_ITEMS)];
+  ls_sync_block();
+}
+
 LS_DEVICE void ls_sort_job(const ls_tile_params *params, ls_tile_job job) {
   const ls_sort_problem *problem = &params->problem;
   ls_tile tile = ls_locate_tile(params, job);
@@ -26,6 +36,7 @@ LS_DEVICE void ls_sort_job(const ls_tile_params *params, ls_tile_job job) {
   ls_sync_block();
 
   tile = ls_locate_tile(params, job); /* cheaper than holding it in registers */
+  if (!LS_BINNED) ls_trim_tile(params, &tile, origins);
   const ls_move positions = {LS_STORE_POSITION, 0, NULL, origins, (uint64_t)tile.first_position};
   const ls_move both = {LS_STORE_BOTH, 0, slots, origins, (uint64_t)tile.first_position};
   const ls_operand *keys_out = &problem->keys_out, *indices_out = &problem->indices_out;

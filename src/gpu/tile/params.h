@@ -27,6 +27,9 @@ typedef struct ls_tile_params {
   ls_access keys, values, keys_out, values_out, indices_out;
   int32_t stores_both;  /* whether keys_out and contiguous int64 indices share an access order */
   uint32_t least_class; /* a launch on bins sorts from this class up to `position_bits` */
+
+  /* pairs.c stores only so many items of each tile. If `first_kept` is not 0, it is that one. */
+  uint32_t first_kept, kept, kept_reciprocal;
   ls_sort_problem problem;
   ls_bins bins;
 } ls_tile_params;

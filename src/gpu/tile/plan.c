@@ -3,6 +3,7 @@
  * 64-bit keys. */
 #include "gpu/tile/plan.h"
 
+#include "gpu/distribution/plan.h"
 #include "gpu/launch.h"
 #include "gpu/tile/params.h"
 
@@ -78,31 +79,27 @@ static ls_kernel cheapest(const ls_sort_problem *problem, uint32_t length, int64
   return (ls_kernel)best;
 }
 
-static int any_across(const ls_sort_problem *problem) {
-  const ls_rows *rows = &problem->rows;
-  return ls_lies_across(rows, &problem->keys) || ls_lies_across(rows, &problem->keys_out) ||
-         ls_lies_across(rows, &problem->values) || ls_lies_across(rows, &problem->values_out) ||
-         ls_lies_across(rows, &problem->indices_out);
-}
-
 static uint32_t block_threads(const ls_sort_problem *problem, uint32_t team, int64_t tiles,
                               const ls_gpu_limits *limits) {
-  const uint32_t threads = any_across(problem) ? ls_max32(limits->tuning.across_block_threads,
-                                                          team * limits->tuning.across_min_rows)
-                                               : limits->tuning.block_threads;
+  const uint32_t threads =
+      ls_any_lies_across(problem)
+          ? ls_max32(limits->tuning.across_block_threads, team * limits->tuning.across_min_rows)
+          : limits->tuning.block_threads;
   /* No larger than the rows need, nor so large that SMs go idle. */
   const int64_t share = ls_divide_up(tiles, limits->multiprocessors);
   const uint64_t useful = (uint64_t)team << ls_log_up(ls_min64(problem->rows.count, share));
   return ls_max32((uint32_t)ls_min64(threads, useful), ls_max32(team, LS_LANES));
 }
 
-static ls_access access_of(const ls_tile_params *params, const ls_operand *operand) {
+/* `length` is that of the operand's tiles. */
+static ls_access access_of(const ls_tile_params *params, const ls_operand *operand,
+                           int64_t length) {
   const ls_rows *rows = &params->problem.rows;
   if (ls_lies_across(rows, operand)) return LS_ACROSS;
   if (params->team_log >= 5 || rows->length > params->tile_length) return LS_ALONG;
   const int end_to_end = rows->rank == 1 && operand->step == operand->width &&
-                         operand->strides[0] == rows->length * operand->width;
-  const int exact = (rows->length * rows->length << params->rows_log) <= LS_ROW_UNIT;
+                         operand->strides[0] == length * operand->width;
+  const int exact = (length * length << params->rows_log) <= LS_ROW_UNIT;
   return end_to_end && exact ? LS_DENSE : LS_ALONG;
 }
 
@@ -120,15 +117,17 @@ static ls_launch plan_launch(ls_tile_params *params, ls_kernel kernel, uint32_t 
   return launch;
 }
 
-lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_length,
-                              const ls_gpu *gpu) {
+static lanesort_status sort_tiles(const ls_sort_problem *problem, uint32_t tile_length,
+                                  uint32_t first_kept, uint32_t kept, const ls_gpu *gpu) {
   const int64_t per_row = ls_divide_up(problem->rows.length, tile_length);
   const int64_t tiles = per_row * problem->rows.count;
   const ls_kernel kernel = cheapest(problem, tile_length, tiles, &gpu->limits);
   const ls_instance *instance = &ls_instances[kernel];
 
-  ls_tile_params params = {.tile_length = tile_length, .problem = *problem};
+  ls_tile_params params = {
+      .tile_length = tile_length, .first_kept = first_kept, .kept = kept, .problem = *problem};
   params.reciprocal = (LS_ROW_UNIT - 1) / tile_length + 1;
+  params.kept_reciprocal = (LS_ROW_UNIT - 1) / kept + 1;
   params.team_log = team_log(instance, tile_length);
   params.position_bits = ls_log_up(instance->items) + params.team_log;
 
@@ -139,16 +138,27 @@ lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_leng
 
   const ls_launch launch = plan_launch(&params, kernel, threads, &gpu->limits);
 
-  params.keys = access_of(&params, &problem->keys);
-  params.values = access_of(&params, &problem->values);
-  params.keys_out = access_of(&params, &problem->keys_out);
-  params.values_out = access_of(&params, &problem->values_out);
-  params.indices_out = access_of(&params, &problem->indices_out);
+  params.keys = access_of(&params, &problem->keys, tile_length);
+  params.values = access_of(&params, &problem->values, tile_length);
+  params.keys_out = access_of(&params, &problem->keys_out, kept);
+  params.values_out = access_of(&params, &problem->values_out, kept);
+  params.indices_out = access_of(&params, &problem->indices_out, kept);
   params.stores_both = problem->keys_out.width && problem->indices_out.width == 8 &&
                        problem->indices_out.step == 8 && params.keys_out == params.indices_out;
   params.row_groups = ls_divide_up(problem->rows.count, (int64_t)1 << params.rows_log);
 
   return ls_launch_blocks(gpu, launch, params.row_groups * per_row, &params, &params.first_block);
+}
+
+lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_length,
+                              const ls_gpu *gpu) {
+  return sort_tiles(problem, tile_length, 0, tile_length, gpu);
+}
+
+lanesort_status ls_sort_and_trim(const ls_sort_problem *problem, uint32_t first, uint32_t count,
+                                 const ls_gpu *gpu) {
+  LS_ASSERT(problem->ties && !problem->values.width && (!first || count == 1));
+  return sort_tiles(problem, (uint32_t)problem->rows.length, first, count, gpu);
 }
 
 /* ---- Binned segments ---- */
@@ -180,8 +190,13 @@ lanesort_status ls_sort_binned(const ls_ragged_problem *problem, const ls_bins *
     if (!segments) break;
     params.position_bits = ls_log_up((uint64_t)threads * instance->items);
     const ls_launch launch = plan_launch(&params, kernel, threads, &gpu->limits);
-    LS_TRY(ls_launch_looping(gpu, launch, segments, gpu->limits.tuning.binned_threads_per_sm,
-                             &params));
+    if (params.least_class == params.position_bits &&
+        ls_distribution_suits(sort, 1 << params.least_class, &gpu->limits)) {
+      LS_TRY(ls_distribute_segments(sort, bins, params.least_class, segments, gpu));
+    } else {
+      LS_TRY(ls_launch_looping(gpu, launch, segments, gpu->limits.tuning.binned_threads_per_sm,
+                               &params));
+    }
     params.least_class = params.position_bits + 1;
   }
   return LANESORT_OK;

@@ -18,6 +18,11 @@ uint32_t ls_longest_coalesced_tile(const ls_sort_problem *problem, const ls_gpu_
 lanesort_status ls_sort_tiles(const ls_sort_problem *problem, uint32_t tile_length,
                               const ls_gpu *gpu);
 
+/* Sorts whole rows, with ties and no values, and writes only items [first, first + count) of each.
+ * Either `first` is 0 or `count` is 1. */
+lanesort_status ls_sort_and_trim(const ls_sort_problem *problem, uint32_t first, uint32_t count,
+                                 const ls_gpu *gpu);
+
 /* The longest segment of a ragged sort that fits on chip; a power of two. */
 uint32_t ls_longest_binned(const ls_sort_problem *problem, const ls_gpu_limits *limits);
 

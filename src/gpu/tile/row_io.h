@@ -77,8 +77,10 @@ LS_DEVICE ls_cursor ls_open_cursor(const ls_tile_params *params, const ls_tile *
   cursor.stride = 1u << stride_log;
   cursor.step = cursor.stride * operand->step;
   cursor.item = row * capacity + element;
-  cursor.row = element * params->reciprocal;
-  cursor.row_step = LS_LANES * params->reciprocal;
+  const uint32_t reciprocal =
+      operand == &params->problem.keys ? params->reciprocal : params->kept_reciprocal;
+  cursor.row = element * reciprocal;
+  cursor.row_step = LS_LANES * reciprocal;
   const int plain = access != LS_ACROSS && stride_log == 5 && operand->step == width;
   cursor.pattern = cursor.gap ? LS_END_TO_END : plain && steps >= LS_ITEMS ? LS_PLAIN : LS_STRIDED;
   return cursor;

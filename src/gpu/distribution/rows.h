@@ -1,0 +1,45 @@
+/* The kernel that sorts rows, or binned segments, a block each. */
+#ifndef LS_GPU_DISTRIBUTION_ROWS_H
+#define LS_GPU_DISTRIBUTION_ROWS_H
+
+#include "gpu/distribution/block_sort.h"
+#include "gpu/distribution/io.h"
+
+LS_DEVICE void ls_sort_row(const ls_distribution_params *params, uint32_t number) {
+  const ls_pass *pass = &params->pass;
+  ls_binned_segment segment = {0, (uint64_t)number << LS_CLASSES | params->length};
+  if (params->bin_counts) segment = params->segments[number];
+  const ls_io_place place = {(uint32_t)(segment.row_and_length >> LS_CLASSES), segment.start,
+                             segment.start, params->relative_indices ? 0 : segment.start};
+  ls_block_items block = ls_sorting_block(pass);
+  ls_set_count(&block, segment.row_and_length % (1 << LS_CLASSES));
+  ls_word items[LS_ITEMS];
+  if (ls_has_items(&block)) {
+    uint32_t shifts[LS_ITEMS] = {0};
+    ls_load_items(&block, place, shifts, items);
+  } else {
+    LS_UNSET(items);
+  }
+  ls_locate_operands(pass, place);
+  if (params->prefetch_rows && number + params->prefetch_rows < params->rows)
+    ls_prefetch_keys(pass, number + params->prefetch_rows, 0, params->length);
+  ls_encode_items(&block, items);
+  ls_sort_items(&block, items, 1);
+  ls_store_keys(&block);
+  ls_store_payloads(&block);
+}
+
+LS_KERNEL(LS_NAME, LS_THREADS, ls_distribution_params) {
+  const ls_distribution_params *params = LS_PARAMS;
+  ls_grid_dependency_wait();
+  uint32_t jobs = params->rows;
+  if (params->bin_counts)
+    jobs = params->bin_counts->bad ? 0 : (uint32_t)params->bin_counts->counts[params->size_class];
+  jobs = ls_uniform(jobs);
+  LS_ROLLED for (uint32_t number = ls_block(); number < jobs; number += ls_blocks()) {
+    if (number != ls_block()) ls_sync_block();
+    ls_sort_row(params, number);
+  }
+}
+
+#endif
