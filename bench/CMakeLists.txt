@@ -1,7 +1,7 @@
 # The target `peers` builds a library for each of the benchmark's peers whose tools are found, and
 # nothing else here is ever built or fetched:
 #   VQSort           Highway 1.2 or later; name its prefix in CMAKE_PREFIX_PATH
-#   IPS4o            its headers, as in Debian's libips4o-dev
+#   IPS4o            its headers, as in Debian's libips4o-dev, and OpenMP
 #   those of the GPU nvcc, and pip to fetch peers/requirements.txt. They need only a driver to run.
 
 add_custom_target(peers)
@@ -16,15 +16,18 @@ if(hwy_FOUND)
 endif()
 
 find_path(IPS4O_INCLUDE ips4o.hpp)
-if(IPS4O_INCLUDE)
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(IPS4O_INCLUDE AND OpenMP_CXX_FOUND)
   # Its headers state no version.
   execute_process(COMMAND dpkg-query --show --showformat=\${Version} libips4o-dev
                   OUTPUT_VARIABLE version ERROR_QUIET)
   add_library(ips4o MODULE EXCLUDE_FROM_ALL peers/ips4o.cpp)
   target_compile_features(ips4o PRIVATE cxx_std_17)
-  target_compile_definitions(ips4o PRIVATE _REENTRANT "PEER_VERSION=\"IPS4o ${version}\"")
+  target_compile_definitions(ips4o PRIVATE "PEER_VERSION=\"IPS4o ${version}\"")
   target_include_directories(ips4o SYSTEM PRIVATE ${IPS4O_INCLUDE})
-  target_link_libraries(ips4o PRIVATE pthread atomic)
+  # Without OpenMP it runs on one thread, and PyTorch's own copy hides the missing symbols.
+  target_link_libraries(ips4o PRIVATE OpenMP::OpenMP_CXX atomic)
+  target_link_options(ips4o PRIVATE LINKER:--no-undefined)
   add_dependencies(peers ips4o)
 endif()
 
