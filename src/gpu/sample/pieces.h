@@ -79,7 +79,9 @@ LS_DEVICE void ls_mark_piece(ls_piece_span piece, ls_pieces from_here, uint32_t 
     ls_shared_piece_state()->rest = from_here;
 }
 
-/* Fills the map, whose memory must be free, a thread a piece. Ends with a barrier. */
+/* Fills the map, whose memory must be free, a thread a piece. The sums are whole only from the
+ * start of a bucket: elsewhere it stops once the block is full, or a bucket of many runs would take
+ * quadratic time. Ends with a barrier. */
 LS_DEVICE ls_piece_sums ls_map_pieces(const ls_sample_params *params, const ls_bucket *bucket,
                                       ls_pieces pieces, ls_piece_map map) {
   ls_piece_state *state = ls_shared_piece_state();
@@ -118,6 +120,7 @@ LS_DEVICE ls_piece_sums ls_map_pieces(const ls_sample_params *params, const ls_b
     }
     ls_sync_block();
     sums = state->sums;
+    if ((pieces.first || pieces.skip) && (int)sums.count > (int)ls_capacity()) break;
   }
   return sums;
 }
