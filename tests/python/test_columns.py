@@ -239,3 +239,40 @@ def test_times_with_a_zone_are_compared_as_instants():
     table = naive.sort_values().to_numpy()
     assert lanesort.searchsorted(table, pd.Timestamp("2020-01-01 00:00:00.000000001")) == 1
     assert lanesort.searchsorted(table - table[0], pd.Timedelta(1)) == 1
+
+
+@pytest.mark.parametrize("descending", [False, True])
+def test_a_table_with_the_least_time_is_refused(descending):
+    numbers = sorted([-(2**63), 0, 5], reverse=descending)
+    times = [(pa.timestamp("ns"), np.datetime64), (pa.duration("ns"), np.timedelta64)]
+    for kind, scalar in times:
+        with pytest.raises(TypeError, match="NaT"):
+            lanesort.searchsorted(pa.array(numbers, kind), scalar(-5, "ns"), descending=descending)
+
+
+def test_zones_are_seen_inside_frames_objects_and_rows():
+    naive = pd.Series(pd.to_datetime(["2020-01-01", "2020-01-03"]))
+    utc = naive.dt.tz_localize("UTC")
+    pairs = [(utc, naive.to_frame()), (utc, naive.astype(object)), (naive, utc.astype(object))]
+    for table, queries in pairs:
+        with pytest.raises(TypeError, match="time zone"):
+            lanesort.searchsorted(table, queries)
+    with pytest.raises(TypeError, match="time zone"):
+        lanesort.merge(naive.to_frame(), utc.to_frame(), axis=0)
+    with pytest.raises(TypeError, match="time zone"):
+        lanesort.searchsorted(naive, polars().from_pandas(utc).reshape((2, 1)))
+
+
+def test_a_wrapped_column_keeps_its_meaning():
+    narwhals = pytest.importorskip("narwhals")
+    ordered = pd.Series(pd.Categorical([1, 3, 2], categories=[3, 2, 1], ordered=True))
+    with pytest.raises(TypeError, match="ordered categories"):
+        lanesort.argsort(narwhals.from_native(ordered, series_only=True))
+    frame = narwhals.from_native(pd.DataFrame({"a": [3, 1]}))
+    assert lanesort.sort(frame, axis=0).tolist() == [[1], [3]]
+
+
+def test_every_true_of_arrows_byte_bools_is_the_same_key():
+    flags = pa.ExtensionArray.from_storage(pa.bool8(), pa.array([1, -1, 0], pa.int8()))
+    assert lanesort.argsort(flags).tolist() == [2, 0, 1]
+    assert_same(lanesort.sort(flags), np.array([False, True, True]))

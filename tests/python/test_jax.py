@@ -230,3 +230,8 @@ def test_bad_offsets_are_an_error_on_the_cpu():
     keys, offsets = jax.device_put((tied(9), np.int32([0, 5, 3])), jax.devices("cpu")[0])
     with pytest.raises(Exception, match=r"lanesort: offsets\[2\] is 3, which falls from 5"):
         lanesort.sort(keys, offsets=offsets).block_until_ready()
+
+
+def test_lengths_may_be_a_list_of_traced_numbers():
+    best = jax.jit(lambda x, n: lanesort.top_k(x, 1, lengths=[n])[1])
+    assert best(jnp.asarray([[1.0, 2.0, 9.0]]), 2).tolist() == [[1]]

@@ -57,6 +57,8 @@ class JaxAdapter(Adapter):
         return super().convert_queries(x, table, options)
 
     def convert_positions(self, x: Any, name: str, like: Any) -> Any:
+        if any(isinstance(each, jax.core.Tracer) for each in jax.tree.leaves(x)):
+            return jnp.asarray(x)
         given = for_numpy.accept(x, name)
         if given.dtype.kind not in "iu" and given.size:
             raise TypeError(f"{name} has dtype {given.dtype}, and must hold integers")

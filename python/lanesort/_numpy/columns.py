@@ -47,6 +47,10 @@ def zones(x: Any) -> set[bool]:
         return set().union(*map(zones, parts))
     library = library_of(x)
     kind = library and getattr(x, "type" if library == "pyarrow" else "dtype", None)
+    if library == "pandas" and kind is None and len(getattr(x, "columns", ())):
+        kind = x.dtypes.iloc[0]  # a plain matrix
+    while library == "polars" and hasattr(kind, "inner"):
+        kind = kind.inner  # type: ignore[union-attr]
     kind = getattr(getattr(kind, "categories", None), "dtype", kind)
     kind = getattr(kind, "pyarrow_dtype", kind)
     kind = getattr(kind, "value_type", kind)
@@ -88,8 +92,10 @@ def _check_categories(categories: NDArray[Any], name: str) -> None:
 
 
 def _check_times(array: NDArray[Any], nulls: int, name: str) -> NDArray[Any]:
-    """Arrow's least time has the bits of NaT. A table is not read through."""
-    if name != "table" and np.isnat(array).sum() != nulls:
+    """Arrow's least time has the bits of NaT. A table is not read through, as that time would be
+    at one of its ends."""
+    is_table = name == "table" and array.ndim and array.size
+    if np.isnat(array[..., [0, -1]] if is_table else array).sum() > (2 if is_table else 1) * nulls:
         raise TypeError(f"{name} has a time that NumPy would take for NaT: cast it to int64")
     return array
 
@@ -149,7 +155,7 @@ def _read_arrow(x: Any, name: str) -> NDArray[Any]:
 
         return _read_arrow(pyarrow.compute.run_end_decode(x), name)
     if getattr(x.type, "extension_name", None) == "arrow.bool8":
-        return _read_arrow(x.cast(pa.int8()), name)
+        return np.asarray(_read_arrow(x.cast(pa.int8()), name) != 0)
     if types.is_timestamp(x.type) or types.is_date(x.type) or types.is_duration(x.type):
         return _check_times(np.asarray(x), x.null_count, name)
     _refuse_nulls(x.null_count, name)

@@ -69,7 +69,9 @@ def read(x: Any, name: str) -> NDArray[Any]:
 
 
 def _unwrapped(x: Any) -> Any:
-    """xarray only labels another library's array."""
+    """xarray only labels another library's array, and Narwhals wraps a column or a frame."""
+    if type(x).__module__.partition(".")[0] == "narwhals" and hasattr(x, "to_native"):
+        return x.to_native()
     return x.data if columns.library_of(x) == "xarray" and hasattr(x, "data") else x
 
 
@@ -192,4 +194,7 @@ def _zones(x: Any) -> set[bool]:
         return set() if _leaf_types(x) <= _NUMBERS else set().union(*map(_zones, x))
     if isinstance(x, datetime.date):
         return {getattr(x, "tzinfo", None) is not None} if x == x else set()
+    x = _unwrapped(x)
+    if isinstance(getattr(x, "dtype", None), np.dtype) and x.dtype.hasobject:
+        return _zones(np.asarray(x).ravel().tolist())
     return columns.zones(x)
