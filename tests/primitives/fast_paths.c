@@ -19,8 +19,12 @@ typedef struct attempt {
 
 static void kernel(const void *params) {
   const attempt *a = params;
-  const ls_block_call call = {
-      {LANESORT_U32, NULL, 4, 1, ITEMS, THREADS, 0, 1}, ls_shared(), ASIDE_AT, 1, SIZE, 0};
+  const ls_block_call call = {{LANESORT_U32, NULL, 4, 1, ITEMS, THREADS, 0, 1, LS_NAN_LARGEST},
+                              ls_shared(),
+                              ASIDE_AT,
+                              1,
+                              SIZE,
+                              0};
   uint32_t key_words[ITEMS], sources[ITEMS], words[2 * ITEMS];
   uint32_t *keys = a->keys + ITEMS * ls_thread();
   const ls_tile_keys tile =

@@ -9,9 +9,9 @@ enum { HYBRID_KEYS = 2300000 }; /* from which an H100 tries a hybrid on 32-bit k
 typedef struct radix_plan {
   const char *name;
   lanesort_type type;
+  int most_passes; /* over the keys, in an ascending argsort */
   int64_t length;
   uint64_t (*key)(int64_t position, uint64_t noise); /* left-aligned */
-  int most_passes;                                   /* over the keys, in an ascending argsort */
   uint64_t later_rows_lack; /* bits that only the first row has; the bound above is for two */
 } radix_plan;
 
