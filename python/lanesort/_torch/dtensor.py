@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
-from torch import Tensor
+from torch import Tensor, contiguous_format
 from torch.distributed.tensor import DTensor, Replicate, Shard
 
 if TYPE_CHECKING:
@@ -20,7 +20,9 @@ def on_mesh(x: Tensor, mesh: Any) -> DTensor:
 
 
 def replicated(x: Any) -> Any:
-    return x.redistribute(placements=[Replicate()] * x.device_mesh.ndim)
+    """Gathering uneven shards can leave gaps, over which PyTorch 2.11 cannot reshape."""
+    whole = x.redistribute(placements=[Replicate()] * x.device_mesh.ndim)
+    return whole.clone(memory_format=contiguous_format)
 
 
 def run_on_shards(call: Call, run: Callable[[Call], dict[str, Tensor]]) -> dict[str, Tensor]:
