@@ -264,6 +264,9 @@ LANESORT_API lanesort_status lanesort_searchsorted(
     const lanesort_tensor *table, const lanesort_tensor *sorter, const lanesort_tensor *queries,
     lanesort_side side, const lanesort_tensor *indices_out, const lanesort_options *options);
 
+#include "lanesort/detail/ranks.h"
+#include "lanesort/detail/tables.h"
+
 #ifdef __cplusplus
 }
 #endif

@@ -5,7 +5,7 @@ add_subdirectory(emulator)
 add_subdirectory(primitives)
 
 file(GLOB suite_sources CONFIGURE_DEPENDS harness/*.c sort/*.c select/*.c merge/*.c search/*.c
-     fuzz/*.c)
+     ranks/*.c tables/*.c fuzz/*.c)
 list(FILTER suite_sources EXCLUDE REGEX "/libfuzzer\\.c$")
 add_library(suite OBJECT ${suite_sources})
 target_include_directories(suite PUBLIC .)

@@ -7,9 +7,11 @@
 #include "fuzz/limits.h"
 #include "fuzz/target.h"
 #include "merge/suite.h"
+#include "ranks/suite.h"
 #include "search/suite.h"
 #include "select/suite.h"
 #include "sort/suite.h"
+#include "tables/suite.h"
 
 static void library_reports_its_version(void) {
   char version[32];
@@ -61,7 +63,7 @@ int main(int argc, char **argv) {
                                merge_refusals,
                                search_results,
                                search_refusals,
-                               library,
+                               RANKS_LISTS TABLES_LISTS library,
                                limit_tests,
                                fuzz_replays,
                                backend.last,

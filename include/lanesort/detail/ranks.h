@@ -1,0 +1,1 @@
+/* ---- Ranks: a part of lanesort.h ---- */

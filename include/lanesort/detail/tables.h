@@ -1,0 +1,1 @@
+/* ---- Tables: a part of lanesort.h ---- */
