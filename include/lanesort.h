@@ -10,8 +10,13 @@
 #ifndef LANESORT_H
 #define LANESORT_H
 
+#ifdef __CUDACC_RTC__ /* NVRTC takes the types from here, and refuses any host function */
+#include "lanesort/detail/standard.h"
+#define LANESORT_API __device__
+#else
 #include <stddef.h>
 #include <stdint.h>
+#endif
 
 #define LANESORT_VERSION_MAJOR 0
 #define LANESORT_VERSION_MINOR 1
@@ -53,6 +58,7 @@ typedef struct lanesort_device {
   int32_t index; /* the CUDA ordinal; 0 for the CPU */
 } lanesort_device;
 
+#ifndef __CUDACC_RTC__
 static inline lanesort_device lanesort_cpu(void) {
   lanesort_device device = {LANESORT_CPU, 0};
   return device;
@@ -62,6 +68,7 @@ static inline lanesort_device lanesort_cuda(int32_t index) {
   lanesort_device device = {LANESORT_CUDA, index};
   return device;
 }
+#endif
 
 /* Writes the device's name, cut to `size` bytes with its terminator. Fails, with the reason, if the
  * library cannot use the device; `name` may be NULL to ask only that. */

@@ -11,6 +11,8 @@
 #define LS_ASSERT(condition) ((void)sizeof(!(condition)))
 #endif
 
+#ifndef __CUDACC_RTC__
 #include <assert.h>
+#endif
 
 #endif

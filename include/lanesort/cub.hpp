@@ -7,8 +7,6 @@
 #ifndef LANESORT_CUB_HPP
 #define LANESORT_CUB_HPP
 
-#include <type_traits>
-
 #include "block.h"
 
 // The vendors' narrow floats, named without their headers.
@@ -29,14 +27,15 @@ namespace detail {
 
 // 0 leaves the type to block.h, which knows the arithmetic ones.
 template <typename Key>
-struct KeyType
-    : std::integral_constant<int, std::is_same<Key, __half>::value           ? LANESORT_F16 + 0
-                                  : std::is_same<Key, __nv_bfloat16>::value  ? LANESORT_BF16 + 0
-                                  : std::is_same<Key, __hip_bfloat16>::value ? LANESORT_BF16 + 0
-                                  : std::is_same<Key, hip_bfloat16>::value   ? LANESORT_BF16 + 0
-                                  : std::is_same<Key, __nv_fp8_e4m3>::value ? LANESORT_F8_E4M3FN + 0
-                                  : std::is_same<Key, __nv_fp8_e5m2>::value ? LANESORT_F8_E5M2 + 0
-                                                                            : 0> {};
+struct KeyType {
+  static constexpr int value = LS_SAME_TYPE(Key, __half)           ? LANESORT_F16 + 0
+                               : LS_SAME_TYPE(Key, __nv_bfloat16)  ? LANESORT_BF16 + 0
+                               : LS_SAME_TYPE(Key, __hip_bfloat16) ? LANESORT_BF16 + 0
+                               : LS_SAME_TYPE(Key, hip_bfloat16)   ? LANESORT_BF16 + 0
+                               : LS_SAME_TYPE(Key, __nv_fp8_e4m3)  ? LANESORT_F8_E4M3FN + 0
+                               : LS_SAME_TYPE(Key, __nv_fp8_e5m2)  ? LANESORT_F8_E5M2 + 0
+                                                                   : 0;
+};
 
 template <typename Key, typename Value, int THREADS, int ITEMS>
 struct Tile {
@@ -105,7 +104,7 @@ class BlockRadixSort {
 
   // Any empty type means no values, so that either library's NullType does too.
   LS_METHOD void Run(Keys &keys, Values &values, int flags) {
-    if (std::is_empty<ValueT>::value) return Run(keys, flags);
+    if (__is_empty(ValueT)) return Run(keys, flags);
     Tile::tile_sort_pairs(keys, values, COUNT, flags, storage_);
   }
 

@@ -8,9 +8,8 @@
 #ifndef LANESORT_DETAIL_CODE_H
 #define LANESORT_DETAIL_CODE_H
 
-#include <stdint.h>
-
 #include "inline.h"
+#include "standard.h"
 
 typedef struct ls_key_format {
   int bits;

@@ -124,7 +124,7 @@ LS_DEVICE void ls_merge_words(const ls_spec *spec, const ls_team *team, uint32_t
     side = (int)ls_here((uint32_t)(read > held ? sum + i + 1 - side : side + 1));
     ls_order_words(&read, &held, 1);
     words[i] = read;
-    read = ls_word_at(spec, team, (uint32_t)__builtin_abs(side));
+    read = ls_word_at(spec, team, (uint32_t)LS_ABS(side));
   }
   words[items - 1] = ls_min32(read, held);
 }

@@ -8,7 +8,7 @@ LS_DEVICE void LS_MOVE(load)(LS_ITEM *items, const LS_ITEM *from, int valid, int
     if (at >= 0) {
       items[i] = from[at];
     } else {
-      __builtin_memset((void *)&items[i], 0, sizeof *items);
+      LS_FILL_BYTES((void *)&items[i], 0, sizeof *items);
     }
   }
 }

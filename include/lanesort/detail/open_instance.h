@@ -47,7 +47,7 @@ LS_FUNCTION int LS_PRIVATE(less)(const uint32_t *ls_a, const uint32_t *ls_b) {
 /* NOLINTBEGIN(misc-redundant-expression): most of the terms are 0 */
 enum {
   LS_PRIVATE(is_signed) = LS_KEY_IS(signed char) + LS_KEY_IS(short) + LS_KEY_IS(int) +
-                          LS_KEY_IS(long) + LS_KEY_IS(long long) + LS_KEY_IS(char) * (CHAR_MIN < 0),
+                          LS_KEY_IS(long) + LS_KEY_IS(long long) + LS_KEY_IS(char) * ((char)-1 < 0),
   LS_PRIVATE(is_integer) = LS_PRIVATE(is_signed) + LS_KEY_IS(bool) + LS_KEY_IS(char) +
                            LS_KEY_IS(unsigned char) + LS_KEY_IS(unsigned short) +
                            LS_KEY_IS(unsigned) + LS_KEY_IS(unsigned long) +

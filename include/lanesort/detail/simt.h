@@ -6,9 +6,8 @@
 #ifndef LANESORT_DETAIL_SIMT_H
 #define LANESORT_DETAIL_SIMT_H
 
-#include <stdint.h>
-
 #include "inline.h"
+#include "standard.h"
 
 #if defined(LS_EMULATOR)
 #include <simt_emulator.h>

@@ -3,18 +3,25 @@
 #ifndef LANESORT_DETAIL_SPEC_H
 #define LANESORT_DETAIL_SPEC_H
 
-#include <limits.h>
-#include <stdbool.h>
-
 #include "../../lanesort.h"
 #include "../options.h"
 #include "code.h"
 
 #ifdef __cplusplus
-#include <type_traits>
+extern "C++" {
+template <typename A, typename B>
+struct ls_same_type {
+  static constexpr bool value = false;
+};
+template <typename A>
+struct ls_same_type<A, A> {
+  static constexpr bool value = true;
+};
+}
 #define LS_REQUIRE(condition, message) static_assert(condition, "lanesort: " message)
-#define LS_SAME_TYPE(a, b) (std::is_same<a, b>::value)
+#define LS_SAME_TYPE(a, b) (ls_same_type<a, b>::value)
 #else
+#include <stdbool.h>
 #define LS_REQUIRE(condition, message) _Static_assert(condition, "lanesort: " message)
 #define LS_SAME_TYPE(a, b) _Generic(*(a *)0, b : 1, default : 0) /* NOLINT: types take no () */
 #endif
@@ -48,11 +55,11 @@ typedef struct ls_spec {
 LS_INLINE void ls_read_item(uint32_t *words, const void *array, int i, int bytes) {
   if (!bytes) return;
   words[LS_WORDS_IN(bytes) - 1] = 0;
-  __builtin_memcpy(words, (const char *)array + (size_t)i * (size_t)bytes, (size_t)bytes);
+  LS_COPY_BYTES(words, (const char *)array + (size_t)i * (size_t)bytes, (size_t)bytes);
 }
 
 LS_INLINE void ls_write_item(void *array, int i, int bytes, const uint32_t *words) {
-  if (bytes) __builtin_memcpy((char *)array + (size_t)i * (size_t)bytes, words, (size_t)bytes);
+  if (bytes) LS_COPY_BYTES((char *)array + (size_t)i * (size_t)bytes, words, (size_t)bytes);
 }
 
 LS_INLINE void ls_copy_words(uint32_t *to, const uint32_t *from, int count) {

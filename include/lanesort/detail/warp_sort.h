@@ -35,7 +35,7 @@ LS_DEVICE int ls_prefers_packed(const ls_spec *spec, const ls_cargo *cargo) {
 
 LS_DEVICE void ls_warp_sort(ls_spec spec, ls_cargo cargo, int valid, int descending) {
   if (!ls_prefers_packed(&spec, &cargo)) {
-    ls_warp_carry(spec, cargo, valid, INT_MAX, descending);
+    ls_warp_carry(spec, cargo, valid, INT32_MAX, descending);
     return;
   }
   const ls_team team = ls_warp_team(&spec);
