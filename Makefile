@@ -8,6 +8,7 @@ DIST ?= dist
 
 BIN = $(abspath $(VENV))/bin
 CONFIGURE = cmake -S . --log-level=NOTICE
+PIP_INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
 MAKE_IN = cmake --build $(1) -j $(JOBS) --target
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
 # LS_EMULATOR leaves the CPU's networks rolled, which saves minutes of the build.
@@ -21,14 +22,19 @@ NEED_TOOLKIT = $(if $(shell command -v nvcc),,%/driver/cuda.c %/on_gpu.c tests/b
 KERNELS = $(shell grep -rlE '^(LS_KERNEL|.define LS_PAIRS)' src/gpu --include='*.c')
 TIDY = xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
 
+# Where there is a CUDA toolkit, the kernels still get the wheel's compiler, which is also twice as
+# fast as nvcc. `make NVRTC=` leaves them to nvcc.
+NVRTC ?= $(if $(shell command -v nvcc),$(abspath $(VENV))/nvrtc/nvidia)
+WITH_PYTHON = -DPython_EXECUTABLE=$(BIN)/python -DLANESORT_NVRTC=$(NVRTC)
+
 export PYTHONPATH = $(abspath $(BUILD))/python
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
 .PHONY: demo test test-torch test-jax test-sanitizers lint format bench figures wheel clean configure
 
-demo:
+demo: | $(NVRTC)
 	@scripts/need gcc cmake
-	$(CONFIGURE) -B $(BUILD) -DLANESORT_EXAMPLES=ON
+	$(CONFIGURE) -B $(BUILD) $(if $(NVRTC),$(WITH_PYTHON)) -DLANESORT_EXAMPLES=ON
 	$(call MAKE_IN,$(BUILD)) demo
 	$(BUILD)/examples/demo
 
@@ -92,19 +98,23 @@ wheel: $(VENV)/has-release
 clean:
 	rm -rf $(BUILD) $(CPU_BUILD)
 
-configure: $(VENV)/pyvenv.cfg
+configure: $(VENV)/pyvenv.cfg | $(NVRTC)
 	@scripts/need gcc g++ cmake libcmocka-dev python3-dev
-	$(CONFIGURE) -B $(BUILD) -DPython_EXECUTABLE=$(BIN)/python \
+	$(CONFIGURE) -B $(BUILD) $(WITH_PYTHON) \
 	  $(patsubst %,-DLANESORT_%=ON,TESTS EXAMPLES PYTHON BENCH)
 
 $(VENV)/pyvenv.cfg:
 	@scripts/need python3-venv
 	$(PYTHON) -m venv $(VENV)
 
+# Apart from the environment's own packages, among which PyTorch may want another NVRTC.
+$(abspath $(VENV))/nvrtc/nvidia: | $(VENV)/pyvenv.cfg
+	$(PIP_INSTALL) --target $(@D) $$(grep -o 'nvidia-[^"]*' pyproject.toml)
+
 # Installs one extra of pyproject.toml, but not the package, which comes from $(BUILD).
 $(VENV)/has-%: pyproject.toml $(VENV)/pyvenv.cfg
 	$(BIN)/python scripts/requirements.py $* > $@.txt
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r $@.txt
+	$(PIP_INSTALL) -r $@.txt
 	@mv $@.txt $@
 
 include $(wildcard tests/*.mk tests/*/*.mk)

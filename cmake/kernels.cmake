@@ -20,10 +20,16 @@ foreach(line IN LISTS lines)
   string(REGEX REPLACE "^([a-z]+)_(.*)" "${kernel_dir}/\\1/\\2.c" ${name}_SOURCE ${CMAKE_MATCH_1})
 endforeach()
 
-if(NOT LANESORT_NVCC)
+if(NOT LANESORT_KERNEL_COMPILER)
   add_library(lanesort_driver OBJECT src/gpu/driver/none.c)
   target_link_libraries(lanesort_driver PRIVATE lanesort_internal)
   return()
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/architectures.cmake)
+set(flags ${LANESORT_GENCODE} -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src)
+if(LANESORT_WARN_OF_SPILLS)
+  list(APPEND flags --ptxas-options=--warn-on-spills --ptxas-options=--warn-on-local-memory-usage)
 endif()
 
 set(image_dir ${PROJECT_BINARY_DIR}/kernels)
@@ -33,10 +39,8 @@ foreach(name IN LISTS LANESORT_INSTANCES)
   set(image ${image_dir}/${name}.fatbin)
   list(TRANSFORM ${name}_DEFINITIONS PREPEND -D OUTPUT_VARIABLE definitions)
   add_custom_command(OUTPUT ${image} DEPENDS ${${name}_SOURCE} DEPFILE ${image}.d
-    COMMAND ${CMAKE_CUDA_COMPILER_LAUNCHER} ${LANESORT_NVCC}
-            -x cu -fatbin ${LANESORT_GENCODE} -Xfatbin=-compress-all
-            -Xptxas=--warn-on-spills,--warn-on-local-memory-usage -MD -MF ${image}.d ${definitions}
-            -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src -o ${image} ${${name}_SOURCE}
+    COMMAND ${CMAKE_CUDA_COMPILER_LAUNCHER} ${LANESORT_KERNEL_COMPILER} ${flags} ${definitions}
+            -MF ${image}.d -o ${image} ${${name}_SOURCE}
     COMMENT "Compiling kernel ${name}" VERBATIM)
   list(APPEND images ${image})
 endforeach()

@@ -87,7 +87,7 @@ def test_architectures_are_ordered_or_refused(tmp_path):
         options = f"-DLANESORT_ARCHITECTURES={architectures}"
         return attempt(*configure(ROOT, tmp_path, options), CUDACXX=cached("LANESORT_NVCC"))
 
-    assert "kernels for 75;80;90;100;120 by" in choose("all").stdout
+    assert "kernels for 75;80;90;90-virtual;100;120 by" in choose("all").stdout
     assert "kernels for 80;100 by" in choose("100;80;80").stdout
     rules = (tmp_path / "build.ninja").read_text()
     assert "code=compute_100" in rules and "code=compute_80" not in rules

@@ -50,8 +50,8 @@ def test_one_wheel_serves_every_later_python(folder):
 
 
 @pytest.mark.skipif(not HAS_KERNELS, reason="there is no nvcc")
-def test_nvcc_came_from_pypi(folder, python):
-    assert "/site-packages/nvidia/" in (folder / "nvcc").read_text()
+def test_the_compiler_came_from_pypi(folder, python):
+    assert "/site-packages/nvidia" in (folder / "nvcc").read_text()
     assert "CPU only" not in python("-m", "lanesort")
 
 

@@ -56,7 +56,7 @@ target_link_libraries(test_veneer_gpu PRIVATE CUDA::cudart_static)
 # These programs are slow to compile, so without a card they are not built unasked.
 foreach(name primitives_gpu veneer_gpu)
   set_target_properties(test_${name} PROPERTIES LINKER_LANGUAGE CXX)
-  if(cards MATCHES "^[0-9]")
+  if(LANESORT_CARDS)
     add_test(NAME ${name} COMMAND test_${name})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
   else()

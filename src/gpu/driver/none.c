@@ -4,7 +4,7 @@
 
 static lanesort_status absent(void) {
   return LS_FAIL(LANESORT_ERROR_NO_GPU,
-                 "this lanesort was built for the CPU only, without nvcc, and uses no CUDA driver");
+                 "this lanesort was built for the CPU only, and uses no CUDA driver");
 }
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
