@@ -18,6 +18,7 @@ static lanesort_status check_taken(const lanesort_options *given, const char *op
     refused = given->lengths ? "lengths" : given->offsets ? "offsets" : NULL;
   if (!(takes & LS_TAKES_BITS) && given->bits) refused = "bits";
   if (!(takes & LS_TAKES_UNSORTED) && given->unsorted) refused = "unsorted";
+  if (takes & LS_HAS_NO_DIRECTION && given->descending) refused = "descending";
   if (refused)
     return LS_FAIL(LANESORT_ERROR_ARGUMENT, "options.%s is set, which %s does not take", refused,
                    operation);

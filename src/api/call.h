@@ -27,8 +27,8 @@ typedef struct ls_call {
   const ls_view *offsets; /* among the inputs, or NULL */
 } ls_call;
 
-/* The options that only some operations take. */
-enum { LS_TAKES_RAGGED = 1, LS_TAKES_BITS = 2, LS_TAKES_UNSORTED = 4 };
+/* The options that only some operations take, and one that a few do not. */
+enum { LS_TAKES_RAGGED = 1, LS_TAKES_BITS = 2, LS_TAKES_UNSORTED = 4, LS_HAS_NO_DIRECTION = 8 };
 
 /* Checks the options of `operation`, as in "a sort", and puts the defaults in place of NULL. */
 lanesort_status ls_check_options(const lanesort_options **options, const char *operation,
