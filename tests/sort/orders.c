@@ -50,7 +50,8 @@ static void sort_takes_every_distribution(void) {
 /* A sort that packs a key's leading bits with its position must repair, or start again. */
 static void sort_tells_apart_keys_that_differ_only_in_their_last_bits(void) {
   static const lanesort_type kinds[] = {LANESORT_F32, LANESORT_U32, LANESORT_F64, LANESORT_U64};
-  static const distribution hard[] = {OUTLIER, NEAR_TIES, NARROW_RANGE};
+  static const distribution hard[] = {OUTLIER,  NEAR_TIES, NARROW_RANGE,
+                                      CLUSTERS, SENTINELS, POWERS_OF_TWO};
   for (int t = 0; t < COUNT_OF(kinds); t++) {
     for (int64_t limit = 16; limit <= longest_on_chip(kinds[t], INDICES_64); limit *= 4) {
       for (int i = 0; i < COUNT_OF(hard); i++) {

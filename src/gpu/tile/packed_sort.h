@@ -3,8 +3,9 @@
  * A word holds a key's position under the leading bits of its code, taken after the row's least
  * code is subtracted and unused bits are shifted out. If those are all of the bits, sorting the
  * words is exact. If not, keys that share them may be out of order, and a few rounds of odd-even
- * transposition on the full codes repair that. Data too clustered for a few rounds is sorted again,
- * by the same network, a digit at a time from the lowest. */
+ * transposition on the full codes repair that. Where padding, outliers or clusters leave too many
+ * keys on one digit, the row is sorted again: by the rank of that digit, and under it the leading
+ * bits in which such keys differ. */
 #ifndef LS_GPU_TILE_PACKED_SORT_H
 #define LS_GPU_TILE_PACKED_SORT_H
 
@@ -69,51 +70,111 @@ LS_DEVICE ls_range ls_find_range(const ls_packed_tile *packed, ls_word *codes) {
   return range;
 }
 
-/* ---- Sorting by a digit ---- */
+/* ---- Digits ---- */
+
+/* The words in hand order a row's keys by (code - least) >> low. */
+typedef struct ls_digits {
+  ls_word least;
+  int low;
+} ls_digits;
 
 LS_DEVICE uint32_t ls_places(const ls_packed_tile *packed) {
   return (1u << packed->tile->position_bits) - 1;
 }
 
-/* Sorts stably by the leading bits of `words`. Each then has the place that it came from below
- * them. */
-LS_DEVICE void ls_sort_by_digit(const ls_packed_tile *packed, uint32_t *words) {
-  const ls_tile *tile = packed->tile;
-  const uint32_t places = ls_places(packed), first = ls_own_position(tile);
-  LS_ASSERT(first + LS_ITEMS - 1 <= places);
-  const int valid = (int)ls_here((uint32_t)tile->valid);
-  if (valid < LS_ITEMS) {
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) words[i] = i < valid ? words[i] : UINT32_MAX;
-  }
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    words[i] = (words[i] & ~places) | ls_side_add(i, first);
-  }
-  ls_sort_words(words, LS_ITEMS, ls_thread(), tile->team, packed->scratch);
+LS_DEVICE int ls_fits_a_digit(const ls_packed_tile *packed) {
+  return ls_sorted_key_bits(packed->problem) <= 32 - (int)packed->tile->position_bits;
 }
 
-LS_DEVICE void ls_sort_by_all_digits(const ls_packed_tile *packed, uint32_t *origins) {
-  const ls_tile *tile = packed->tile;
-  const int digit_bits = 32 - (int)packed->tile->position_bits;
+LS_DEVICE ls_digits ls_pack_leading_digits(const ls_packed_tile *packed, uint32_t *words) {
+  const int digit_bits = 32 - (int)packed->tile->position_bits, narrow = ls_fits_a_digit(packed);
   ls_word codes[LS_ITEMS];
   ls_read_codes(packed, codes);
-  const ls_range range = ls_find_range(packed, codes);
-  const uint32_t first = ls_own_position(tile), first_item = ls_row_item(tile);
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) origins[i] = ls_origin(first_item, first + i);
-  LS_ROLLED for (int low = 0; ls_sync_block_any(low < range.bits); low += digit_bits) {
-    uint32_t words[LS_ITEMS];
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      const ls_word code = ls_code_from(packed, origins[i]) - range.least;
-      words[i] = (uint32_t)(code >> low) << packed->tile->position_bits;
-    }
-    ls_sort_by_digit(packed, words);
-    ls_sync_block();
-    ls_write_own(packed->scratch, origins);
-    ls_sync_block();
-    const uint32_t row_item = ls_row_item(tile);
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      origins[i] = packed->scratch[ls_slot(row_item + (words[i] & ls_places(packed)), LS_ITEMS)];
-    }
+  ls_range range = {0, LS_CODE_BITS};
+  if (!narrow) range = ls_find_range(packed, codes);
+
+  const uint32_t places = ls_places(packed), first = ls_own_position(packed->tile);
+  LS_ASSERT(first + LS_ITEMS - 1 <= places);
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+    const ls_word spread = (codes[i] - range.least) << (LS_CODE_BITS - range.bits);
+    words[i] = ((uint32_t)(spread >> (LS_CODE_BITS - 32)) & ~places) | ls_side_add(i, first);
   }
+  const ls_digits digits = {range.least,
+                            narrow || range.bits < digit_bits ? 0 : range.bits - digit_bits};
+  return digits;
+}
+
+/* A group is the keys that share a digit. */
+typedef struct ls_groups {
+  uint32_t before, total; /* how many start, after the first: in earlier threads, and in the row */
+  uint32_t bits;          /* the low bits in which keys of one group differ */
+} ls_groups;
+
+LS_DEVICE void ls_add_groups(ls_groups *groups, uint32_t total, uint32_t bits, int earlier) {
+  groups->before += earlier ? total : 0;
+  groups->total += total;
+  groups->bits = ls_max32(groups->bits, bits);
+}
+
+/* Turns this thread's figures into its team's. */
+LS_DEVICE void ls_share_groups(ls_groups *groups, uint32_t team, uint32_t *scratch) {
+  const uint32_t thread = ls_here(ls_thread()), warp = thread / LS_LANES;
+  LS_ROLLED for (uint32_t mask = 1; mask < ls_min32(team, LS_LANES); mask *= 2) {
+    ls_add_groups(groups, ls_shuffle_xor(groups->total, mask), ls_shuffle_xor(groups->bits, mask),
+                  (thread & mask) != 0);
+  }
+  if (team <= LS_LANES) return;
+  if (thread % LS_LANES == 0) scratch[warp] = groups->total << 8 | groups->bits;
+  ls_sync_block();
+  LS_ROLLED for (uint32_t mask = 1; mask < team / LS_LANES; mask++) {
+    const uint32_t both = scratch[warp ^ mask];
+    ls_add_groups(groups, both >> 8, both & 255, (warp ^ mask) < warp);
+  }
+}
+
+/* Turns `origins`, which are in order of the present digits, into words with finer ones. A word has
+ * room for at least 4 more bits, which bounds the rounds. */
+LS_DEVICE void ls_pack_finer_digits(const ls_packed_tile *packed, ls_digits *digits,
+                                    uint32_t *origins) {
+  const ls_tile *tile = packed->tile;
+  const uint32_t thread = ls_here(ls_thread());
+  const int valid = (int)ls_here((uint32_t)tile->valid);
+  packed->scratch[thread] = origins[LS_ITEMS - 1];
+  ls_sync_block();
+  const uint32_t before = thread & (tile->team - 1) ? packed->scratch[thread - 1] : origins[0];
+  const ls_word under_digit = ((ls_word)1 << digits->low) - 1;
+  ls_word previous = ls_code_from(packed, before) - digits->least, differing = 0;
+  uint32_t starts = 0;
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+    const ls_word offset = ls_code_from(packed, origins[i]) - digits->least;
+    const ls_word change = i < valid ? offset ^ previous : 0;
+    if (change > under_digit) starts |= 1u << i;
+    if (change <= under_digit) differing |= change;
+    previous = offset;
+  }
+  ls_groups groups = {0, (uint32_t)ls_count_ones(starts),
+                      (uint32_t)(LS_CODE_BITS - ls_leading_zeros(differing))};
+  ls_share_groups(&groups, tile->team, packed->scratch + ls_threads());
+
+  const uint32_t room = (uint32_t)ls_leading_zeros32(groups.total) - tile->position_bits;
+  LS_ASSERT(room >= 4 && room < 32);
+  digits->low = (int)(ls_max32(groups.bits, room) - room);
+  uint32_t rank = groups.before << room;
+  starts = ls_here(starts);
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+    if (starts >> i & 1) rank += 1u << room;
+    const ls_word offset = ls_code_from(packed, ls_here(origins[i])) - digits->least;
+    const uint32_t digit = rank | ((uint32_t)(offset >> digits->low) & ((1u << room) - 1));
+    origins[i] = digit << tile->position_bits | origins[i] % LS_POSITIONS;
+  }
+}
+
+LS_DEVICE void ls_sort_by_digit(const ls_packed_tile *packed, uint32_t *words) {
+  const int valid = (int)ls_here((uint32_t)packed->tile->valid);
+  if (valid < LS_ITEMS) {
+    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) words[i] |= i < valid ? 0 : ~ls_places(packed);
+  }
+  ls_sort_words(words, LS_ITEMS, ls_here(ls_thread()), packed->tile->team, packed->scratch);
 }
 
 /* ---- Repair ---- */
@@ -132,6 +193,17 @@ LS_DEVICE int ls_may_share_digits(const ls_packed_tile *packed, const uint32_t *
     shared |= (i < valid) & ((words[i - 1] ^ words[i]) <= places);
   }
   return shared;
+}
+
+/* A repair takes half as many rounds as a group has keys, so this many are better sorted again. */
+enum { LS_CROWD = 16, LS_OWN_CROWD = LS_ITEMS < LS_CROWD ? LS_ITEMS : LS_CROWD };
+
+LS_DEVICE int ls_is_crowded(const ls_packed_tile *packed, const uint32_t *words) {
+  uint32_t closest = UINT32_MAX;
+  LS_UNROLL for (int i = 0; i + LS_OWN_CROWD <= LS_ITEMS; i += 4) {
+    closest = ls_min32(closest, words[i] ^ words[i + LS_OWN_CROWD - 1]);
+  }
+  return closest <= ls_places(packed);
 }
 
 /* Equal codes are never swapped, so they stay in the order of their positions. */
@@ -168,19 +240,20 @@ LS_DEVICE void ls_transpose_ends(const ls_packed_tile *packed, ls_word *codes, u
   }
 }
 
-/* Returns whether the block is sorted. It gives up once it has spent about what the sort by all
- * digits would cost. */
-LS_DEVICE int ls_repair(const ls_packed_tile *packed, uint32_t *origins) {
+/* Returns whether the block is sorted. It gives up on a crowd, or once it has spent about what
+ * another sort would cost. */
+LS_DEVICE int ls_repair(const ls_packed_tile *packed, uint32_t *origins, int crowded) {
   ls_word codes[LS_ITEMS];
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) { codes[i] = ls_code_from(packed, origins[i]); }
   ls_pad_own(packed->tile, codes, LS_LAST_WORD);
-  LS_ROLLED for (uint32_t round = 0; round < 2 * packed->tile->position_bits; round++) {
+  LS_ROLLED for (uint32_t round = 1; round <= 2 * packed->tile->position_bits; round++) {
     ls_transpose(codes, origins, 0);
     ls_transpose(codes, origins, 1);
     if (packed->tile->team > 1) ls_transpose_ends(packed, codes, origins);
     int unsorted = 0;
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i += 2) unsorted |= codes[i] > codes[i + 1];
     if (!ls_sync_block_any(unsorted)) return 1;
+    if (round == LS_CROWD / LS_OWN_CROWD && ls_sync_block_any(unsorted & crowded)) break;
   }
   return 0;
 }
@@ -189,26 +262,18 @@ LS_DEVICE int ls_repair(const ls_packed_tile *packed, uint32_t *origins) {
 
 /* Gives the origins of this thread's items of the result. The scratch is free on return. */
 LS_DEVICE void ls_sort_packed_tile(const ls_packed_tile *packed, uint32_t *origins) {
-  const int key_bits = ls_sorted_key_bits(packed->problem);
-  const int digit_bits = 32 - (int)packed->tile->position_bits, narrow = key_bits <= digit_bits;
-  ls_word codes[LS_ITEMS];
-  ls_read_codes(packed, codes);
-  ls_range range = {0, LS_CODE_BITS};
-  if (!narrow) range = ls_find_range(packed, codes);
-
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const ls_word spread = (codes[i] - range.least) << (LS_CODE_BITS - range.bits);
-    origins[i] = (uint32_t)(spread >> (LS_CODE_BITS - 32));
+  ls_digits digits = ls_pack_leading_digits(packed, origins);
+  LS_ROLLED for (;; ls_pack_finer_digits(packed, &digits, origins)) {
+    ls_sort_by_digit(packed, origins);
+    const int doubtful =
+        !ls_fits_a_digit(packed) && ls_may_share_digits(packed, origins) && digits.low;
+    const int crowded = ls_is_crowded(packed, origins);
+    const uint32_t row_item = ls_row_item(packed->tile);
+    LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+      origins[i] = ls_origin(row_item, origins[i] & ls_places(packed));
+    }
+    if (!ls_sync_block_any(doubtful) || ls_repair(packed, origins, crowded)) return;
   }
-  ls_sort_by_digit(packed, origins);
-  const int doubtful = !narrow && ls_may_share_digits(packed, origins) && range.bits > digit_bits;
-  const uint32_t row_item = ls_row_item(packed->tile);
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    origins[i] = ls_origin(row_item, origins[i] & ls_places(packed));
-  }
-
-  if (ls_sync_block_any(doubtful) && !ls_repair(packed, origins))
-    ls_sort_by_all_digits(packed, origins);
 }
 
 #endif
