@@ -1,5 +1,6 @@
 /* Plans a sort. Rows that fit on chip take one launch. Longer ones go through buffers, by merge
- * path, by a sample sort or by radix, whichever should be faster. */
+ * path, by a sample sort or by radix, whichever should be faster. Those on a strided axis are
+ * transposed first. */
 #include "gpu/buffers.h"
 #include "gpu/counting/plan.h"
 #include "gpu/distribution/plan.h"
@@ -8,6 +9,7 @@
 #include "gpu/radix/plan.h"
 #include "gpu/sample/plan.h"
 #include "gpu/tile/plan.h"
+#include "gpu/transpose/plan.h"
 
 typedef enum method { MERGE, SAMPLE, RADIX, COUNTING } method;
 
@@ -89,27 +91,26 @@ static int suits_distribution(const ls_sort_problem *problem, const lanesort_opt
          !(ls_any_lies_across(problem) && problem->rows.length <= ls_longest_tile(problem, limits));
 }
 
-lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_options *options,
-                                         const ls_gpu_limits *limits) {
-  const ls_sort_problem *problem = sort;
-  if (fits_on_chip(problem, options, limits)) return (lanesort_workspace_size){0, 0};
-  plan made;
-  make_plan(&made, problem, options->algorithm, limits, NULL);
-  const lanesort_workspace_size tables =
-      ls_radix_table_size(&(ls_radix_job){.problem = problem}, limits);
-  lanesort_workspace_size size = {made.arena.bytes, ls_buffers_bound(problem) + tables.bound};
-  if (made.method == RADIX) size.bytes += tables.bytes;
-  if (made.method == COUNTING) size.bytes += ls_counting_bytes(problem);
-  if (suits_distribution(problem, options, limits)) size.bytes = 0;
-  return size;
+static int transposes(const ls_sort_problem *problem, const lanesort_options *options) {
+  return options->algorithm == LANESORT_ALGORITHM_AUTO && ls_transposes(problem);
 }
 
-lanesort_status ls_gpu_sort(const void *sort, const lanesort_options *options, const ls_gpu *gpu,
-                            void *workspace) {
-  const ls_sort_problem *problem = sort;
+static size_t long_rows_bytes(const ls_sort_problem *problem, const lanesort_options *options,
+                              const ls_gpu_limits *limits) {
+  if (suits_distribution(problem, options, limits)) return 0;
+  plan made;
+  make_plan(&made, problem, options->algorithm, limits, NULL);
+  size_t bytes = made.arena.bytes;
+  if (made.method == RADIX)
+    bytes += ls_radix_table_size(&(ls_radix_job){.problem = problem}, limits).bytes;
+  if (made.method == COUNTING) bytes += ls_counting_bytes(problem);
+  return bytes;
+}
+
+static lanesort_status sort_long_rows(const ls_sort_problem *problem,
+                                      const lanesort_options *options, const ls_gpu *gpu,
+                                      void *workspace) {
   if (suits_distribution(problem, options, &gpu->limits)) return ls_distribute_rows(problem, gpu);
-  if (fits_on_chip(problem, options, &gpu->limits))
-    return ls_sort_tiles(problem, (uint32_t)problem->rows.length, gpu);
   plan made;
   make_plan(&made, problem, options->algorithm, &gpu->limits, workspace);
   void *tables = ls_take_bytes(&made.arena, 0);
@@ -118,4 +119,32 @@ lanesort_status ls_gpu_sort(const void *sort, const lanesort_options *options, c
   if (made.method == RADIX)
     return ls_gpu_radix_sort(&(ls_radix_job){.problem = problem}, made.buffers, tables, gpu);
   return ls_gpu_merge_sort(problem, made.buffers, gpu);
+}
+
+lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_options *options,
+                                         const ls_gpu_limits *limits) {
+  const ls_sort_problem *problem = sort;
+  if (fits_on_chip(problem, options, limits)) return (lanesort_workspace_size){0, 0};
+  ls_arena copies = {0};
+  const ls_sort_problem along =
+      transposes(problem, options) ? ls_transposed_sort(problem, &copies) : *problem;
+  const size_t tables = ls_radix_table_size(&(ls_radix_job){.problem = problem}, limits).bound;
+  return (lanesort_workspace_size){copies.bytes + long_rows_bytes(&along, options, limits),
+                                   ls_buffers_bound(problem) + tables};
+}
+
+lanesort_status ls_gpu_sort(const void *sort, const lanesort_options *options, const ls_gpu *gpu,
+                            void *workspace) {
+  const ls_sort_problem *problem = sort;
+  if (fits_on_chip(problem, options, &gpu->limits)) {
+    return suits_distribution(problem, options, &gpu->limits)
+               ? ls_distribute_rows(problem, gpu)
+               : ls_sort_tiles(problem, (uint32_t)problem->rows.length, gpu);
+  }
+  if (!transposes(problem, options)) return sort_long_rows(problem, options, gpu, workspace);
+  ls_arena copies = {workspace, 0};
+  const ls_sort_problem along = ls_transposed_sort(problem, &copies);
+  LS_TRY(ls_transpose_inputs(problem, &along, gpu));
+  LS_TRY(sort_long_rows(&along, options, gpu, ls_take_bytes(&copies, 0)));
+  return ls_transpose_outputs(problem, &along, gpu);
 }

@@ -56,6 +56,24 @@ static void sort_merges_rows_of_every_layout(void) {
   }
 }
 
+/* A GPU transposes them. The inner extents leave a tile's rows part empty, and span two tiles. */
+static void sort_takes_long_rows_that_lie_across_memory(void) {
+  static const int outputs[] = {KEYS_OUT, KEYS_IN_PLACE | VALUES_IN_PLACE | INDICES_64,
+                                VALUES_OUT | INDICES_32, KEYS_OUT | VALUES_OUT};
+  static const lanesort_type kinds[] = {LANESORT_F64, LANESORT_U8, LANESORT_F16, LANESORT_F32};
+  static const lanesort_type values[] = {LANESORT_U8, LANESORT_C128, LANESORT_C64, LANESORT_I16};
+  for (int i = 0; i < (quick_mode() ? 4 : 2 * LAYOUTS); i++) {
+    const lanesort_type type = kinds[(i + i / 4) % 4];
+    const int64_t length = longest_on_chip(type, outputs[i % 4]) + 1 + i;
+    const tensor_shape shape = {3, {i % 3 == 1 ? 2 : 1, length, i ? 2 + i % 2 : 33}};
+    sort_case c = shaped_case(type, shape, 1, outputs[i % 4]);
+    if (c.value_type) c.value_type = values[(i + i / 4) % 4];
+    c.input_layout = (layout)(i / 2);
+    c.output_layout = (layout)(i % BROADCAST);
+    check_sort(c);
+  }
+}
+
 /* Scrambled strides keep the axes from being merged. */
 static void sort_takes_every_rank(void) {
   for (int32_t rank = 1; rank <= LANESORT_MAX_RANK; rank++) {
@@ -135,6 +153,7 @@ static void sort_takes_columns_of_one_array(void) {
 const test sort_layouts[] = {TEST(sort_takes_every_axis_of_every_layout),
                              TEST(sort_takes_an_inner_extent_of_any_size),
                              TEST(sort_merges_rows_of_every_layout),
+                             QUICK_TEST(sort_takes_long_rows_that_lie_across_memory),
                              TEST(sort_takes_every_rank),
                              QUICK_TEST(sort_takes_rank_zero_as_a_row_of_one),
                              QUICK_TEST(sort_of_nothing_succeeds_and_writes_nothing),

@@ -80,7 +80,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_sample_params) {
       ls_prefetch(params->source.buckets + number + params->prefetch_tiles);
     LS_ROLLED for (uint32_t step = LS_BOTH_BUCKETS; step != LS_JOB_DONE;) {
       if (step || number != ls_block()) ls_sync_block();
-      step = ls_sort_buckets(params, ls_job_of_turn(params, number, buckets), step);
+      step = ls_sort_buckets(params, number, step);
     }
   }
 }

@@ -84,11 +84,10 @@ typedef struct ls_sample_params {
   uint32_t level_number;
   uint32_t tile_keys, run_keys; /* the capacities of blocks that partition, and that sort */
   uint32_t rows, length, tiles_per_row;
-  uint32_t prefetch_tiles;   /* A block asks the cache for the tile so many on, unless this is 0. */
-  uint32_t look_up_bytes;    /* of a partition's shared memory */
-  uint32_t interleaved_rows; /* If not 0, blocks go through this many rows first. */
-  uint32_t early_blocks;     /* So many of a partition can start before its models are ready. */
-  int32_t ties;              /* Whether equal keys must keep their order. */
+  uint32_t prefetch_tiles; /* A block asks the cache for the tile so many on, unless this is 0. */
+  uint32_t look_up_bytes;  /* of a partition's shared memory */
+  uint32_t early_blocks;   /* So many of a partition can start before its models are ready. */
+  int32_t ties;            /* Whether equal keys must keep their order. */
   int32_t checked;     /* Whether `directions` is known. If so, rows in order are only copied. */
   int32_t copies;      /* Whether presorted.c copies, rather than checks. */
   int32_t in_place;    /* Whether an output is its input, so that rows cannot be reversed. */
@@ -104,14 +103,6 @@ typedef struct ls_sample_params {
 /* Whether every row was found to be in order, or in reverse order. */
 LS_INLINE int ls_is_presorted(const ls_sample_params *params) {
   return params->checked && params->state->directions != (LS_RISES | LS_FALLS);
-}
-
-/* The job for a block's turn, of `jobs` that are listed row by row. Where rows lie across memory,
- * blocks that run together take neighbouring rows, and so share their sectors. */
-LS_INLINE uint32_t ls_job_of_turn(const ls_sample_params *params, uint32_t turn, uint32_t jobs) {
-  const uint32_t rows = params->interleaved_rows;
-  if (!rows || turn >= jobs / rows * rows) return turn;
-  return turn % rows * (jobs / rows) + turn / rows;
 }
 
 LS_INLINE uint32_t ls_model_bytes(const ls_sample_level *level) {

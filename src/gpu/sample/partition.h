@@ -276,7 +276,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_sample_params) {
   if (params->level.tiles || params->checked) tiles = params->state->tiles[params->level_number];
   LS_ROLLED for (uint32_t number = ls_block(); number < tiles; number += ls_blocks()) {
     if (number != ls_block()) ls_sync_block();
-    ls_partition_tile(params, ls_job_of_turn(params, number, tiles), tiles, early);
+    ls_partition_tile(params, number, tiles, early);
   }
 }
 

@@ -303,24 +303,18 @@ lanesort_status ls_gpu_sample_sort(const ls_sample_plan *made, const ls_gpu *gpu
   if (made->bins || params.checked) LS_TRY(ls_clear(gpu, made->state, sizeof *made->state));
   if (params.checked) LS_TRY(copy_if_presorted(made, params, gpu));
 
-  const uint32_t interleaved = !made->bins && ls_any_lies_across(problem) &&
-                                       params.rows <= limits->tuning.interleave_max_rows
-                                   ? params.rows
-                                   : 0;
   for (place source = INPUT; source != LAST_BUFFER; params.level_number++) {
     const ls_level_plan *each = &made->of_level[params.level_number];
     const place target = (int)params.level_number + 1 < made->levels ? FIRST_BUFFER : LAST_BUFFER;
     params.level = each->level;
     params.look_up_bytes = look_up_bytes(&each->level, problem->format);
     params.pass = pass_between(made, source, target);
-    params.interleaved_rows = source == INPUT ? interleaved : 0;
     LS_TRY(launch_jobs(&params, each->splitters, each->segments, gpu));
     LS_TRY(launch_jobs(&params, each->partition, each->tiles, gpu));
     params.source = each->level;
     source = target;
   }
   params.pass = pass_between(made, LAST_BUFFER, SORTED);
-  params.interleaved_rows = interleaved;
   LS_TRY(launch_jobs(&params, made->buckets, made->of_level[made->levels - 1].buckets, gpu));
   ls_launch repair = ls_looping(LS_KERNEL_FOR(problem->format, sample_repair, 1), gpu);
   repair.shared_bytes = sizeof(uint64_t);
