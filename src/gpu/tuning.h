@@ -49,9 +49,8 @@ typedef struct ls_tuning {
   uint32_t second_level_ratio;    /* Its buckets a segment are up to this times the first's. */
   uint32_t sample_threads_per_sm; /* The most that are launched, where jobs may be few. */
   uint32_t presorted_min_keys_per_sm; /* From this, rows are first checked for order. */
-  uint32_t interleave_max_rows; /* Blocks go first through up to so many rows of a strided axis. */
-  uint32_t radix_min_integer_length; /* Per 32 bits of key: longer rows of integers take radix. */
-  uint32_t sample_min_key_bits;      /* With fewer to compare, the radix sort is faster. */
+  uint32_t radix_min_integer_length;  /* Per 32 bits of key: longer rows of integers take radix. */
+  uint32_t sample_min_key_bits;       /* With fewer to compare, the radix sort is faster. */
 
   /* The radix sort. */
   uint32_t launch_bound_keys_per_sm;   /* Below this, launches take most of a call's time. */
@@ -80,6 +79,7 @@ typedef struct ls_tuning {
   uint32_t lanes_min_rows_per_sm;  /* Fewer rows take a warp each, or are sorted. */
   uint32_t lanes_max_team;         /* Rows that need more lanes than this take a warp. */
   uint32_t lanes_max_turn_percent; /* Past this many turns x lanes for 100 keys, rows are sorted. */
+  uint32_t lanes_max_turns;        /* They are also past this many turns. */
   uint32_t lanes_max_window_turns; /* The most turns x lanes for a window, which cannot be. */
   uint32_t trim_always_length;     /* Rows of up to this are sorted sooner than take a block. */
   uint32_t trim_max_length;        /* So are those of up to this, */
@@ -100,7 +100,9 @@ typedef struct ls_tuning {
   uint32_t rank_max_pairs_per_sm;      /* Between those, it does if the pairs are at most this. */
   uint32_t select_max_segments_per_sm; /* More segments are sorted instead, if they are short. */
   uint32_t select_short_segment_keys;  /* Short means a mean length under k plus this. */
-  uint32_t select_segment_percent;     /* Blocks are sized for this much of the mean length. */
+  uint32_t
+      select_segment_max_k_percent; /* So are any, if a large k is over this share of the mean. */
+  uint32_t select_segment_percent;  /* Blocks are sized for this much of the mean length. */
 
   /* The grid-wide select. */
   uint32_t grid_launch_candidates; /* A block select gets through this many during its launches. */
@@ -122,12 +124,15 @@ typedef struct ls_tuning {
   uint32_t bracket_run_log;           /* Samples come in runs of 2 to this power, at most 32. */
   uint32_t bracket_prefetch_tiles;    /* How far ahead a block asks the cache for its row. */
 
-  /* The same where blocks share a row, and mark its candidates. */
-  uint32_t bracket_mark_rows_percent; /* Rows must be at most this share of the SMs. */
-  uint32_t bracket_mark_min_length;
-  uint32_t bracket_mark_threads;        /* Blocks grow to this size. */
-  uint32_t bracket_mark_threads_per_sm; /* The most that are launched. */
-  uint32_t bracket_mark_run_log;
+  /* The same where blocks share a row: in a cluster, or by marking its candidates. */
+  uint32_t bracket_shared_rows_percent; /* Rows must be at most this share of the SMs. */
+  uint32_t bracket_shared_min_length;
+  uint32_t bracket_shared_min_kth_length; /* From this, the grid-wide select takes a kth. */
+  uint32_t bracket_shared_threads;        /* Blocks grow to this size. */
+  uint32_t bracket_shared_run_log;
+  uint32_t bracket_cluster_sm_percent; /* Clusters shrink until they take this share of the SMs. */
+  uint32_t bracket_cluster_max_slice_bytes; /* The most that one of their blocks reads. */
+  uint32_t bracket_mark_threads_per_sm;     /* The most that are launched. */
 
   /* searchsorted. */
   uint32_t direct_max_row_queries; /* A table with no more queries than this is not sampled. */

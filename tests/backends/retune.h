@@ -23,9 +23,11 @@ static inline void tune_for_overflows(ls_tuning *tuning) {
   tuning->sample_bucket_samples = 8;
   tuning->bracket_sigma_tenths = 0;
   tuning->bracket_fill_percent = 300;
-  tuning->bracket_threads_per_sm = tuning->bracket_mark_threads = 0;
-  tuning->bracket_mark_rows_percent = 300;
-  tuning->bracket_mark_min_length = 0;
+  tuning->bracket_threads_per_sm = tuning->bracket_shared_threads = 0;
+  tuning->bracket_shared_rows_percent = 300;
+  tuning->bracket_shared_min_length = 0;
+  tuning->bracket_cluster_sm_percent = 800;
+  tuning->bracket_cluster_max_slice_bytes = 1 << 15;
 }
 
 static inline void tune_for_radix_segments(ls_tuning *tuning) {

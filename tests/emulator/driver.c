@@ -131,28 +131,38 @@ static lanesort_status check_range(const char *name, const char *what, uint32_t 
                  count, what, least, most);
 }
 
-lanesort_status emulator_run(const char *name, emulator_kernel *kernel, uint32_t blocks,
-                             uint32_t threads, uint32_t shared_bytes, const void *params) {
+lanesort_status emulator_run_clusters(const char *name, emulator_kernel *kernel, uint32_t clusters,
+                                      uint32_t cluster_blocks, uint32_t threads,
+                                      uint32_t shared_bytes, const void *params) {
+  const uint32_t blocks = clusters * cluster_blocks;
+  LS_TRY(check_range(name, "blocks a cluster", cluster_blocks, 1, LS_MOST_CLUSTER_BLOCKS));
   LS_TRY(check_range(name, "blocks", blocks, 1, emulator.limits.grid_blocks));
   LS_TRY(check_range(name, "threads", threads, 1, emulator.limits.block_threads));
   LS_TRY(check_range(name, "shared bytes", shared_bytes, 0, emulator.limits.block_shared_bytes));
   pthread_mutex_lock(&grid_lock);
-  grid = (gpu_grid){name, kernel, params, blocks, threads, shared_bytes, 0};
+  grid = (gpu_grid){name, kernel, params, blocks, cluster_blocks, threads, shared_bytes, 0};
   grid_run();
   const int failed = grid.failed;
   pthread_mutex_unlock(&grid_lock);
   return failed ? LANESORT_ERROR_DRIVER : LANESORT_OK;
 }
 
-lanesort_status ls_gpu_launch(const ls_gpu *gpu, ls_launch launch, const void *params) {
+lanesort_status emulator_run(const char *name, emulator_kernel *kernel, uint32_t blocks,
+                             uint32_t threads, uint32_t shared_bytes, const void *params) {
+  return emulator_run_clusters(name, kernel, blocks, 1, threads, shared_bytes, params);
+}
+
+lanesort_status ls_gpu_launch_clusters(const ls_gpu *gpu, ls_launch launch, uint32_t cluster_blocks,
+                                       const void *params) {
   LS_TRY(ls_gpu_load(gpu, launch.kernel));
   const ls_instance *instance = &ls_instances[launch.kernel];
   LS_TRY(check_range(instance->name, "threads", launch.threads, 1, instance->threads));
   launches[launch.kernel]++;
   emulator_calls.launches++;
   emulator_calls.stream = gpu->stream;
-  LS_TRY(emulator_run(instance->name, kernels[launch.kernel], launch.blocks, launch.threads,
-                      launch.shared_bytes, params));
+  if (gpu->limits.architecture < LS_CLUSTER_ARCHITECTURE) cluster_blocks = 1;
+  LS_TRY(emulator_run_clusters(instance->name, kernels[launch.kernel], launch.blocks,
+                               cluster_blocks, launch.threads, launch.shared_bytes, params));
   if (emulator_watcher) emulator_watcher(launch.kernel, params);
   return LANESORT_OK;
 }

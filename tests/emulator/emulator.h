@@ -52,4 +52,9 @@ typedef void emulator_kernel(const void *params);
 lanesort_status emulator_run(const char *name, emulator_kernel *kernel, uint32_t blocks,
                              uint32_t threads, uint32_t shared_bytes, const void *params);
 
+/* The same with `cluster_blocks` blocks for each of `clusters`. */
+lanesort_status emulator_run_clusters(const char *name, emulator_kernel *kernel, uint32_t clusters,
+                                      uint32_t cluster_blocks, uint32_t threads,
+                                      uint32_t shared_bytes, const void *params);
+
 #endif

@@ -32,7 +32,7 @@ typedef struct gpu_grid {
   const char *name;
   emulator_kernel *kernel;
   const void *params;
-  uint32_t blocks, threads, shared_bytes;
+  uint32_t blocks, cluster_blocks, threads, shared_bytes;
   int failed;
 } gpu_grid;
 

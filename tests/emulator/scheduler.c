@@ -2,13 +2,15 @@
  *
  * It seeks the extremes that the hardware allows, since those expose a missing barrier. A lane runs
  * alone up to its next call. Forwards and backwards, a warp runs alone up to its next barrier;
- * shuffled, warps also overtake each other at warp calls. Resident blocks alternate at barriers. */
+ * shuffled, warps also overtake each other at warp calls. Resident blocks alternate at barriers.
+ * Clusters run one at a time. */
 #include <sanitizer/asan_interface.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "error.h"
 #include "grid.h"
+#include "simt_cluster_emulator.h"
 
 enum {
   FENCE_BYTES = 256,  /* on both sides of a block's shared memory */
@@ -16,7 +18,8 @@ enum {
 };
 
 typedef struct gpu_block {
-  char *shared; /* NULL while no block is resident here */
+  char *shared;              /* NULL while no block is resident here */
+  uint32_t cluster_barriers; /* that it has reached */
   gpu_thread threads[EMULATOR_MOST_THREADS];
 } gpu_block;
 
@@ -26,7 +29,8 @@ typedef enum warp_state { WARP_READY, WARP_SPINNING, WARP_AT_BARRIER, WARP_RETUR
 gpu_grid grid;
 uint32_t emulator_warp_width;
 
-static gpu_block residents[EMULATOR_MOST_RESIDENT];
+static gpu_block residents[LS_MOST_CLUSTER_BLOCKS];
+_Static_assert((int)EMULATOR_MOST_RESIDENT <= LS_MOST_CLUSTER_BLOCKS, "too few residents");
 static uint64_t random_state;
 
 void grid_fail(const gpu_thread *culprit, const char *reason) {
@@ -122,6 +126,7 @@ static void start_block(gpu_block *block, uint32_t number) {
   if (!memory) abort();
   memset(memory, DIRT, bytes);
   block->shared = memory + FENCE_BYTES;
+  block->cluster_barriers = 0;
   ASAN_POISON_MEMORY_REGION(memory, FENCE_BYTES);
   ASAN_POISON_MEMORY_REGION(block->shared + grid.shared_bytes, FENCE_BYTES);
   for (uint32_t i = 0; i < grid.threads; i++) {
@@ -181,21 +186,57 @@ static int take_turn(gpu_block *block) {
   return 0;
 }
 
+/* ---- Clusters. Block number n of one is resident number n. ---- */
+
+uint32_t ls_cluster_blocks(void) { return grid.cluster_blocks; }
+uint32_t ls_cluster_block(void) { return ls_block() % grid.cluster_blocks; }
+
+/* As on a card, blocks that have ended are not waited for. */
+void ls_sync_cluster(void) {
+  ls_sync_block();
+  if (grid.cluster_blocks == 1) return;
+  if (!ls_thread()) {
+    const uint32_t reached = ++residents[ls_cluster_block()].cluster_barriers;
+    for (const gpu_block *other = residents; other < residents + grid.cluster_blocks; other++) {
+      while (other->shared && other->cluster_barriers < reached) ls_spin();
+    }
+  }
+  ls_sync_block();
+}
+
+void *ls_shared_of_block(void *shared, uint32_t block) {
+  if (block == ls_cluster_block()) return shared;
+  const gpu_block *own = &residents[ls_cluster_block()];
+  if (block < grid.cluster_blocks && residents[block].shared && own->cluster_barriers)
+    return residents[block].shared + ((char *)shared - own->shared);
+  grid_fail(&own->threads[ls_thread()], "shared memory of a block that may not be running");
+  return shared;
+}
+
 /* ---- The grid ---- */
+
+static void start_cluster(uint32_t number) {
+  for (uint32_t i = 0; i < grid.cluster_blocks; i++)
+    start_block(&residents[i], number * grid.cluster_blocks + i);
+}
 
 void grid_run(void) {
   emulator_warp_width = emulator.warp_width;
   random_state = emulator.seed;
-  uint32_t *numbers = calloc(grid.blocks, sizeof *numbers);
+  const uint32_t size = grid.cluster_blocks, clusters = grid.blocks / size;
+  const uint32_t slots = size > 1 ? size : emulator.resident_blocks;
+  uint32_t *numbers = calloc(clusters, sizeof *numbers), order[LS_MOST_CLUSTER_BLOCKS] = {0};
   if (!numbers) abort();
-  make_order(numbers, grid.blocks);
+  make_order(numbers, clusters);
 
   uint32_t started = 0, ended = 0, spin_rounds = 0;
   while (ended < grid.blocks && !grid.failed) {
+    if (size > 1 && ended == started * size) start_cluster(numbers[started++]);
+    if (size > 1) make_order(order, size);
     const gpu_block *spinner = NULL;
-    for (uint32_t slot = 0; slot < emulator.resident_blocks && !grid.failed; slot++) {
-      gpu_block *block = &residents[slot];
-      if (!block->shared && started < grid.blocks) start_block(block, numbers[started++]);
+    for (uint32_t slot = 0; slot < slots && !grid.failed; slot++) {
+      gpu_block *block = &residents[size > 1 ? order[slot] : slot];
+      if (size == 1 && !block->shared && started < clusters) start_block(block, numbers[started++]);
       if (!block->shared) continue;
       if (take_turn(block)) spinner = block;
       if (block->shared) continue;
@@ -207,7 +248,7 @@ void grid_run(void) {
     }
   }
 
-  for (int slot = 0; slot < EMULATOR_MOST_RESIDENT; slot++) {
+  for (uint32_t slot = 0; slot < slots; slot++) {
     if (residents[slot].shared) end_block(&residents[slot]);
   }
   free(numbers);

@@ -3,11 +3,11 @@
 #include "emulator/self_test.h"
 
 #include <emulator.h>
-#include <lanesort/detail/simt.h>
+#include <lanesort/detail/simt_cluster.h>
 
 #include "assertion.h"
 
-enum { BLOCKS = 5, THREADS = 160, SETTINGS = 2 * EMULATOR_SCHEDULES };
+enum { BLOCKS = 5, CLUSTER_BLOCKS = 4, THREADS = 160, SETTINGS = 2 * EMULATOR_SCHEDULES };
 
 typedef enum fault {
   NO_FAULT,
@@ -21,7 +21,9 @@ typedef enum fault {
   ASSUMES_BLOCK_ORDER, /* waits for a block that may not have started */
   DIVERGENT_SHUFFLE,
   MISALIGNED_COPY,
-  COPY_PAST_SHARED
+  COPY_PAST_SHARED,
+  NO_FIRST_CLUSTER_BARRIER, /* before a read from a block that may not have started */
+  NO_LAST_CLUSTER_BARRIER   /* after a read from a block that then ends */
 } fault;
 
 typedef struct results {
@@ -100,6 +102,20 @@ static void look_back(const void *argument) {
   must_equal(p, totals[*place], *place + 1);
 }
 
+/* Each block reads from the next of its cluster, after taking longer than the one before. */
+static void cluster_calls(const void *argument) {
+  const params *p = argument;
+  const uint32_t own = ls_cluster_block(), next = (own + 1) % ls_cluster_blocks();
+  uint32_t *word = (uint32_t *)ls_shared() + ls_thread();
+  for (uint32_t i = 0; i < 4 * own; i++) ls_sync_block();
+  *word = ls_block() + ls_thread();
+  if (p->fault != NO_FIRST_CLUSTER_BARRIER) ls_sync_cluster();
+  for (uint32_t i = 0; i < 4 * own; i++) ls_sync_block();
+  must_equal(p, *(uint32_t *)ls_shared_of_block(word, next), ls_block() - own + next + ls_thread());
+  must_equal(p, ls_cluster_blocks(), CLUSTER_BLOCKS);
+  if (p->fault != NO_LAST_CLUSTER_BARRIER) ls_sync_cluster();
+}
+
 /* Under how many settings the kernel goes wrong. A refusal must have `words` in its message. */
 static int exposures(emulator_kernel *kernel, fault planted, const char *words) {
   int count = 0;
@@ -110,8 +126,9 @@ static int exposures(emulator_kernel *kernel, fault planted, const char *words) 
     emulator.seed = next_seed();
     results found = {0};
     for (uint32_t i = 0; i < THREADS; i++) found.input[i] = 3 * i;
-    const lanesort_status status = emulator_run(
-        "a test", kernel, BLOCKS, THREADS, THREADS * sizeof(uint32_t), &(params){planted, &found});
+    const lanesort_status status = emulator_run_clusters(
+        "a test", kernel, BLOCKS, kernel == cluster_calls ? CLUSTER_BLOCKS : 1, THREADS,
+        THREADS * sizeof(uint32_t), &(params){planted, &found});
     if (!words) expect_ok(status);
     if (words && status) expect_error(status, LANESORT_ERROR_DRIVER, words);
     count += words ? status != LANESORT_OK : found.wrong != 0;
@@ -124,6 +141,7 @@ static void emulator_runs_sound_kernels_under_every_setting(void) {
   EXPECT(exposures(block_calls, NO_FAULT, NULL) == 0);
   EXPECT(exposures(copies, NO_FAULT, NULL) == 0);
   EXPECT(exposures(look_back, NO_FAULT, NULL) == 0);
+  EXPECT(exposures(cluster_calls, NO_FAULT, NULL) == 0);
 }
 
 static void emulator_exposes_races_and_assumptions(void) {
@@ -141,6 +159,8 @@ static void emulator_reports_deadlocks_and_bad_copies(void) {
   EXPECT(exposures(look_back, ASSUMES_BLOCK_ORDER, "deadlock|spins") >= 2);
   EXPECT(exposures(copies, MISALIGNED_COPY, "misaligned") == SETTINGS);
   EXPECT(exposures(copies, COPY_PAST_SHARED, "outside shared memory") == SETTINGS);
+  EXPECT(exposures(cluster_calls, NO_FIRST_CLUSTER_BARRIER, "may not be running") == SETTINGS);
+  EXPECT(exposures(cluster_calls, NO_LAST_CLUSTER_BARRIER, "may not be running") == SETTINGS);
   EXPECT(exposures(block_calls, NO_FAULT, NULL) == 0); /* none of them spoils a later launch */
 }
 

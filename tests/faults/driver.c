@@ -149,7 +149,8 @@ static void driver_survives_each_failed_request_of_each_plan(void) {
   const any_case seldom_drawn[] = {padded,
                                    {SELECT, .select = top_k_case(LANESORT_F32, 5000, 8, 2)},
                                    {SELECT, .select = top_k_case(LANESORT_F32, 1, 40000, 700)},
-                                   {SELECT, .select = kth_case(LANESORT_F32, 1, 90000, 45000)},
+                                   {SELECT, .select = top_k_case(LANESORT_F32, 1, 600000, 4000)},
+                                   {SELECT, .select = kth_case(LANESORT_F32, 1, 140000, 45000)},
                                    {SELECT, .select = kth_case(LANESORT_F32, 2, 7000, 3000)}};
   for (int i = 0; i < 700; i++) {
     any_run run;

@@ -1,5 +1,6 @@
-/* Selection against sampled bounds: by a block a row, by marks, and for kth. The card that is tuned
- * for overflows leaves no margin and plans lists that are too short, so it reaches the fall-backs.
+/* Selection against sampled bounds: by a block a row, by a cluster, by marks, and for kth. The card
+ * that is tuned for overflows leaves no margin and plans lists that are too short, so it reaches
+ * the fall-backs.
  */
 #include "select/suite.h"
 
@@ -12,11 +13,13 @@ typedef struct way {
 static const way ways[] = {
     {3, 9000, 600, 0, ONE_MULTIPROCESSOR_CARD}, /* a block a row */
     {2, 9000, 4400, 0, H100_CARD},              /* with many items a thread in the sort */
-    {1, 40000, 700, 0, H100_CARD},              /* marks */
+    {1, 40000, 700, 0, H100_CARD},              /* a cluster */
+    {2, 40000, 700, 0, CONSUMER_CARD},          /* marks */
     {3, 7000, 3000, 1, ONE_MULTIPROCESSOR_CARD},
     {4, 9000, 500, 0, OVERFLOW_CARD},   /* bounds that let too few through */
     {4, 30000, 570, 0, OVERFLOW_CARD},  /* or too many */
-    {3, 30000, 570, 0, OVERFLOW_CARD},  /* the same by marks */
+    {2, 15000, 570, 0, OVERFLOW_CARD},  /* both by clusters */
+    {3, 30000, 570, 0, OVERFLOW_CARD},  /* and by marks */
     {4, 30000, 14000, 1, OVERFLOW_CARD} /* brackets that miss on either side, and fill the list */
 };
 

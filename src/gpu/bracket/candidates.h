@@ -123,10 +123,14 @@ LS_DEVICE uint32_t ls_append_tile(const ls_bracket_params *params, const ls_word
   return count;
 }
 
+LS_DEVICE uint32_t ls_first_tile(const ls_key_window *window) {
+  return window->begin / LS_QUAD * LS_QUAD;
+}
+
 /* Starts the reads that ls_collect expects to be under way. */
 LS_DEVICE void ls_prefetch_start(const ls_bracket_params *params, const ls_key_window *window) {
   LS_ROLLED for (uint32_t i = 0; i < params->prefetch_tiles; i++) {
-    ls_prefetch_tile(params, window, i * ls_tile_keys());
+    ls_prefetch_tile(params, window, ls_first_tile(window) + i * ls_tile_keys());
   }
 }
 
@@ -137,7 +141,7 @@ LS_DEVICE uint32_t ls_collect(const ls_bracket_params *params, const ls_key_wind
                               ls_bracket *bracket, uint32_t wanted, uint32_t *under) {
   const ls_codec *codec = &params->pass.codec;
   uint32_t count = 0, resume = 0;
-  LS_ROLLED for (uint32_t tile = 0, turn = 0; tile < window->end; turn ^= 1) {
+  LS_ROLLED for (uint32_t tile = ls_first_tile(window), turn = 0; tile < window->end; turn ^= 1) {
     const uint32_t span = ls_span_of(tile);
     ls_word keys[LS_OWN_KEYS], codes[LS_OWN_KEYS];
     if (params->prefetch_tiles)

@@ -10,11 +10,14 @@ enum { LONGEST_ROW = 1 << 30, MARK_ALIGNMENT_KEYS = 512 };
 typedef struct plan {
   ls_launch launch; /* with no threads if the method does not suit */
   uint32_t positions_offset;
-  int marks;
+  int shares;              /* whether several blocks read a row: */
+  uint32_t cluster_blocks; /* those of a cluster, or if this is 1, those of mark.c */
 } plan;
 
 static int is_kth(const ls_select_problem *problem) { return problem->count == 1; }
 static int sorts(const ls_select_problem *problem) { return problem->sorted && !is_kth(problem); }
+
+static int marks(const plan *made) { return made->shares && made->cluster_blocks == 1; }
 
 static uint32_t wanted_items(const ls_select_problem *problem) {
   return (uint32_t)ls_min64(problem->first + problem->count, problem->rows.length);
@@ -30,7 +33,7 @@ static int has_compact_operands(const ls_select_problem *problem) {
 
 /* A block that streams a row recovers cheaply from a full list in a top-k. The other two must read
  * the row again, so they leave more room for chance. */
-static int candidates_fit(const ls_select_problem *problem, uint32_t threads, int marks,
+static int candidates_fit(const ls_select_problem *problem, uint32_t threads, int shares,
                           const ls_tuning *tuning) {
   const uint32_t room = threads * LS_OWN_CANDIDATES, wanted = wanted_items(problem);
   if (problem->rows.length <= room) return 1;
@@ -38,7 +41,7 @@ static int candidates_fit(const ls_select_problem *problem, uint32_t threads, in
   const float share = (float)wanted / length;
   const float margin = ls_sample_margin(share, samples, sigmas(tuning)) + 1;
   float inside = is_kth(problem) ? 2 * margin : share * samples + margin;
-  if (marks || is_kth(problem))
+  if (shares || is_kth(problem))
     inside += ls_sample_margin(inside / samples, samples, sigmas(tuning));
   return (is_kth(problem) || wanted <= room / 4 * 3) &&
          inside / samples * length * 100 <= (float)room * (float)tuning->bracket_fill_percent;
@@ -63,7 +66,19 @@ static plan plan_block(const ls_select_problem *problem, uint32_t threads,
     offset = ls_max32(
         offset, ls_distribution_shared_bytes(threads, ls_instances[kernel].items, code_bits, 0));
   offset = (uint32_t)ls_divide_up(offset, LS_VECTOR_BYTES) * LS_VECTOR_BYTES;
-  return (plan){{kernel, 0, threads, offset + slots * 4, 0}, offset, 0};
+  return (plan){{kernel, 0, threads, offset + slots * 4, 0}, offset, 0, 1};
+}
+
+/* A cluster spares a launch, but a row that is too long for its few blocks needs the whole GPU. */
+static uint32_t cluster_blocks(const ls_select_problem *problem, const ls_gpu_limits *limits) {
+  if (limits->architecture < LS_CLUSTER_ARCHITECTURE) return 1;
+  const ls_tuning *tuning = &limits->tuning;
+  const int64_t filling =
+      (int64_t)tuning->bracket_cluster_sm_percent * limits->multiprocessors / 100;
+  uint32_t blocks = LS_MOST_CLUSTER_BLOCKS;
+  while (blocks > 1 && blocks * problem->rows.count > filling) blocks /= 2;
+  const int64_t slice_bytes = problem->rows.length * problem->keys.width / blocks;
+  return slice_bytes <= tuning->bracket_cluster_max_slice_bytes ? blocks : 1;
 }
 
 static plan make_plan(const ls_select_problem *problem, const ls_gpu_limits *limits) {
@@ -75,14 +90,15 @@ static plan make_plan(const ls_select_problem *problem, const ls_gpu_limits *lim
       problem->first >= LONGEST_ROW || rows->length < tuning->bracket_min_length ||
       rows->length > LONGEST_ROW || !has_compact_operands(problem))
     return made;
-  const int marks =
-      rows->length >= tuning->bracket_mark_min_length &&
-      rows->count * 100 <= (int64_t)tuning->bracket_mark_rows_percent * limits->multiprocessors;
-  if (marks && is_kth(problem)) return made;
+  const int shares =
+      rows->length >= (is_kth(problem) ? tuning->bracket_shared_min_kth_length
+                                       : tuning->bracket_shared_min_length) &&
+      rows->count * 100 <= (int64_t)tuning->bracket_shared_rows_percent * limits->multiprocessors;
+  if (shares && is_kth(problem)) return made;
 
   const int64_t filling =
-      marks ? tuning->bracket_mark_threads
-            : (int64_t)tuning->bracket_threads_per_sm * limits->multiprocessors / rows->count;
+      shares ? tuning->bracket_shared_threads
+             : (int64_t)tuning->bracket_threads_per_sm * limits->multiprocessors / rows->count;
   const int64_t useful = (int64_t)ls_min64(filling, rows->length / LS_OWN_SAMPLES);
   for (uint32_t threads = ls_min32(tuning->bracket_min_threads, limits->block_threads);
        threads <= limits->block_threads && (!made.launch.threads || threads <= useful);
@@ -91,9 +107,10 @@ static plan make_plan(const ls_select_problem *problem, const ls_gpu_limits *lim
     if (threads > ls_instances[next.launch.kernel].threads ||
         next.launch.shared_bytes > limits->block_shared_bytes)
       break;
-    if (candidates_fit(problem, threads, marks, tuning)) made = next;
+    if (candidates_fit(problem, threads, shares, tuning)) made = next;
   }
-  made.marks = marks;
+  made.shares = shares;
+  if (shares) made.cluster_blocks = cluster_blocks(problem, limits);
   return made;
 }
 
@@ -105,7 +122,7 @@ static uint32_t row_mark_words(const ls_select_problem *problem) {
 static ls_bracket_params make_params(const ls_select_problem *problem, const plan *made,
                                      const ls_tuning *tuning) {
   const uint32_t threads = made->launch.threads, wanted = wanted_items(problem);
-  const uint32_t run_log = made->marks ? tuning->bracket_mark_run_log : tuning->bracket_run_log;
+  const uint32_t run_log = made->shares ? tuning->bracket_shared_run_log : tuning->bracket_run_log;
   const uint32_t sortable = threads * ls_instances[made->launch.kernel].items;
   return (ls_bracket_params){
       .length = (uint32_t)problem->rows.length,
@@ -152,8 +169,8 @@ int ls_bracket_suits(const ls_select_problem *problem, const ls_gpu_limits *limi
 
 size_t ls_bracket_bytes(const ls_select_problem *problem, const ls_gpu_limits *limits) {
   ls_arena arena = {0};
-  if (make_plan(problem, limits).marks)
-    ls_take_bytes(&arena, problem->rows.count * row_mark_words(problem) * 4);
+  const plan made = make_plan(problem, limits);
+  if (marks(&made)) ls_take_bytes(&arena, problem->rows.count * row_mark_words(problem) * 4);
   return arena.bytes;
 }
 
@@ -161,7 +178,12 @@ lanesort_status ls_select_by_bracket(const ls_select_problem *problem, const ls_
                                      void *workspace) {
   plan made = make_plan(problem, &gpu->limits);
   ls_bracket_params params = make_params(problem, &made, &gpu->limits.tuning);
-  if (made.marks) {
+  if (made.cluster_blocks > 1) {
+    made.launch.blocks = (uint32_t)problem->rows.count;
+    return gpu->rehearses ? ls_gpu_load(gpu, made.launch.kernel)
+                          : ls_gpu_launch_clusters(gpu, made.launch, made.cluster_blocks, &params);
+  }
+  if (marks(&made)) {
     params.marks = workspace;
     made.launch.dependent = 1;
     LS_TRY(mark(problem, made.launch.threads, &params, gpu));

@@ -1,7 +1,8 @@
-/* Top-k of one row a block. It lists the keys before a sampled bound, keeps the first k of those,
- * and sorts them. If the bound lets too few through, it reads the row again with a looser one. */
+/* Top-k of one row a block, or a cluster. It lists the keys before a sampled bound, keeps the first
+ * k of those, and sorts them. If the bound lets too few through, it reads the row again with a
+ * looser one. */
 #define LS_PAIRS 1
-#include "gpu/bracket/candidates.h"
+#include "gpu/bracket/cluster.h"
 #include "gpu/bracket/sample.h"
 #include "gpu/distribution/block_sort.h"
 
@@ -54,7 +55,8 @@ LS_DEVICE void gather_listed(const ls_bracket_params *params, const ls_key_windo
   ls_sync_block();
 }
 
-/* Lists at least the first `wanted` items, and at most `spare` more. Returns their number. */
+/* Lists at least the first `wanted` items, and at most `spare` more. Returns their number, which is
+ * 0 in all blocks of a cluster but the first. The others help with the first attempt only. */
 LS_DEVICE uint32_t list_first(const ls_bracket_params *params, const ls_key_window *window,
                               uint32_t row, uint32_t wanted) {
   uint32_t count = 0;
@@ -62,13 +64,17 @@ LS_DEVICE uint32_t list_first(const ls_bracket_params *params, const ls_key_wind
     count = list_marks(params, params->marks + (size_t)row * params->row_mark_words, window->end);
     gather_listed(params, window, count);
   } else {
-    ls_prefetch_start(params, window);
+    const ls_key_window slice = ls_own_slice(*window, ls_cluster_blocks());
+    ls_prefetch_start(params, &slice);
   }
   /* Marks that were too many call for the same bound again, and too few for the next. */
   LS_ROLLED for (uint32_t attempt = count != 0; count < wanted; attempt++) {
     ls_bracket bracket = {{0, 0},
                           ls_sampled_bound(params, window, wanted - 1, 1, attempt, ls_list_room())};
-    count = ls_collect(params, window, &bracket, wanted, NULL);
+    const ls_key_window slice = ls_own_slice(*window, attempt ? 1 : ls_cluster_blocks());
+    count = ls_collect(params, &slice, &bracket, wanted, NULL);
+    if (!attempt && ls_cluster_blocks() > 1) count = ls_pool_lists(params, count);
+    if (ls_cluster_block()) return 0;
   }
   if (count > wanted + params->spare) ls_keep_first(params, &count, wanted, params->spare);
   return count;
@@ -85,16 +91,15 @@ LS_DEVICE void sort_listed(ls_block_items *block, uint32_t count) {
 
 LS_KERNEL(LS_NAME, LS_THREADS, ls_bracket_params) {
   const ls_bracket_params *params = LS_PARAMS;
-  const uint32_t row = (uint32_t)params->first_block + ls_block();
+  const uint32_t row = (uint32_t)params->first_block + (ls_block() >> ls_log(ls_cluster_blocks()));
   /* The caller's operands were ready before the call's first kernel began. */
   const ls_key_window window = ls_window_of_row(params, row);
   const uint32_t wanted = ls_min32(params->count, window.end - window.begin);
   ls_grid_dependency_wait();
   ls_block_items block = ls_sorting_block(&params->pass);
-  if (wanted) {
-    const uint32_t count = list_first(params, &window, row, wanted);
-    if (params->sorts) sort_listed(&block, count);
-  }
+  const uint32_t count = wanted ? list_first(params, &window, row, wanted) : 0;
+  if (ls_cluster_block()) return;
+  if (wanted && params->sorts) sort_listed(&block, count);
 
   const ls_result_row results = ls_results_of_row(params, ls_here(row));
   const ls_word *keys = params->sorts ? block.words : ls_listed_keys();

@@ -289,19 +289,38 @@ lanesort_status ls_gpu_load(const ls_gpu *gpu, ls_kernel kernel) {
   return check(set_up(load_kernel, on, (int)kernel), "loading a kernel");
 }
 
-/* A kernel that starts early must itself wait for the one before [cuLaunchKernelEx], which code for
- * a card before sm_90 cannot. */
-lanesort_status ls_gpu_launch(const ls_gpu *gpu, ls_launch launch, const void *params) {
-  LS_TRY(ls_gpu_load(gpu, launch.kernel));
+static CUresult launch_kernel(const ls_gpu *gpu, ls_launch launch, uint32_t cluster_blocks,
+                              const void *params) {
   void *arguments[] = {(void *)params};
-  CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-                             .value.programmaticStreamSerializationAllowed = 1};
-  const unsigned starts_early =
-      launch.dependent && cards[gpu->index].ptx_version[launch.kernel] >= 90;
-  const CUlaunchConfig config = {launch.blocks,       1,           1,      launch.threads, 1, 1,
-                                 launch.shared_bytes, gpu->stream, &early, starts_early};
-  return check(cuda.cuLaunchKernelEx(&config, (CUfunction)kernels[launch.kernel], arguments, NULL),
-               "launching a kernel");
+  CUlaunchAttribute attributes[] = {
+      {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+       .value.programmaticStreamSerializationAllowed = 1},
+      {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value.clusterDim = {cluster_blocks, 1, 1}}};
+  const CUlaunchConfig config = {launch.blocks * cluster_blocks,
+                                 1,
+                                 1,
+                                 launch.threads,
+                                 1,
+                                 1,
+                                 launch.shared_bytes,
+                                 gpu->stream,
+                                 attributes + !launch.dependent,
+                                 (launch.dependent != 0) + (cluster_blocks > 1)};
+  return cuda.cuLaunchKernelEx(&config, (CUfunction)kernels[launch.kernel], arguments, NULL);
+}
+
+/* Code for a card before sm_90 knows no clusters, and cannot wait for the kernel before, as one
+ * that starts early must. A small share of a card may not hold a cluster [cuLaunchKernelEx]. */
+lanesort_status ls_gpu_launch_clusters(const ls_gpu *gpu, ls_launch launch, uint32_t cluster_blocks,
+                                       const void *params) {
+  LS_TRY(ls_gpu_load(gpu, launch.kernel));
+  if (cards[gpu->index].ptx_version[launch.kernel] < LS_CLUSTER_ARCHITECTURE) {
+    launch.dependent = 0;
+    cluster_blocks = 1;
+  }
+  CUresult result = launch_kernel(gpu, launch, cluster_blocks, params);
+  if (result == CUDA_ERROR_INVALID_CLUSTER_SIZE) result = launch_kernel(gpu, launch, 1, params);
+  return check(result, "launching a kernel");
 }
 
 /* In a capture, this and ls_gpu_free add nodes, and the graph owns the memory

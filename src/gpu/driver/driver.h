@@ -24,6 +24,9 @@ typedef struct ls_launch {
   int dependent; /* Whether it may start early, as it opens with ls_grid_dependency_wait. */
 } ls_launch;
 
+/* Cards have clusters from this compute capability, and all allow so many blocks in one. */
+enum { LS_CLUSTER_ARCHITECTURE = 90, LS_MOST_CLUSTER_BLOCKS = 8 };
+
 lanesort_status ls_gpu_open(ls_gpu *gpu, int32_t index, void *stream);
 void ls_gpu_close(const ls_gpu *gpu);
 
@@ -33,9 +36,16 @@ lanesort_status ls_gpu_check_memory(const ls_gpu *gpu, const char *name, const v
 /* Loads a kernel ahead of its first launch. */
 lanesort_status ls_gpu_load(const ls_gpu *gpu, ls_kernel kernel);
 
-/* These take effect in stream order. `params` is the kernel's one struct, copied before return. */
-lanesort_status ls_gpu_launch(const ls_gpu *gpu, ls_launch launch, const void *params);
+/* These take effect in stream order. `params` is the kernel's one struct, copied before return.
+ * Each block of `launch` becomes a cluster of `cluster_blocks`, or stays alone if it cannot. */
+lanesort_status ls_gpu_launch_clusters(const ls_gpu *gpu, ls_launch launch, uint32_t cluster_blocks,
+                                       const void *params);
 lanesort_status ls_gpu_allocate(const ls_gpu *gpu, size_t bytes, void **memory);
 void ls_gpu_free(const ls_gpu *gpu, void *memory);
+
+static inline lanesort_status ls_gpu_launch(const ls_gpu *gpu, ls_launch launch,
+                                            const void *params) {
+  return ls_gpu_launch_clusters(gpu, launch, 1, params);
+}
 
 #endif

@@ -15,7 +15,8 @@ lanesort_status ls_gpu_check_memory(const ls_gpu *gpu, const char *name, const v
   return absent();
 }
 lanesort_status ls_gpu_load(const ls_gpu *gpu, ls_kernel kernel) { return absent(); }
-lanesort_status ls_gpu_launch(const ls_gpu *gpu, ls_launch launch, const void *params) {
+lanesort_status ls_gpu_launch_clusters(const ls_gpu *gpu, ls_launch launch, uint32_t cluster_blocks,
+                                       const void *params) {
   return absent();
 }
 lanesort_status ls_gpu_allocate(const ls_gpu *gpu, size_t bytes, void **memory) { return absent(); }

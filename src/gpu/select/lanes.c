@@ -36,7 +36,7 @@ LS_DEVICE void load(const ls_tournament_params *params, warp_memory *memory, int
   LS_ROLLED for (uint32_t first = 0; first < LS_ITEMS; first += BATCH) {
     ls_word words[BATCH];
     uint32_t slots[BATCH];
-    ls_lane_share share;
+    ls_lane_share share = {0};
     LS_UNROLL for (uint32_t i = 0; i < BATCH; i++) {
       const uint32_t owner =
           across ? lane : first * LS_LANES / LS_ITEMS + i * LS_LANES / LS_ITEMS + lane / LS_ITEMS;

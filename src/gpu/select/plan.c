@@ -40,7 +40,8 @@ static method choose_method(const ls_select_problem *problem, const ls_gpu_limit
   const uint32_t team = many ? ls_lanes_a_row(problem, limits) : 0;
   const int64_t most_turns =
       whole ? length * tuning->lanes_max_turn_percent / 100 : tuning->lanes_max_window_turns;
-  if (team && turns * team <= most_turns) return LANES;
+  if (team && turns * team <= most_turns && (!whole || turns <= tuning->lanes_max_turns))
+    return LANES;
   if (!(team && whole) && ls_warps_serve(problem)) return WARPS;
   const method longer = takes_bracket(problem, limits) ? BRACKET : CHOICE;
   if (!whole) return longer;
