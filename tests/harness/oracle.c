@@ -47,16 +47,31 @@ static standing float_standing(ordering rule, uint64_t bits) {
   return (standing){.group = 1, .major = -sign, .minor = payload};
 }
 
-static int compare(const void *left, const void *right) {
-  const standing *a = left, *b = right;
-  if (a->group != b->group) return a->group < b->group ? -1 : 1;
-  if (a->major != b->major) return a->major < b->major ? -1 : 1;
-  if (a->minor != b->minor) return a->minor < b->minor ? -1 : 1;
-  return (a->position > b->position) - (a->position < b->position);
+static int precedes(const standing *a, const standing *b) {
+  if (a->group != b->group) return a->group < b->group;
+  if (a->major != b->major) return a->major < b->major;
+  return a->minor < b->minor;
+}
+
+/* A stable merge sort, several times as fast as qsort. `spare` has room for half of the row. */
+static void sort_standings(standing *row, int64_t length, standing *spare) {
+  const int64_t half = length / 2;
+  if (!half) return;
+  sort_standings(row, half, spare);
+  sort_standings(row + half, length - half, spare);
+  if (!precedes(&row[half], &row[half - 1])) return;
+  memcpy(spare, row, (size_t)half * sizeof *row);
+  const standing *left = spare, *right = row + half;
+  for (standing *to = row; to < right; to++) {
+    const int takes_right = right < row + length && precedes(right, left);
+    *to = *(takes_right ? right : left);
+    right += takes_right;
+    left += !takes_right;
+  }
 }
 
 void oracle_sort(ordering rule, const uint64_t *keys, int64_t length, int64_t *positions) {
-  standing *row = host_allocate((size_t)length, sizeof *row);
+  standing *row = host_allocate((size_t)(length + length / 2), sizeof *row);
   for (int64_t i = 0; i < length; i++) {
     row[i] = types[rule.type].kind == FLOATING ? float_standing(rule, keys[i])
                                                : integer_standing(rule.type, keys[i]);
@@ -66,7 +81,7 @@ void oracle_sort(ordering rule, const uint64_t *keys, int64_t length, int64_t *p
     row[i].major = -row[i].major;
     row[i].minor = -row[i].minor;
   }
-  qsort(row, (size_t)length, sizeof *row, compare);
+  sort_standings(row, length, row + length);
   for (int64_t i = 0; i < length; i++) positions[i] = row[i].position;
   free(row);
 }
