@@ -17,7 +17,7 @@
 
 #include "harness/random.h"
 
-enum { MOST_TESTS = 256, MOST_WORKERS = 16, MOST_REPORTS = 10 };
+enum { MOST_TESTS = 512, MOST_WORKERS = 16, MOST_REPORTS = 10 };
 
 typedef struct queued_case {
   void (*check)(const void *);
@@ -48,6 +48,11 @@ static long setting(const char *variable, long otherwise) {
 }
 
 int quick_mode(void) { return setting("LANESORT_TEST_QUICK", 0) != 0; }
+
+long one_case_in(void) {
+  const long step = setting("LANESORT_TEST_ONE_IN", 1);
+  return step > 1 ? step : 1;
+}
 
 uint64_t next_seed(void) { return random_word(&seeds); }
 
@@ -164,11 +169,20 @@ void queue_case(void (*check)(const void *), const void *argument, size_t bytes)
   queue[queued++] = (queued_case){check, memcpy(host_allocate(1, bytes), argument, bytes)};
 }
 
-static void *work(void *unused) {
+/* One case is drawn from each run of LANESORT_TEST_ONE_IN, since a fixed step would fall in with
+ * the loops that queue them. */
+static int is_chosen(size_t number) {
   const long only = setting("LANESORT_TEST_CASE", -1);
+  if (only >= 0) return only == (long)number;
+  const size_t step = (size_t)one_case_in(), first = number - number % step;
+  const size_t run = queued - first < step ? queued - first : step;
+  return number - first == (size_t)random_below(&(random_bits){seeds.state + first}, (int64_t)run);
+}
+
+static void *work(void *unused) {
   for (size_t next; (next = taken++) < queued;) {
     case_number = (long)next;
-    if (only < 0 || only == case_number) queue[next].check(queue[next].argument);
+    if (is_chosen(next)) queue[next].check(queue[next].argument);
     free(queue[next].argument);
   }
   case_number = -1;

@@ -30,6 +30,9 @@ void run_without_suite(const char *name);
 
 int quick_mode(void);
 
+/* Of so many cases that a test queues, one runs. */
+long one_case_in(void);
+
 /* ---- Cases ---- */
 
 /* The next of a series that depends only on the test's name and LANESORT_TEST_SEED. */
