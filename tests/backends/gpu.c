@@ -2,6 +2,8 @@
  * runtime serves only the tests' own memory and streams, as it would in a caller's program. */
 #include <cuda_runtime_api.h>
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "backends/gpu_graph.h"
@@ -10,11 +12,21 @@
 #include "backends/gpu_select.h"
 #include "backends/gpu_stress.h"
 #include "backends/retune.h"
+#include "error.h"
 #include "gpu/driver/driver.h"
+#include "harness/cards.h"
 #include "sort/suite.h"
+
+/* The card that LANESORT_TEST_CARD names, whose limits replace those of the card in hand. */
+static const real_card *other_card;
 
 /* Thousands of cases allocate, so the default pool keeps what they free. */
 const char *backend_missing(void) {
+  const char *name = getenv("LANESORT_TEST_CARD");
+  for (int i = 0; name && i < COUNT_OF(real_cards); i++) {
+    if (!strcmp(name, real_cards[i].name)) other_card = &real_cards[i];
+  }
+  if (name && !other_card) return "LANESORT_TEST_CARD names no card of tests/harness/cards.h";
   cudaMemPool_t pool;
   uint64_t keep = (uint64_t)1 << 31;
   cudaError_t error = cudaSetDevice(0);
@@ -27,16 +39,32 @@ static int is_scaled(test_card card) {
   return card == SCALED_CARD || card == SMALL_BUCKETS_CARD || card == OVERFLOW_CARD;
 }
 
-/* The linker sends the library's calls of ls_gpu_open here. */
+/* The linker sends the library's calls of ls_gpu_open and ls_gpu_launch_clusters here. */
 static _Thread_local test_card posing;
 lanesort_status real_open(ls_gpu *gpu, int32_t index, void *stream) __asm__("__real_ls_gpu_open");
 lanesort_status open_card(ls_gpu *gpu, int32_t index, void *stream) __asm__("__wrap_ls_gpu_open");
+__typeof__(ls_gpu_launch_clusters) real_launch __asm__("__real_ls_gpu_launch_clusters");
+__typeof__(ls_gpu_launch_clusters) launch_within __asm__("__wrap_ls_gpu_launch_clusters");
 
 lanesort_status open_card(ls_gpu *gpu, int32_t index, void *stream) {
   const lanesort_status status = real_open(gpu, index, stream);
+  if (other_card) {
+    gpu->limits = other_card->limits;
+    gpu->limits.tuning = ls_tuning_for(&gpu->limits);
+  }
   if (is_scaled(posing)) gpu->limits.multiprocessors = 1;
   if (retuner_of(posing)) retuner_of(posing)(&gpu->limits.tuning);
   return status;
+}
+
+/* The card in hand may allow more than the one that it poses as. */
+lanesort_status launch_within(const ls_gpu *gpu, ls_launch launch, uint32_t cluster_blocks,
+                              const void *params) {
+  if (launch.shared_bytes <= gpu->limits.block_shared_bytes)
+    return real_launch(gpu, launch, cluster_blocks, params);
+  return LS_FAIL(LANESORT_ERROR_DRIVER, "%s asks for %u bytes of shared memory, past the card's %u",
+                 ls_instances[launch.kernel].name, launch.shared_bytes,
+                 gpu->limits.block_shared_bytes);
 }
 
 void backend_configure(test_card card, uint64_t seed) {

@@ -21,6 +21,6 @@ outcome with_fault(int failing, lanesort_status (*call)(const any_run *), const 
 /* Counts a request, and gives whether it must fail. */
 int must_fail(const char *name);
 
-extern const test cpu_faults[], driver_faults[];
+extern const test cpu_faults[], driver_faults[], card_tests[];
 
 #endif

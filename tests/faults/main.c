@@ -25,7 +25,7 @@ int main(int argc, char **argv) {
   (void)argc;
   const test *const lists[] = {cpu_faults,
 #ifdef HAS_CUDA_DRIVER
-                               driver_faults,
+                               driver_faults, card_tests,
 #endif
                                NULL};
   return run_suite(backend.name, lists, NULL, argv);

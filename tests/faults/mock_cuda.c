@@ -7,10 +7,11 @@
 #include <string.h>
 
 #include "faults/inject.h"
+#include "harness/cards.h"
 
 mock_driver mock;
 
-enum { SHARED_BYTES = 227 << 10, DEFAULT_SHARED_BYTES = 48 << 10 };
+enum { DEFAULT_SHARED_BYTES = 48 << 10 };
 
 static int started, loads;
 static int shared_bytes[LS_KERNEL_COUNT][2]; /* on each device; a kernel's handle points here */
@@ -33,12 +34,15 @@ static int refuses(const char *name, int is_valid) {
 
 static int exists(CUdevice device) { return device >= 0 && device <= mock.has_second_card; }
 
+static const ls_gpu_limits *limits(void) { return &real_cards[mock.card].limits; }
+static int driver_version(void) { return mock.version ? mock.version : CUDA_VERSION; }
+
 /* ---- Starting ---- */
 
 CUresult cuDriverGetVersion(int *version) {
   if (must_fail(__func__)) return (CUresult)mock.error;
   if (mock.is_stub) return CUDA_ERROR_STUB_LIBRARY;
-  *version = CUDA_VERSION;
+  *version = driver_version();
   return CUDA_SUCCESS;
 }
 
@@ -71,17 +75,27 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
   return CUDA_SUCCESS;
 }
 
+static uint32_t attribute_of_card(CUdevice_attribute attribute) {
+  switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
+      return mock.multiprocessors ? (uint32_t)mock.multiprocessors : limits()->multiprocessors;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return limits()->block_threads;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return limits()->block_shared_bytes;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
+      return limits()->shared_bytes_per_sm;
+    case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return limits()->l2_bytes;
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: return limits()->grid_blocks;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return limits()->architecture / 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return limits()->architecture % 10;
+    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: return (uint32_t)mock.reaches_host_memory;
+    case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED: return !mock.lacks_pools;
+    default: return 0;
+  }
+}
+
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
   REQUEST(exists(device));
-  switch (attribute) {
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = mock.multiprocessors; break;
-    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = 1024; break;
-    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: *value = SHARED_BYTES; break;
-    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: *value = INT32_MAX; break;
-    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: *value = mock.reaches_host_memory; break;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = 9; break;
-    default: *value = 0;
-  }
+  *value = (int)attribute_of_card(attribute);
   return CUDA_SUCCESS;
 }
 
@@ -152,6 +166,14 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuStreamSynchronize(CUstream stream) {
+  (void)stream;
+  REQUEST(mock.contexts && !mock.capturing);
+  mock.waits++;
+  mock.is_busy = 0;
+  return CUDA_SUCCESS;
+}
+
 /* ---- Kernels ---- */
 
 static int is_relaxed(void) { return mock.capture_mode == CU_STREAM_CAPTURE_MODE_RELAXED; }
@@ -189,7 +211,7 @@ CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel) {
 
 CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel,
                               CUdevice device) {
-  REQUEST(kernel && exists(device));
+  REQUEST(kernel && exists(device) && (uint32_t)value <= limits()->block_shared_bytes);
   if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) ((int *)kernel)[device] = value;
   return CUDA_SUCCESS;
 }
@@ -197,15 +219,20 @@ CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkerne
 CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel kernel,
                               CUdevice device) {
   REQUEST(kernel && exists(device));
-  *value = attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION ? 90 : 0;
+  *value = attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION ? (int)limits()->architecture : 0;
   return CUDA_SUCCESS;
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
                           void **extra) {
   int(*allowed)[2] = (int(*)[2])function;
-  REQUEST(mock.contexts && allowed && arguments && !extra && config->gridDimX &&
-          config->blockDimX - 1 < 1024 &&
+  int early = 0;
+  for (unsigned i = 0; i < config->numAttrs; i++)
+    early |= config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+  const int may_be_early =
+      limits()->architecture >= 90 && (!mock.capturing || driver_version() >= 12030);
+  REQUEST(early <= may_be_early && mock.contexts && allowed && arguments && !extra &&
+          config->gridDimX && config->blockDimX - 1 < 1024 &&
           (int)config->sharedMemBytes <= (*allowed)[device_of(context_of(config->hStream))]);
   const uint64_t facts[] = {(uint64_t)(allowed - shared_bytes), config->gridDimX, config->blockDimX,
                             config->sharedMemBytes, config->numAttrs};
@@ -214,6 +241,8 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
   mock.launches.reached[facts[0]] = 1;
   mock.launches.context = context_of(config->hStream);
   mock.launches.count++;
+  mock.launches.early += early;
+  mock.is_busy = 1;
   return CUDA_SUCCESS;
 }
 
@@ -239,7 +268,7 @@ CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdev
 }
 
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
-  REQUEST(exists(properties->location.id) && is_relaxed());
+  REQUEST(exists(properties->location.id) && is_relaxed() && !mock.lacks_pools);
   mock.pools++;
   *pool = (CUmemoryPool)&pools[properties->location.id];
   return CUDA_SUCCESS;
@@ -264,6 +293,20 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
   mock.allocations--;
   REQUEST(mock.contexts && address == workspace_address && mock.allocations >= 0 &&
           stream == allocating_stream);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
+  REQUEST(mock.contexts && bytes && is_relaxed() && !mock.capturing);
+  if (mock.is_full) return CUDA_ERROR_OUT_OF_MEMORY;
+  mock.allocations++;
+  *address = workspace_address;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemFree(CUdeviceptr address) {
+  mock.allocations--;
+  REQUEST(mock.contexts && address == workspace_address && is_relaxed() && !mock.is_busy);
   return CUDA_SUCCESS;
 }
 

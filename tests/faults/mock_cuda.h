@@ -20,14 +20,17 @@ typedef enum mock_memory {
 } mock_memory;
 
 typedef struct mock_launches {
-  int count;
-  int context;     /* of the latest */
-  uint64_t digest; /* of their kernels and shapes, in order */
+  int count, early; /* how many, and how many of those may start early */
+  int context;      /* of the latest */
+  uint64_t digest;  /* of their kernels and shapes, in order */
   char reached[LS_KERNEL_COUNT];
 } mock_launches;
 
 typedef struct mock_driver {
-  int multiprocessors;
+  int card;            /* its number in real_cards */
+  int multiprocessors; /* 0 for the card's */
+  int version;         /* 0 for that of cuda.h */
+  int lacks_pools, is_full;
   int has_second_card, reaches_host_memory;
   int is_stub, is_forked;
   int hides_stream_contexts; /* whether cuStreamGetCtx is not supported */
@@ -37,7 +40,8 @@ typedef struct mock_driver {
   int capturing;     /* whether the stream is */
   int contexts;      /* on the thread's stack */
   int stack[2];
-  int capture_mode, retains, pools, allocations;
+  int capture_mode, retains, pools, allocations, waits;
+  int is_busy; /* whether the host has not waited since the last launch */
   mock_launches launches;
 } mock_driver;
 

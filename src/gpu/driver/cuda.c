@@ -22,13 +22,16 @@
 /* A pool keeps this much between calls; more goes back to the system at the next wait. */
 enum { POOL_KEEPS_BYTES = 64 << 20 };
 
+/* An older driver cannot capture a launch that starts early. */
+enum { EARLY_START_MIN_VERSION = 12030 };
+
 typedef struct card {
   atomic_bool described, loaded[LS_KERNEL_COUNT];
   _Atomic(CUcontext) primary;
   _Atomic(CUmemoryPool) pool;
   CUdevice device;
   ls_gpu_limits limits;
-  uint32_t reaches_host_memory;
+  uint32_t reaches_host_memory, has_pools;
   int ptx_version[LS_KERNEL_COUNT]; /* kernels built for 90 or later can start early */
   char name[128];
 } card;
@@ -42,7 +45,7 @@ static struct {
 static pthread_once_t start_once = PTHREAD_ONCE_INIT;
 static pthread_mutex_t setup_lock = PTHREAD_MUTEX_INITIALIZER;
 static char why_not[400]; /* empty if the driver started */
-static int card_count;
+static int version, card_count;
 static card *cards;
 static CUlibrary libraries[LS_KERNEL_COUNT];
 static CUkernel kernels[LS_KERNEL_COUNT];
@@ -78,7 +81,7 @@ static void start(void) {
     (void)snprintf(why_not, sizeof why_not, "no CUDA driver: %s", dlerror());
     return;
   }
-  int complete = 1, version = 0;
+  int complete = 1;
 #define LS_CUDA_FUNCTION(name) \
   complete &= (*(void **)&cuda.name = dlsym(library, EXPANDED_TEXT(name))) != NULL;
 #include "gpu/driver/cuda_functions.def"
@@ -137,6 +140,7 @@ static CUresult describe_card(card *on, int index) {
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor},
       {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, &limits->shared_bytes_per_sm},
       {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, &limits->l2_bytes},
+      {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, &on->has_pools},
       {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, &on->reaches_host_memory}};
   CUresult result = cuda.cuDeviceGet(&on->device, index);
   if (!result) result = cuda.cuDeviceGetName(on->name, sizeof on->name, on->device);
@@ -318,20 +322,31 @@ lanesort_status ls_gpu_launch_clusters(const ls_gpu *gpu, ls_launch launch, uint
     launch.dependent = 0;
     cluster_blocks = 1;
   }
+  if (version < EARLY_START_MIN_VERSION) launch.dependent = 0;
   CUresult result = launch_kernel(gpu, launch, cluster_blocks, params);
   if (result == CUDA_ERROR_INVALID_CLUSTER_SIZE) result = launch_kernel(gpu, launch, 1, params);
   return check(result, "launching a kernel");
 }
 
 /* In a capture, this and ls_gpu_free add nodes, and the graph owns the memory
- * [cuMemAllocFromPoolAsync]. */
+ * [cuMemAllocFromPoolAsync]. Some virtual GPUs have no pools, and so no memory in stream order. */
 lanesort_status ls_gpu_allocate(const ls_gpu *gpu, size_t bytes, void **memory) {
   card *on = &cards[gpu->index];
-  if (!on->pool)
+  if (!on->has_pools) {
+    CUstreamCaptureStatus capture;
+    LS_TRY(check(cuda.cuStreamIsCapturing(gpu->stream, &capture), "looking at the stream"));
+    if (capture != CU_STREAM_CAPTURE_STATUS_NONE)
+      return LS_FAIL(LANESORT_ERROR_ARGUMENT,
+                     "cuda:%d has no memory pools, so a captured call needs options.workspace",
+                     gpu->index);
+  } else if (!on->pool) {
     LS_TRY(check(set_up(create_pool, on, gpu->index), "creating a pool, for want of a workspace"));
+  }
   CUdeviceptr address;
   const CUstreamCaptureMode mode = set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
-  const CUresult result = cuda.cuMemAllocFromPoolAsync(&address, bytes, on->pool, gpu->stream);
+  const CUresult result = on->has_pools
+                              ? cuda.cuMemAllocFromPoolAsync(&address, bytes, on->pool, gpu->stream)
+                              : cuda.cuMemAlloc(&address, bytes);
   set_capture_mode(mode);
   LS_TRY(check(result, "allocating the workspace"));
   *memory = (void *)(uintptr_t)address;
@@ -340,6 +355,11 @@ lanesort_status ls_gpu_allocate(const ls_gpu *gpu, size_t bytes, void **memory) 
 
 void ls_gpu_free(const ls_gpu *gpu, void *memory) {
   const CUstreamCaptureMode mode = set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
-  cuda.cuMemFreeAsync((uintptr_t)memory, gpu->stream);
+  if (cards[gpu->index].has_pools) {
+    cuda.cuMemFreeAsync((uintptr_t)memory, gpu->stream);
+  } else {
+    cuda.cuStreamSynchronize(gpu->stream);
+    cuda.cuMemFree((uintptr_t)memory);
+  }
   set_capture_mode(mode);
 }
