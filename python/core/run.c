@@ -46,7 +46,7 @@ static lanesort_status run_on(const ls_py_call *call, void *stream, void *worksp
   lanesort_options options = call->options;
   options.stream = stream;
   options.workspace = workspace;
-  options.workspace_bytes = bytes;
+  options.workspace_bytes = workspace ? bytes : 0; /* with none lent, the library takes its own */
   PyThreadState *thread = PyEval_SaveThread();
   const lanesort_status status = operate(call, &options);
   PyEval_RestoreThread(thread);

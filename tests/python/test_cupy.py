@@ -80,7 +80,9 @@ def test_memory_comes_from_the_current_pool_and_goes_back(cupy, wrap):
     x, pool = wrap(np.random.default_rng(0).random(1_000_000)), cupy.cuda.MemoryPool()
     with cupy.cuda.using_allocator(pool.malloc):
         result = lanesort.sort(x, algorithm="merge_path")
-    assert pool.used_bytes() == get(result).nbytes < pool.total_bytes()
+    assert pool.used_bytes() == get(result).nbytes
+    # An unknown library's allocator lends no workspace.
+    assert (pool.total_bytes() > pool.used_bytes()) == (wrap is cupy.asarray)
 
 
 def test_refusals(cupy):

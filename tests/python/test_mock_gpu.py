@@ -65,8 +65,8 @@ def runs_on_the_stream_that_the_library_names(driver):
         library = CudaLibrary(named)
         lanesort.sort(library.asarray(np.zeros(100_000, np.int32)))
         assert ctypes.c_long.in_dll(driver, "last_stream").value == used
-        # After the library's own request come those for the keys, the output and the workspace.
-        assert library.ordered == [named, used, used, used]
+        # After the library's own request come those for the keys and the output: no workspace.
+        assert library.ordered == [named, used, used]
 
 
 def does_not_try_again_after_a_sort_in_place_broke_off(driver):

@@ -126,11 +126,8 @@ class DLPackAdapter(DirectAdapter):
         return export
 
     def resources(self, keys: _Export, device: int, size: int) -> tuple[int, int, object]:
-        stream = keys.stream or _LEGACY_STREAM
-        if not size:
-            return stream, 0, None
-        workspace = self.empty(keys, [size], "uint8")
-        return stream, workspace.address, workspace
+        # DLPack does not promise that a library frees in stream order, so it lends no workspace.
+        return keys.stream or _LEGACY_STREAM, 0, None
 
     def run(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
         return search.by_value(self, self._run_unwrapped, call, targets)
