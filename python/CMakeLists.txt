@@ -4,11 +4,18 @@
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/lanesort)
 
+if(Python_SOABI MATCHES "^cpython-[0-9]+t") # a free-threaded Python has no stable ABI
+  set(suffix .${Python_SOABI}.so)
+else()
+  set(suffix .abi3.so)
+  set(stable_abi Py_LIMITED_API=0x030B0000)
+endif()
+
 file(GLOB extension_sources CONFIGURE_DEPENDS core/*.c xla/*.c)
 add_library(lanesort_python MODULE ${extension_sources})
-set_target_properties(lanesort_python PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so
+set_target_properties(lanesort_python PROPERTIES PREFIX "" OUTPUT_NAME _core SUFFIX ${suffix}
                                                  LIBRARY_OUTPUT_DIRECTORY ${package})
-target_compile_definitions(lanesort_python PRIVATE Py_LIMITED_API=0x030B0000)
+target_compile_definitions(lanesort_python PRIVATE ${stable_abi})
 target_compile_options(lanesort_python PRIVATE -Wall -Wextra -Wshadow)
 target_link_libraries(lanesort_python PRIVATE lanesort_static Python::Module)
 # Keeps this copy of the library apart from any liblanesort.so in the process.
