@@ -29,6 +29,16 @@ add_test(NAME primitives_tools COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/tools.sh $
 add_test(NAME primitives_refusals COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/refusals.sh ${root}
          ${CMAKE_C_COMPILER})
 
+if(LANESORT_NVRTC)
+  foreach(source ${root}/tests/primitives/without_libraries ${root}/examples/primitives/sort_rows
+                 ${root}/examples/primitives/sort_lanes)
+    get_filename_component(name ${source} NAME)
+    add_test(NAME nvrtc_${name} COMMAND ${LANESORT_KERNEL_COMPILER} -I${root}/include -rdc=true
+             -gencode=arch=compute_75,code=sm_75 -MF ${name}.d -o ${name}.fatbin ${source}.cu)
+    set_tests_properties(nvrtc_${name} PROPERTIES FAIL_REGULAR_EXPRESSION warning)
+  endforeach()
+endif()
+
 if(NOT LANESORT_NVCC)
   return()
 endif()
