@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import sys
 
 from . import __version__, device_name
 from ._install import get_include
@@ -14,8 +15,7 @@ def _report(device: str) -> str:
         return f"does not work: {error}"
 
 
-def main() -> None:
-    argparse.ArgumentParser(prog="python -m lanesort", description=__doc__).parse_args()
+def _print_back_ends() -> None:
     print(f"lanesort {__version__}")
     print(f"headers: {get_include()}")
     print(f"cpu: {_report('cpu')}")
@@ -27,6 +27,28 @@ def main() -> None:
         return
     for index in range(max(1, int(cards[1]))):
         print(f"cuda:{index}: {_report(f'cuda:{index}')}")
+
+
+def _check_and_time(index: int) -> None:
+    from ._card_report import open_card, print_report
+
+    try:
+        name = device_name(f"cuda:{index}")
+        card = open_card(index)
+    except (RuntimeError, ValueError) as error:
+        sys.exit(f"No report: {error}")
+    print(f"\n{name}, ", end="")
+    sys.exit(not print_report(card))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m lanesort", description=__doc__)
+    purpose = "also check and time some workloads on this GPU (default 0), through CuPy or PyTorch"
+    parser.add_argument("--report", nargs="?", const=0, type=int, metavar="GPU", help=purpose)
+    index = parser.parse_args().report
+    _print_back_ends()
+    if index is not None:
+        _check_and_time(index)
 
 
 if __name__ == "__main__":
