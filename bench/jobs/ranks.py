@@ -57,10 +57,9 @@ class KeepTopJob:
         return unchanged and self.keeps_right(kept, exact)
 
     def ours(self) -> Contender:
-        keep_top = vars(lanesort)["keep_top"]
         out = junk(self.logits.shape, self.logits.dtype, self.logits.device)
         return Contender(
-            lambda: keep_top(self.logits, k=self.k, p=self.p, out=out),
+            lambda: lanesort.keep_top(self.logits, k=self.k, p=self.p, out=out),
             lambda _: self.is_right(out, exact=True),
         )
 
@@ -100,9 +99,9 @@ class QuantileJob:
         return fits and torch.allclose(result.double(), self._answer, rtol=error, atol=error)
 
     def ours(self) -> Contender:
-        quantile = vars(lanesort)["quantile"]
-        q, method = (0.5, "lower") if len(self._q) == 1 else (self._q, "linear")
-        return Contender(lambda: quantile(self._keys, q, method=method), self._is_right)
+        if len(self._q) == 1:
+            return Contender(lambda: lanesort.median(self._keys, method="lower"), self._is_right)
+        return Contender(lambda: lanesort.quantile(self._keys, self._q), self._is_right)
 
     def pytorch(self) -> Contender:
         keys, q = self._keys, torch.tensor(self._q, device=self._keys.device)

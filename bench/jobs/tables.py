@@ -36,8 +36,8 @@ class UniqueJob:
         return _all_equal(found, answers) and not counts[distinct:].any()
 
     def ours(self) -> Contender:
-        unique_all, size = vars(lanesort)["unique_all"], 1 << len(self._values).bit_length()
-        return Contender(lambda: unique_all(self._keys, size=size), self._is_right)
+        size = 1 << len(self._values).bit_length()
+        return Contender(lambda: lanesort.unique_all(self._keys, size=size), self._is_right)
 
     def pytorch(self) -> Contender:
         """It gives no first occurrences, and waits for the count."""
@@ -55,8 +55,7 @@ class GroupJob:
         return _all_equal(result, self._answer)
 
     def ours(self) -> Contender:
-        group = vars(lanesort)["group"]
-        return Contender(lambda: group(self.ids, self.count), self._is_right)
+        return Contender(lambda: lanesort.group(self.ids, self.count), self._is_right)
 
     def pytorch(self) -> Contender:
         places = torch.arange(len(self.ids), device=self.ids.device)
@@ -89,8 +88,8 @@ class OrderByJob:
         return order.shape == self._columns[0].shape and bool(rises.all() and order.min() >= 0)
 
     def ours(self) -> Contender:
-        order_by, descending = vars(lanesort)["order_by"], list(self._DESCENDING)
-        return Contender(lambda: order_by(*self._columns, descending=descending), self._is_right)
+        columns, descending = self._columns, self._DESCENDING
+        return Contender(lambda: lanesort.order_by(*columns, descending=descending), self._is_right)
 
     def pytorch(self) -> Contender:
         def run() -> Tensor:

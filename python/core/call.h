@@ -15,9 +15,17 @@ typedef struct ls_py_operand {
   Py_buffer buffer; /* held while `buffer.obj` is set */
 } ls_py_operand;
 
+/* The columns of `order_by`: the keys of each, and then its validity. */
+enum { LS_PY_COLUMN_OPERANDS = 2 * LANESORT_MAX_COLUMNS };
+typedef struct ls_py_columns {
+  ls_py_operand operands[LS_PY_COLUMN_OPERANDS];
+  const lanesort_tensor *at[LS_PY_COLUMN_OPERANDS];
+} ls_py_columns;
+
 typedef struct ls_py_call {
   ls_py_request request;
   ls_py_operand operands[LS_PY_PLACES];
+  ls_py_columns *columns; /* owned; NULL but for `order_by` */
   lanesort_type index_type;
   lanesort_bit_range bits;
   lanesort_options options; /* less the operands, the stream and the workspace */
@@ -41,8 +49,10 @@ void ls_py_release_operands(ls_py_call *call);
 
 /* ---- options.c ---- */
 
-/* Reads an operation's name, and a dict of any of the fields of `Options`, `mode` and `stable`. */
+/* Reads an operation's name, and a dict of any of the fields of `Options`, `mode` and `stable`.
+ * Release them whether it fails or not. */
 int ls_py_read_options(PyObject *operation, PyObject *options, ls_py_call *call);
+void ls_py_release_options(ls_py_call *call);
 
 /* ---- run.c ---- */
 

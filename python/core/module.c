@@ -5,15 +5,16 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments) {
   PyObject *operation = NULL, *operands = NULL, *options = NULL, *resources = NULL;
   ls_py_call call;
   if (!PyArg_ParseTuple(arguments, "OO!O!O", &operation, &PyDict_Type, &operands, &PyDict_Type,
-                        &options, &resources) ||
-      ls_py_read_options(operation, options, &call)) {
+                        &options, &resources)) {
     return NULL;
   }
+  ls_py_clear_operands(&call);
   size_t bytes = 0;
   const int failed =
-      ls_py_read_operands(operands, &call) ||
+      ls_py_read_options(operation, options, &call) || ls_py_read_operands(operands, &call) ||
       (resources == Py_None ? ls_py_query(&call, &bytes) : ls_py_run(&call, resources));
   ls_py_release_operands(&call);
+  ls_py_release_options(&call);
   return failed ? NULL : Py_NewRef(Py_None);
 }
 

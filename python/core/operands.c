@@ -1,5 +1,6 @@
 /* Reads operands. Each is a buffer or a bare address with its layout, so the extension needs no
  * framework's headers. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "call.h"
@@ -24,6 +25,18 @@ static const struct {
     {"table", LS_PY_KEYS},
     {"queries", LS_PY_OTHER_KEYS},
     {"sorter", LS_PY_SORTER},
+    {"ranks", LS_PY_RANKS},
+    {"q", LS_PY_FRACTIONS},
+    {"row_k", LS_PY_RANKS},
+    {"row_p", LS_PY_FRACTIONS},
+    {"indices", LS_PY_KEYS},
+    {"floats_out", LS_PY_KEYS_OUT},
+    {"upper_out", LS_PY_UPPER_OUT},
+    {"weights_out", LS_PY_WEIGHTS_OUT},
+    {"inverse_out", LS_PY_INVERSE_OUT},
+    {"counts_out", LS_PY_COUNTS_OUT},
+    {"offsets_out", LS_PY_COUNTS_OUT},
+    {"total_out", LS_PY_TOTAL_OUT},
 };
 
 int ls_py_find_place(PyObject *name, ls_py_place *place) {
@@ -102,14 +115,45 @@ static int read_operand(PyObject *object, ls_py_operand *operand) {
 void ls_py_clear_operands(ls_py_call *call) {
   for (int i = 0; i < LS_PY_PLACES; i++)
     call->operands[i].array = call->operands[i].buffer.obj = NULL;
+  call->columns = NULL;
+}
+
+/* The number among `ls_py_columns` of an operand such as `column2` or `validity2`, or else -1. */
+static int find_column(PyObject *name) {
+  const char *text = PyUnicode_AsUTF8AndSize(name, NULL);
+  if (!text) return -1;
+  const int is_validity = !strncmp(text, "validity", strlen("validity"));
+  if (!is_validity && strncmp(text, "column", strlen("column")) != 0) return -1;
+  const long term = strtol(text + strcspn(text, "0123456789"), NULL, 10);
+  return term < LANESORT_MAX_COLUMNS ? (int)(2 * term) + is_validity : -1;
+}
+
+static int read_column(PyObject *object, int number, ls_py_call *call) {
+  if (!call->columns) call->columns = PyMem_Calloc(1, sizeof *call->columns);
+  if (!call->columns) {
+    PyErr_NoMemory();
+    return -1;
+  }
+  ls_py_operand *operand = &call->columns->operands[number];
+  if (read_operand(object, operand)) return -1;
+  call->columns->at[number] = &operand->tensor;
+  call->request.columns = call->columns->at;
+  if (number == 0) {
+    call->operands[LS_PY_KEYS].array = operand->array;
+    call->operands[LS_PY_KEYS].tensor = operand->tensor;
+  }
+  return 0;
 }
 
 int ls_py_read_operands(PyObject *operands, ls_py_call *call) {
-  ls_py_clear_operands(call);
   PyObject *name = NULL, *operand = NULL;
   for (Py_ssize_t at = 0; PyDict_Next(operands, &at, &name, &operand);) {
     ls_py_place place = LS_PY_KEYS;
-    if (ls_py_find_place(name, &place) || read_operand(operand, &call->operands[place])) return -1;
+    const int column = call->request.operation == LS_PY_ORDER_BY ? find_column(name) : -1;
+    if (column >= 0
+            ? read_column(operand, column, call)
+            : ls_py_find_place(name, &place) || read_operand(operand, &call->operands[place]))
+      return -1;
   }
   return 0;
 }
@@ -118,4 +162,8 @@ void ls_py_release_operands(ls_py_call *call) {
   for (int i = 0; i < LS_PY_PLACES; i++) {
     if (call->operands[i].buffer.obj) PyBuffer_Release(&call->operands[i].buffer);
   }
+  for (int i = 0; call->columns && i < LS_PY_COLUMN_OPERANDS; i++) {
+    if (call->columns->operands[i].buffer.obj) PyBuffer_Release(&call->columns->operands[i].buffer);
+  }
+  PyMem_Free(call->columns);
 }

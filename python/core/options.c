@@ -33,13 +33,38 @@ static int read_bits(PyObject *object, ls_py_call *call) {
   return read_int32(end, INT32_MIN, &call->bits.end);
 }
 
+static int read_real(PyObject *object, double *result) {
+  if (!PyFloat_Check(object) && !PyLong_CheckExact(object)) return -1;
+  *result = PyFloat_AsDouble(object);
+  return *result == -1 && PyErr_Occurred() ? -1 : 0;
+}
+
+/* Reads a list or a tuple into memory that the request owns. */
+static int read_list(PyObject *object, int holds_reals, ls_py_request *request) {
+  if (request->list || !(PyTuple_Check(object) || PyList_Check(object))) return -1;
+  request->count = PySequence_Size(object);
+  void *list = request->count < 0 ? NULL : PyMem_Calloc((size_t)request->count, sizeof(int64_t));
+  request->list = list;
+  int failed = !list;
+  for (Py_ssize_t i = 0; !failed && i < request->count; i++) {
+    PyObject *item = PySequence_GetItem(object, i);
+    failed = !item || (holds_reals ? read_real(item, (double *)list + i)
+                                   : read_integer(item, INT64_MIN, INT64_MAX, (int64_t *)list + i));
+    Py_XDECREF(item);
+  }
+  return -failed;
+}
+
 /* The words that name an enum's values, in order. Each list ends with NULL. */
-static const char *const operations[] = {"sort", "top_k", "kth", "merge", "searchsorted", NULL};
+static const char *const operations[] = {
+    "sort",     "top_k",    "kth",    "merge",  "searchsorted", "kth_many", "quantile",
+    "keep_top", "order_by", "gather", "unique", "group",        NULL};
 static const char *const nan_rules[] = {"largest", "last", "total", NULL};
 static const char *const modes[] = {"smallest", "largest", NULL};
 static const char *const sides[] = {"left", "right", NULL};
 static const char *const index_types[] = {"int64", "int32", NULL};
 static const char *const algorithms[] = {"auto", "merge_path", "radix", NULL};
+static const char *const methods[] = {"linear", "lower", "higher", "nearest", "midpoint", NULL};
 
 enum {
   AXIS,
@@ -54,12 +79,24 @@ enum {
   BITS,
   INDEX_TYPE,
   ALGORITHM,
-  THREADS
+  THREADS,
+  RANKS,
+  Q,
+  P,
+  FILL,
+  METHOD,
+  SKIP_NAN,
+  PADS_TAIL,
+  TERMS
 };
-static const char *const fields[] = {
-    "axis",    "k",      "descending",       "mode", "nan",         "side",
-    "sorted",  "stable", "relative_indices", "bits", "index_dtype", "algorithm",
-    "threads", NULL};
+static const char *const fields[] = {"axis",     "k",           "descending",
+                                     "mode",     "nan",         "side",
+                                     "sorted",   "stable",      "relative_indices",
+                                     "bits",     "index_dtype", "algorithm",
+                                     "threads",  "ranks",       "q",
+                                     "p",        "fill",        "method",
+                                     "skip_nan", "pads_tail",   "terms",
+                                     NULL};
 
 /* Returns the number of the word. */
 static int choose(PyObject *object, const char *const *words) {
@@ -78,6 +115,19 @@ static int read_option(int field, PyObject *value, ls_py_call *call) {
     case K: return read_integer(value, INT64_MIN, INT64_MAX, &call->request.k);
     case BITS: return value == Py_None ? 0 : read_bits(value, call);
     case THREADS: return value == Py_None ? 0 : read_int32(value, 1, &options->threads);
+    case RANKS:
+    case TERMS:
+    case Q: return value == Py_None ? 0 : read_list(value, field == Q, &call->request);
+    case P: return read_real(value, &call->request.p);
+    case FILL: return read_real(value, &call->request.fill);
+    case METHOD:
+      call->request.method = (lanesort_quantile_method)(read = choose(value, methods));
+      break;
+    case SKIP_NAN: call->request.skip_nan = read = read_flag(value); break;
+    case PADS_TAIL:
+      call->request.tail =
+          (read = read_flag(value)) ? LANESORT_TAIL_PADDED : LANESORT_TAIL_UNTOUCHED;
+      break;
     case STABLE: return read_flag(value);
     case DESCENDING: options->descending = read = read_flag(value); break;
     case MODE: options->descending = read = choose(value, modes); break;
@@ -105,15 +155,19 @@ static int refuse(PyObject *name, PyObject *value) {
 
 int ls_py_read_options(PyObject *operation, PyObject *options, ls_py_call *call) {
   const int chosen = choose(operation, operations);
+  call->request = (ls_py_request){(ls_py_operation)chosen, .axis = -1, .p = 1};
   if (chosen < 0) {
     PyErr_Format(PyExc_ValueError, "there is no operation %R", operation);
     return -1;
   }
-  call->request = (ls_py_request){(ls_py_operation)chosen, .axis = -1};
   call->index_type = LANESORT_I64;
   call->options = (lanesort_options){0};
   PyObject *name = NULL, *value = NULL;
   for (Py_ssize_t at = 0; PyDict_Next(options, &at, &name, &value);)
     if (read_option(choose(name, fields), value, call) < 0) return refuse(name, value);
   return 0;
+}
+
+void ls_py_release_options(ls_py_call *call) {
+  if (call->request.list) PyMem_Free((void *)call->request.list);
 }

@@ -30,7 +30,7 @@ static int find_output_shape(const ls_py_call *call, int64_t *shape) {
                       *offsets = &call->operands[LS_PY_OFFSETS];
   const ls_py_operand *model =
       call->request.operation == LS_PY_SEARCH ? other : &call->operands[LS_PY_KEYS];
-  if (!model->array) return -1;
+  if (!model->array || call->request.operation > LS_PY_SEARCH) return -1;
   int rank = model->tensor.rank,
       axis = call->request.axis < 0 ? call->request.axis + rank : call->request.axis;
   if (axis < 0 || axis >= rank) return -1;
@@ -129,6 +129,7 @@ PyObject *ls_py_shortcut(PyObject *Py_UNUSED(module), PyObject *arguments) {
                                  : take_outputs(&from, names, targets, &call);
   }
   const int result = outputs ? ls_py_run(&call, from.resources) : -1;
+  ls_py_release_options(&call);
   if (!result) return outputs;
   Py_XDECREF(outputs);
   /* A sort in place may be half done, and a second try would sort what it left. */

@@ -75,7 +75,7 @@ def top_k(
 
 def kth(
     x: Array | Listed,
-    k: int,
+    k: int | Array | Listed,
     /,
     *,
     axis: int | None = -1,
@@ -96,6 +96,9 @@ def kth(
         k: Counts from 0, unlike that of `torch.kthvalue`, and is less than the length of the axis.
             With `offsets` or `lengths` it may be any number from 0 up, and a row without an item
             `k` gives index -1 and the far end of the dtype.
+            A list of m such ranks gives m items along the axis, or with `offsets` m a segment. So
+            does an integer array on the device of `x`, which has one axis or the result's shape.
+            A rank in it that is out of range gives the same padding, and is no error.
         descending: Whether item 0 is the largest key.
 
     The other arguments and the errors are those of `top_k`.

@@ -175,17 +175,18 @@ def sort_by_key(
     starts: Array | Listed | None = None,
     lengths: Array | Listed | None = None,
     status: Array | None = None,
-    out: tuple[Array | None, Array | None] | None = None,
+    out: tuple[Array | None, Array | tuple[Array | None, ...] | None] | None = None,
     algorithm: Algorithm = "auto",
     threads: int | None = None,
 ) -> KeysValues[Array]:
     """Returns `(keys, values)`: the keys sorted, and each value moved with its key.
 
     Args:
-        values: An array with the keys' shape, framework and device, of any dtype that is 1, 2, 4,
-            8 or 16 bytes wide and holds no Python objects.
+        values: An array with the keys' framework and device, of any dtype that holds no Python
+            objects. Its shape begins with that of the keys, and any further axes move whole. A
+            tuple of such arrays gives a tuple.
         out: A tuple of two arrays to write and return, each of which may be its own input. A None
-            in it skips that output.
+            in it skips that output. For a tuple of values the second is a tuple too.
 
     The other arguments and the errors are those of `sort`.
     """

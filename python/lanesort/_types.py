@@ -16,6 +16,8 @@ NanRule: TypeAlias = Literal["largest", "last", "total"]
 Mode: TypeAlias = Literal["largest", "smallest"]
 Side: TypeAlias = Literal["left", "right"]
 Algorithm: TypeAlias = Literal["auto", "merge_path", "radix"]
+Method: TypeAlias = Literal["linear", "lower", "higher", "nearest", "midpoint"]
+Nulls: TypeAlias = Literal["last", "first"]
 IndexDtype: TypeAlias = (
     "Literal['int64', 'int32'] | numpy.dtype[Any] | type[numpy.signedinteger[Any]] | torch.dtype"
 )
@@ -35,5 +37,38 @@ class KeysValues(NamedTuple, Generic[Array]):
     values: Array
 
 
-# Pickles hold this name, so it must be the public one.
-ValuesIndices.__module__ = KeysValues.__module__ = "lanesort"
+class UniqueAll(NamedTuple, Generic[Array]):
+    """The distinct values, where each first occurs, each item's place among them, and how often
+    each occurs."""
+
+    values: Array
+    indices: Array
+    inverse_indices: Array
+    counts: Array
+
+
+class UniqueCounts(NamedTuple, Generic[Array]):
+    """The distinct values, and how often each occurs."""
+
+    values: Array
+    counts: Array
+
+
+class UniqueInverse(NamedTuple, Generic[Array]):
+    """The distinct values, and each item's place among them."""
+
+    values: Array
+    inverse_indices: Array
+
+
+class Groups(NamedTuple, Generic[Array]):
+    """Group g has the positions `order[offsets[g] : offsets[g + 1]]`; `inverse` undoes `order`."""
+
+    order: Array
+    offsets: Array
+    inverse: Array
+
+
+RESULTS = (ValuesIndices, KeysValues, UniqueAll, UniqueCounts, UniqueInverse, Groups)
+for _result in RESULTS:
+    _result.__module__ = "lanesort"  # pickles hold this name, so it must be the public one

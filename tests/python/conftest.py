@@ -49,6 +49,15 @@ def framework(request):
     return frameworks.NumPy() if request.param == "numpy" else frameworks.Torch(request.param)
 
 
+@pytest.fixture(
+    scope="session", params=["numpy", CPU, CUDA, pytest.param("cupy", marks=pytest.mark.cupy)]
+)
+def arrays(request):
+    """As `framework`, with CuPy too, for tests that use only NumPy's own dtypes."""
+    kinds = {"numpy": frameworks.NumPy, "cupy": frameworks.CuPy}
+    return kinds[request.param]() if request.param in kinds else frameworks.Torch(request.param)
+
+
 @pytest.fixture(scope="session", params=[CPU, CUDA])
 def device(request):
     return request.param

@@ -59,3 +59,19 @@ class Torch:
 
     def broadcast(self, x, shape):
         return x.expand(shape)
+
+
+class CuPy:
+    device = "cuda"
+
+    def __init__(self):
+        import cupy
+
+        self.cupy = cupy
+
+    def put(self, x):
+        return self.cupy.asarray(x)
+
+    def get(self, x):
+        assert type(x) is self.cupy.ndarray
+        return x.get()

@@ -129,10 +129,11 @@ def test_unsupported_keys(dtype):
         lanesort.sort(np.zeros(3, dtype))
 
 
-@pytest.mark.parametrize(("dtype", "cause"), [("O", "references"), ("S3", "bytes wide")])
-def test_unsupported_values(dtype, cause):
-    with pytest.raises(TypeError, match=cause):
-        lanesort.sort_by_key([1, 0], np.zeros(2, dtype))
+def test_unsupported_values():
+    with pytest.raises(TypeError, match="references"):
+        lanesort.sort_by_key([1, 0], np.zeros(2, object))
+    with pytest.raises(TypeError, match="bytes wide"):
+        lanesort.merge_by_key([1], np.zeros(1, "S3"), [0], np.zeros(1, "S3"))
 
 
 def test_masked_arrays_are_refused():

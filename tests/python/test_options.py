@@ -30,7 +30,8 @@ def check_refusals(name, x, run=call):
     keywords = {n for n, p in parameters.items() if p.kind == p.KEYWORD_ONLY or n == "k"} - arrays
     for option in keywords:
         is_word = WRONG[option] is NO_WORDS and option != "index_dtype"
-        for value in WRONG[option]:
+        takes_lists = (name, option) == ("kth", "k")
+        for value in (x for x in WRONG[option] if not (takes_lists and type(x) is list)):
             with pytest.raises(ValueError if is_word else TypeError, match=f"^{option}"):
                 run(name, x, **{option: value})
 

@@ -108,3 +108,20 @@ def test_the_logits_example(tmp_path):
     for output in outputs:
         assert "% ' science'" in output.splitlines()[1]
         assert "match torch.sort(stable=True), exactly" in output
+
+
+@pytest.mark.torch
+@pytest.mark.download
+def test_the_sampling_example():
+    output = python(ROOT / "examples/sampling.py", "--tokens=8")
+    assert "All 8 steps drew the same tokens" in output
+    assert len(re.findall(r"\d ms", output)) == 2
+
+
+def test_the_flights_example():
+    assert "match Polars exactly" in python(ROOT / "examples/flights.py")
+
+
+@pytest.mark.torch
+def test_the_experts_example():
+    assert "matches PyTorch's exactly" in python(ROOT / "examples/experts.py")

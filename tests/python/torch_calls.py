@@ -24,6 +24,20 @@ def segments(x, n):
     return *lanesort.sort_with_indices(x, **options), *lanesort.top_k(x, 3, **options)
 
 
+def ranks(x, n):
+    several = lanesort.kth(x, n[:2] - 2)
+    kept = lanesort.keep_top(x, k=n, p=0.75, fill=-2)
+    middle = lanesort.quantile(x, [0.25, 0.5], lengths=n) + lanesort.median(x, method="lower")
+    return several.values + middle.T + kept[:, :2], several.indices, kept
+
+
+def tables(x, n):
+    keys, (rows, counts) = lanesort.sort_by_key(n, (x, n))
+    values, *places = lanesort.unique_all(x, size=x.shape[1])
+    order = lanesort.order_by(n, x[:, 0], descending=[False, True])
+    return rows + values, keys, counts, *places, order, *lanesort.group(n, 4)
+
+
 # Each takes keys of shape (3, length) and three counts, and returns a tuple with floats first.
 CALLS = {
     "sort": lambda x, n: (lanesort.sort(x.T, axis=0, descending=True), lanesort.sort(x[0, 0])),
@@ -35,6 +49,8 @@ CALLS = {
     "segments": segments,
     "merge": merged,
     "searchsorted": searched,
+    "ranks": ranks,
+    "tables": tables,
 }
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class Adapter(ABC):
     """Arrays are the framework's own. Shared code reads only their `shape` and `dtype`.
 
-    PyTorch's adapter has two more methods, `record` and `trace_k`, for its tracers.
+    PyTorch's adapter has more methods, `record`, `record_whole` and `trace_k`, for its tracers.
     """
 
     math: Elementwise
@@ -44,6 +44,11 @@ class Adapter(ABC):
     def accept_output(self, out: Any, name: str, /) -> Any:
         """Likewise for `out` or `status`: an array that may be written."""
         return self.accept(out, name)
+
+    def accept_column(self, x: Any, name: str, nat_is_least: bool, /) -> list[tuple[Any, Any]]:
+        """A column of `order_by`, as one or more arrays of keys that order its rows alike. With
+        each comes Arrow's validity bitmap, or None."""
+        return [(self.accept(x, name), None)]
 
     def converts(self, x: Any, name: str, /) -> bool:
         """Whether queries or positions go through `convert_queries` or `convert_positions`."""
@@ -80,12 +85,19 @@ class Adapter(ABC):
         """As in NumPy: a view where there can be one."""
         return x.reshape(shape)
 
+    def copy_out(self, pairs: dict[str, tuple[Any, Any]], /) -> None:
+        """Writes results into the caller's arrays, or refuses before it writes any. Each pair is an
+        array from `accept_output` and a result of its shape and dtype, under its name in errors."""
+        for target, result in pairs.values():
+            with self.math.on_device(self.unwrap(target)):
+                self.math.assign(self.unwrap(target), result)
+
     @abstractmethod
     def run(self, call: Call, targets: dict[str, Any], /) -> dict[str, Any]:
         """Computes each of `call.outputs`, and returns them by name.
 
         Those in `targets` are written there, and the rest are new arrays, of `call.shape` and of
-        the dtype of `call.sources` or `call.index_dtype`. Queries may differ from their table in
+        the dtype of `call.sources` or `call.own_dtype`. Queries may differ from their table in
         dtype, which `search.by_value` settles. An adapter that only traces the call gets the
         library's verdict on it from `direct.check`.
         """

@@ -8,9 +8,18 @@ Operands have the names that lanesort.h gives them:
 | `top_k`, `kth` | keys, [a window]                       | keys_out, indices_out                 |
 | `merge`        | a, b, [a_values, b_values]             | keys_out, values_out, indices_out     |
 | `searchsorted` | table, queries, [sorter]               | indices_out                           |
+| `kth_many`     | keys, [a window], [ranks]              | keys_out, indices_out                 |
+| `quantile`     | keys, [a window], [q]                  | keys_out or floats_out; sources       |
+| `keep_top`     | keys, [row_k], [row_p]                 | keys_out                              |
+| `order_by`     | column0, [validity0], column1, ...     | indices_out                           |
+| `gather`       | indices, values                        | values_out                            |
+| `unique`       | keys                                   | keys_out, indices_out, inverse_out,   |
+|                |                                        | counts_out, total_out                 |
+| `group`        | keys                                   | indices_out, offsets_out, inverse_out |
 
 A window is `offsets`, or `lengths` and maybe `starts`. With `offsets` there may be one more output,
-`status`.
+`status`. Quantiles between integer keys are `floats_out`. The sources of a quantile are the lower
+key's `indices_out`, the upper one's `upper_out`, and `weights_out`.
 """
 
 from __future__ import annotations
@@ -19,14 +28,24 @@ from typing import Any, NamedTuple
 
 KEYS = ("keys", "a", "b", "table", "queries")
 VALUES = ("values", "a_values", "b_values")
-POSITIONS = ("starts", "lengths", "offsets", "sorter")
+POSITIONS = ("starts", "lengths", "offsets", "sorter", "ranks", "row_k")
+
+SORTING = ("sort", "top_k", "kth", "merge", "searchsorted")
+RANKS = ("kth_many", "quantile", "keep_top")
+TABLES = ("order_by", "unique", "group")  # a call takes one table, where the others take many rows
+OPERATIONS = (*SORTING, *RANKS, "order_by", "gather", "unique", "group")  # as in core/operate.h
+
+DESCENDING, NULLS_FIRST = 1, 2  # the bits of a term of `order_by`
+MAX_COLUMNS = 32
+
+_FIXED_DTYPES = {"status": "int32", "floats_out": "float64", "weights_out": "float64"}
 
 
 class Options(NamedTuple):
     """All of a call that is not an array. Saved PyTorch programs hold it in this order."""
 
     axis: int = -1  # negative, so that it survives new leading axes
-    k: int = 0
+    k: int = 0  # also the size of `unique`, and the count of `group`
     descending: bool = False  # for top-k, whether it takes the largest
     nan: str = "largest"
     side: str = "left"
@@ -36,11 +55,20 @@ class Options(NamedTuple):
     index_dtype: str = "int64"
     algorithm: str = "auto"
     threads: int | None = None
+    # The operations of `SORTING` use none of the rest.
+    ranks: tuple[int, ...] | None = None
+    q: tuple[float, ...] | None = None
+    p: float = 1.0  # also the quantile of a call with no `q`, whose outputs lack the axis
+    fill: float = 0.0
+    method: str = "linear"
+    skip_nan: bool = False
+    pads_tail: bool = True  # whether `unique` writes its entries past the last distinct key
+    terms: tuple[int, ...] | None = None
 
 
 class Call(NamedTuple):
     """A pure function of `inputs`, which are one framework's arrays. The first input has at least
-    one axis, and is the keys, `a` or the table."""
+    one axis, and is the first that the table above names."""
 
     operation: str
     inputs: dict[str, Any]
@@ -67,12 +95,23 @@ class Call(NamedTuple):
         kinds = {"keys_out": KEYS, "values_out": VALUES}.get(output, ())
         return [name for name in kinds if name in self.inputs]
 
-    def index_dtype(self, output: str) -> str | None:
+    def own_dtype(self, output: str) -> str | None:
         """The name of the dtype of an output that has no sources, and else None."""
-        return {"indices_out": self.options.index_dtype, "status": "int32"}.get(output)
+        if output in ("keys_out", "values_out"):
+            return None
+        return _FIXED_DTYPES.get(output, self.options.index_dtype)
+
+    def picks(self) -> int | None:
+        """How many items a selection takes from each row, or None for one that drops the axis."""
+        options, given = self.options, self.inputs.get("ranks", self.inputs.get("q"))
+        if given is not None:
+            return given.shape[0 if len(given.shape) == 1 else options.axis]  # type: ignore[no-any-return]
+        if (listed := options.q if options.ranks is None else options.ranks) is not None:
+            return len(listed)
+        return options.k if self.operation == "top_k" else None
 
     def shape(self, output: str) -> list[int]:
-        inputs, axis = self.inputs, self.options.axis
+        inputs, axis, k = self.inputs, self.options.axis, self.options.k
         if output == "status":
             return [1]
         if self.operation == "searchsorted":
@@ -80,12 +119,20 @@ class Call(NamedTuple):
         shape = list(self.first_input().shape)
         if self.operation == "merge":
             shape[axis] += inputs["b"].shape[axis]
-        elif self.operation != "sort":
+        elif self.operation == "gather":
+            shape += inputs["values"].shape[len(shape) :]
+        elif self.operation == "unique":
+            others = {"keys_out": [k, *shape[1:]], "inverse_out": shape[:1], "total_out": []}
+            return others.get(output, [k])
+        elif output == "offsets_out":
+            return [k + 1]
+        elif self.operation in ("top_k", "kth", "kth_many", "quantile"):
             if "offsets" in inputs:
                 shape = [inputs["offsets"].shape[0] - 1, 0]
-            shape[axis] = self.options.k
-            if self.operation == "kth":
+            if (picks := self.picks()) is None:
                 del shape[axis]
+            else:
+                shape[axis] = picks
         return shape
 
     def with_operands(self, inputs: dict[str, Any], outputs: tuple[str, ...]) -> Call:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import _core
 from .adapter import Adapter
-from .elements import INDEX_TYPES, element_type
+from .elements import KEY_TYPES, element_type
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -32,11 +32,12 @@ def check(adapter: Adapter, call: Call) -> None:
     for name, x in call.inputs.items():
         element = element_type(name, adapter.dtype_name(x.dtype), x.dtype.itemsize)
         operands[name] = (None, element, 0, tuple(x.shape), None, -1)
-    _run_library(call, operands, None)
+    if call.operation not in ("keep_top", "order_by", "gather"):  # these need their output
+        _run_library(call, operands, None)
     # Again with the outputs, now that they have shapes: they have limits of their own.
     for name in call.outputs:
-        dtype = call.index_dtype(name)
-        element = INDEX_TYPES[dtype] if dtype else operands[call.sources(name)[0]][1]
+        dtype = call.own_dtype(name)
+        element = KEY_TYPES[dtype] if dtype else operands[call.sources(name)[0]][1]
         operands[name] = (None, element, 0, tuple(call.shape(name)), None, -1)
     _run_library(call, operands, None)
 
@@ -71,7 +72,7 @@ class DirectAdapter(Adapter):
         keeps_order = call.operation == "sort" and name != "status"
         try:
             shape = None if keeps_order else call.shape(name)
-            return self.empty(like, shape, call.index_dtype(name))
+            return self.empty(like, shape, call.own_dtype(name))
         except Exception:
             check(self, call)  # the cause may be a bad k or shape, which the library names
             raise

@@ -1,6 +1,6 @@
 """Element types: `lanesort_type` of lanesort.h, by the names that every framework uses."""
 
-_KEY_TYPES = {
+KEY_TYPES = {
     "bool": 1,
     "int8": 2,
     "uint8": 3,
@@ -19,15 +19,15 @@ _KEY_TYPES = {
 }
 _COMPLEX64, _COMPLEX128 = 16, 17
 
-NAMES = {number: name for name, number in _KEY_TYPES.items()}
+NAMES = {number: name for name, number in KEY_TYPES.items()}
 NAMES |= {_COMPLEX64: "complex64", _COMPLEX128: "complex128"}
-INDEX_TYPES = {name: _KEY_TYPES[name] for name in ("int64", "int32")}
+INDEX_TYPES = {name: KEY_TYPES[name] for name in ("int64", "int32")}
 
 # Values travel by width, as the type of that width that asks least of their alignment.
-_VALUE_TYPES = {
-    1: _KEY_TYPES["uint8"],
-    2: _KEY_TYPES["uint16"],
-    4: _KEY_TYPES["uint32"],
+VALUE_TYPES = {
+    1: KEY_TYPES["uint8"],
+    2: KEY_TYPES["uint16"],
+    4: KEY_TYPES["uint32"],
     8: _COMPLEX64,
     16: _COMPLEX128,
 }
@@ -36,12 +36,12 @@ _VALUE_TYPES = {
 def element_type(operand: str, dtype: str, width: int) -> int:
     """The library's type for an operand of a `Call`, from its dtype's name and width in bytes."""
     if operand == "sorter":  # positions in the table read the same with a sign
-        return _KEY_TYPES[dtype.removeprefix("u")]
+        return KEY_TYPES[dtype.removeprefix("u")]
     if "values" not in operand:
-        if dtype not in _KEY_TYPES:
-            known = ", ".join(_KEY_TYPES)
+        if dtype not in KEY_TYPES:
+            known = ", ".join(KEY_TYPES)
             raise TypeError(f"cannot sort keys of dtype {dtype}; the key types: {known}")
-        return _KEY_TYPES[dtype]
-    if width not in _VALUE_TYPES:
+        return KEY_TYPES[dtype]
+    if width not in VALUE_TYPES:
         raise TypeError(f"values must be 1, 2, 4, 8 or 16 bytes wide, and {dtype} takes {width}")
-    return _VALUE_TYPES[width]
+    return VALUE_TYPES[width]

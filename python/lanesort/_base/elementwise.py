@@ -45,6 +45,19 @@ class Elementwise:
     def assign(self, target: Any, source: Any) -> None:
         target[...] = source
 
+    def copy(self, x: Any) -> Any:
+        return x.copy()
+
+    def head(self, x: Any, count: int) -> Any:
+        """The start of the first axis, in memory of at most twice its size."""
+        return x[:count, ...] if 2 * count >= x.shape[0] else self.copy(x[:count, ...])
+
+    def move_axis(self, x: Any, source: int, destination: int) -> Any:
+        return self.xp.moveaxis(x, source, destination)
+
+    def broadcast(self, x: Any, shape: Any) -> Any:
+        return self.xp.broadcast_to(x, tuple(shape))
+
 
 class BitwiseFloats(Elementwise):
     """For XLA and CuPy, whose arithmetic may take a subnormal float32 for 0. Floats are compared

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import operator
+from numbers import Real
 from typing import TYPE_CHECKING, Any, get_args
 
-from .._types import Algorithm, Mode, NanRule, Side
+from .._types import Algorithm, Method, Mode, NanRule, Nulls, Side
 from .call import Options
 from .elements import INDEX_TYPES
 
@@ -17,6 +18,8 @@ WORDS = {
     "side": get_args(Side),
     "mode": get_args(Mode),
     "algorithm": get_args(Algorithm),
+    "method": get_args(Method),
+    "nulls": get_args(Nulls),
 }
 
 
@@ -46,14 +49,27 @@ def as_integer(value: Any, name: str) -> int:
     raise TypeError(f"{name} must be an integer, not {value!r}")
 
 
-def _as_flag(value: Any, name: str) -> bool:
+def as_real(value: Any, name: str) -> float:
+    """A tracer's symbolic number stays symbolic."""
+    number = value if type(value) is float else _item(value)
+    if _is(number, float, "SymFloat"):
+        return number  # type: ignore[no-any-return]
+    if isinstance(number, bool) or not isinstance(number, (int, Real)):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    try:
+        return float(number)
+    except OverflowError:
+        raise ValueError(f"{name} is too large for a float") from None
+
+
+def as_flag(value: Any, name: str) -> bool:
     flag = value if type(value) is bool else _item(value)
     if _is(flag, bool, "SymBool") or (isinstance(flag, int) and flag in (0, 1)):
         return bool(flag)
     raise TypeError(f"{name} must be True or False, not {value!r}")
 
 
-def _as_word(value: Any, name: str) -> str:
+def as_word(value: Any, name: str) -> str:
     if isinstance(value, str) and value in WORDS[name]:
         return value if type(value) is str else "".join(value)
     *others, last = map(repr, WORDS[name])
@@ -92,9 +108,9 @@ def read_options(given: dict[str, Any], rank: int, dtype_name: Callable[[Any], s
     fields: dict[str, Any] = {}
     for name, value in given.items():
         if name in WORDS:
-            fields[name] = _as_word(value, name)
-        elif name in ("descending", "sorted", "relative_indices"):
-            fields[name] = _as_flag(value, name)
+            fields[name] = as_word(value, name)
+        elif name in ("descending", "sorted", "relative_indices", "skip_nan"):
+            fields[name] = as_flag(value, name)
         elif name == "index_dtype":
             fields[name] = _as_index_dtype(value, dtype_name)
         elif name == "k":
@@ -107,7 +123,7 @@ def read_options(given: dict[str, Any], rank: int, dtype_name: Callable[[Any], s
                 raise ValueError(f"axis {axis} is out of range for keys of rank {rank}")
             fields[name] = axis - rank if axis >= 0 else axis
         elif name == "stable":
-            _as_flag(value, name)
+            as_flag(value, name)
         else:
             fields[name] = _as_bits(value) if name == "bits" else _as_threads(value)
     if "mode" in fields:

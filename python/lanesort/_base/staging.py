@@ -45,9 +45,17 @@ class StagingAdapter(DirectAdapter):
 
     def check_targets(self, call: Call, targets: dict[str, Any]) -> None:
         """The library's checks of the caller's arrays, for when it does not write them itself."""
-        earlier: list[Any] = []
         for name, x in targets.items():
             call.check_shape(name, x)
+        self.check_apart(targets)
+
+    def copy_out(self, pairs: dict[str, tuple[Any, Any]], /) -> None:
+        self.check_apart({name: target for name, (target, _) in pairs.items()})
+        super().copy_out(pairs)
+
+    def check_apart(self, targets: dict[str, Any]) -> None:
+        earlier: list[Any] = []
+        for name, x in targets.items():
             if 0 in x.shape:
                 continue
             strides = map(abs, self.element_strides(x))

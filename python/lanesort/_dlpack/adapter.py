@@ -76,6 +76,9 @@ class _StandardElementwise(Elementwise):
     def cast(self, x: Any, dtype: str) -> Any:
         return self.xp.astype(x, getattr(self.xp, dtype))
 
+    def copy(self, x: Any) -> Any:
+        return self.xp.asarray(x, copy=True)
+
 
 class DLPackAdapter(DirectAdapter):
     """What it accepts becomes an `_Export`, and what it returns is the library's own array."""

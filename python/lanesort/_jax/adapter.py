@@ -90,7 +90,13 @@ def _is_opaque_or_packed(dtype: Any) -> bool:
 def _bind(call: Call, targets: dict[str, Any]) -> dict[str, Any]:
     if call.has_known_shapes():  # or else the library checks it when it runs
         direct.check(adapter, call)
-    return primitive.bind(call) if call.outputs else {}
+    inputs = dict(call.inputs)
+    for name in inputs.keys() & {"ranks", "q"}:  # the primitive takes them for each row
+        if inputs[name].ndim == 1:
+            shape = call.shape("keys_out")
+            axis = len(shape) + call.options.axis
+            inputs[name] = lax.broadcast_in_dim(inputs[name], shape, [axis])
+    return primitive.bind(call.with_operands(inputs, call.outputs)) if call.outputs else {}
 
 
 @functools.lru_cache(maxsize=4096)
@@ -110,6 +116,9 @@ def _jitted(
             inputs["queries"] = queries
         index_dtype = jax.dtypes.canonicalize_dtype(options.index_dtype).name
         call = Call(operation, inputs, outputs, options._replace(index_dtype=index_dtype))
+        if "floats_out" in outputs and adapter.widest_index == "int32":  # as jnp.quantile does
+            inputs["keys"] = inputs["keys"].astype("float32")
+            call = call.with_operands(inputs, ("keys_out",))
         return list(search.by_value(adapter, _bind, call, {}).values())
 
     traced.__name__ = f"lanesort_{operation}"

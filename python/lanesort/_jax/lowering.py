@@ -11,6 +11,7 @@ import numpy as np
 from jax.extend.mlir import ir
 
 from .. import _core
+from .._base.call import OPERATIONS
 from .._base.elements import element_type
 from .._base.options import WORDS
 
@@ -21,10 +22,9 @@ if TYPE_CHECKING:
 
 _TARGET = "lanesort"
 
-# In the order of the enums of python/core/operate.h.
-_OPERATIONS = ("sort", "top_k", "kth", "merge", "searchsorted")
+# In the order of the enum of python/core/operate.h.
 _PLACES = (
-    ("keys", "a", "table"),
+    ("keys", "a", "table", "indices", "column0"),
     ("values", "a_values"),
     ("b", "queries"),
     ("b_values",),
@@ -32,9 +32,16 @@ _PLACES = (
     ("lengths",),
     ("offsets",),
     ("sorter",),
-    ("keys_out",),
+    ("ranks", "row_k"),
+    ("q", "row_p"),
+    ("keys_out", "floats_out"),
     ("values_out",),
     ("indices_out",),
+    ("upper_out",),
+    ("inverse_out",),
+    ("counts_out", "offsets_out"),
+    ("total_out",),
+    ("weights_out",),
     ("status",),
 )
 
@@ -57,11 +64,13 @@ def lower(context: Any, operands: Sequence[Any], call: Call, on_gpu: bool) -> An
 
 
 def _words(call: Call, buffers: dict[str, Any], on_gpu: bool) -> list[int]:
-    """An `ls_xla_words`."""
+    """An `ls_xla_words`, and what follows it."""
     options = call.options
+    lists = options.ranks, options.terms, None if options.q is None else _bits(options.q)
+    listed = next((each for each in lists if each is not None), None)
     words = [
         on_gpu,
-        _OPERATIONS.index(call.operation),
+        OPERATIONS.index(call.operation),
         options.axis,
         options.k,
         options.descending,
@@ -73,14 +82,31 @@ def _words(call: Call, buffers: dict[str, Any], on_gpu: bool) -> list[int]:
         *(options.bits or (0, 0)),
         WORDS["algorithm"].index(options.algorithm),
         options.threads or 0,
+        WORDS["method"].index(options.method),
+        options.skip_nan,
+        not options.pads_tail,
+        *_bits((options.p, options.fill)),
+        -1 if listed is None else len(listed),
     ]
     described = {
-        name: [number, element_type(name, x.dtype.name, x.dtype.itemsize), x.dtype.itemsize]
+        name: [number, _element_type(name, x.dtype), x.dtype.itemsize]
         for number, (name, x) in enumerate(buffers.items())
     }
     for names in _PLACES:
         words += next((described[name] for name in names if name in described), [-1, 0, 0])
+    words += listed or ()
+    for term in range(len(options.terms or ())):
+        words += described[f"column{term}"][1:]
     return words
+
+
+def _bits(numbers: tuple[float, ...]) -> tuple[int, ...]:
+    return tuple(np.array(numbers, np.float64).view(np.int64).tolist())
+
+
+def _element_type(name: str, dtype: Any) -> int:
+    """Weights are float64, whatever the dtype that holds them for JAX."""
+    return element_type(name, "float64" if name == "weights_out" else dtype.name, dtype.itemsize)
 
 
 def _partitioning(call: Call, buffers: dict[str, Any]) -> dict[str, Any]:

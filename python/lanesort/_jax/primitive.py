@@ -18,7 +18,13 @@ from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir, xla
 
 from .._base.call import Call, Options
-from .._base.derivatives import run_with_positions
+from .._base.derivatives import (
+    SPREADING,
+    refuse_moving_q,
+    run_with_positions,
+    run_with_tangent_map,
+    spread,
+)
 from . import lowering, segments
 
 if TYPE_CHECKING:
@@ -63,7 +69,9 @@ def output_type(call: Call, name: str) -> jax.ShapeDtypeStruct:
         each: jax.ShapeDtypeStruct(x.shape[leading:], x.dtype) for each, x in call.inputs.items()
     }
     shape = (*rows, *call.with_operands(one_row, call.outputs).shape(name))
-    dtype = call.index_dtype(name) or call.inputs[call.sources(name)[0]].dtype
+    dtype = call.own_dtype(name) or call.inputs[call.sources(name)[0]].dtype
+    if name == "weights_out" and jax.dtypes.canonicalize_dtype(dtype) != dtype:
+        dtype = "complex64"  # the only dtype of 8 bytes without jax_enable_x64; see `_scale`
     return jax.ShapeDtypeStruct(shape, dtype)
 
 
@@ -129,14 +137,24 @@ def _jvp(
 ) -> tuple[list[Any], list[Any]]:
     call = _call(primals, **params)
     moving = {n: t for n, t in zip(call.inputs, tangents, strict=True) if type(t) is not ad.Zero}
+    if "q" in moving:
+        refuse_moving_q(call)
     gathered = [name for name in call.outputs if moving.keys() & call.sources(name)]
-    made, positions = run_with_positions(call, bind) if gathered else (bind(call), None)
+    if gathered and call.operation in SPREADING:
+        made, tangent_map = run_with_tangent_map(call, bind, jnp, _take, _scale)
+        is_empty = call.operation != "keep_top" and call.first_input().shape[_leading(call)] == 0
+        parts = {"keys_out": [] if is_empty else [tangent_map(moving["keys"])]}
+    else:
+        made, positions = run_with_positions(call, bind) if gathered else (bind(call), None)
+        parts = {
+            name: _gather(call, name, moving, spread(jnp, positions, made[name]))
+            for name in gathered
+        }
     results = [made[name] for name in call.outputs]
     derivatives = []
     for name, result in zip(call.outputs, results, strict=True):
-        parts = _gather(call, name, moving, positions)
         zero = ad.Zero(jax.typeof(result).to_tangent_aval())
-        derivatives.append(functools.reduce(jnp.add, parts) if parts else zero)
+        derivatives.append(functools.reduce(jnp.add, parts[name]) if parts.get(name) else zero)
     return results, derivatives
 
 
@@ -165,6 +183,16 @@ def _take(x: Any, positions: Any, axis: int) -> Any:
         x = jax.sharding.reshard(x, jax.NamedSharding(sharding.mesh, jax.P(*sharding.spec[:axis])))
     flat = positions.reshape(*shape[:axis], math.prod(shape[axis:end]), *shape[end:])
     return jnp.take_along_axis(x, flat, axis, mode="clip").reshape(shape)
+
+
+def _scale(x: Any, weights: Any) -> Any:
+    """A complex64 holds the halves of a float64 from 0 to 1, whose first bits make a float32."""
+    if jnp.iscomplexobj(weights):
+        low, high = (lax.bitcast_convert_type(y, "uint32") for y in (weights.real, weights.imag))
+        bias = (1023 - 127) << 20
+        bits = jnp.where(high > bias, (high - bias) << 3 | low >> 29, 0)
+        weights = lax.bitcast_convert_type(bits, "float32")
+    return x * weights.astype(x.dtype)
 
 
 # ---- Lowering ----

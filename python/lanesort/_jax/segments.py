@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import jax.numpy as jnp
 from jax import lax
 
+from .._base.call import SORTING
 from .._base.elementwise import BitwiseFloats
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def can_join(call: Call) -> bool:
     mesh axis keeps apart. The inputs are abstract values."""
     if "offsets" not in call.inputs or any(any(x.sharding.spec) for x in call.inputs.values()):
         return False
-    if not call.has_known_shapes():
+    if call.operation not in SORTING or not call.has_known_shapes():
         return False
     count = math.prod(_rows(call))
     return count > 1 and count * call.inputs["keys"].shape[-1] < 2**31

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from .. import _core
 from .._base.call import KEYS, VALUES
 from .._base.direct import check
+from .._base.elements import VALUE_TYPES
 from .._base.elementwise import Elementwise
 from .._base.rounding import round_array
 from .._base.staging import StagingAdapter
-from . import probing, reading, times
+from . import probing, reading, terms, times
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from .._base.call import Call, Options
     from .._core import Operand
 
-_MAY_GIVE_SCALARS = ("kth", "searchsorted")
+_MAY_GIVE_SCALARS = ("kth", "searchsorted", "quantile")
 
 
 def _unwrap(x: NDArray[Any]) -> Any:
@@ -130,6 +131,9 @@ class NumPyAdapter(StagingAdapter):
         with np.errstate(all="ignore"):
             return round_array(self.math, queries, _dtype_name(queries.dtype), dtype, options)
 
+    def accept_column(self, x: Any, name: str, nat_is_least: bool) -> list[tuple[Any, Any]]:
+        return terms.read(x, name, nat_is_least)
+
     def convert_positions(self, x: Any, name: str, like: Any) -> Any:
         return x
 
@@ -164,6 +168,13 @@ class NumPyAdapter(StagingAdapter):
     def run(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
         is_time = call.first_input().dtype.kind in "mM"
         run = self._run_on_times if is_time else super().run
+        if is_time and call.operation in ("quantile", "keep_top", "group"):
+            dtype = call.first_input().dtype
+            raise TypeError(f"{call.operation} takes numbers, not {dtype}: view the times as int64")
+        if is_time and call.operation == "unique":
+            run = self._find_unique_times
+        if call.operation == "gather" and call.inputs["values"].itemsize not in VALUE_TYPES:
+            run = self._gather_bytes
         if call.operation == "searchsorted" and probing.is_cheaper_than_copying(call):
             searched = [x for name, x in call.inputs.items() if name != "queries"]
             if is_time or not all(map(self.is_plain, searched)):
@@ -178,6 +189,34 @@ class NumPyAdapter(StagingAdapter):
         for target in targets.values():
             np.copyto(target, places)
         return {"indices_out": places}
+
+    def _gather_bytes(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
+        """An item of a width that the library has no type for is a last axis of bytes."""
+        values = call.inputs["values"]
+        values = values.astype(_native(values.dtype), copy=False)
+        moved = np.empty(call.shape("values_out"), values.dtype)
+        if values.itemsize:
+            inputs = call.inputs | {"values": values[..., None].view(np.uint8)}
+            written = {"values_out": moved[..., None].view(np.uint8)}
+            super().run(call.with_operands(inputs, call.outputs), written)
+        return {"values_out": moved}
+
+    def _find_unique_times(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
+        """Each NaT is distinct, as each NaN is: a last column numbers the rows that hold one."""
+        keys = call.inputs["keys"]
+        rows = keys if keys.ndim == 2 else keys[:, None]
+        has_nat = np.isnat(rows).any(1)
+        if not has_nat.any():
+            return self._run_on_times(call, targets)
+        self.check_targets(call, targets)
+        numbers = (np.arange(len(rows)) * has_nat).astype(_native(keys.dtype))
+        numbered = call.with_operands({"keys": np.column_stack([rows, numbers])}, call.outputs)
+        made = self._run_on_times(numbered, {})
+        if "keys_out" in made:
+            made["keys_out"] = made["keys_out"][:, :-1].reshape(call.shape("keys_out")).copy()
+        for name, target in targets.items():
+            np.copyto(target, made[name])
+        return made
 
     def _run_on_times(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
         """NaT is the least int64. One less than each key, wrapping round, makes it the greatest."""

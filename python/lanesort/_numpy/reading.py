@@ -53,7 +53,7 @@ def read(x: Any, name: str) -> NDArray[Any]:
         return _read_sequence(x, name)
     if isinstance(x, (int, float, np.generic)):
         return np.asarray(x)
-    x = _unwrapped(x)
+    x = unwrapped(x)
     if (parts := columns.of_frame(x)) is not None:
         if len(columns.zones(x)) > 1:
             raise TypeError(f"{name} has columns with a time zone and without: give all one")
@@ -68,7 +68,7 @@ def read(x: Any, name: str) -> NDArray[Any]:
     raise TypeError(f"{name} must be an array, a buffer or a list, not {kind}")
 
 
-def _unwrapped(x: Any) -> Any:
+def unwrapped(x: Any) -> Any:
     """xarray only labels another library's array, and Narwhals wraps a column or a frame."""
     if type(x).__module__.partition(".")[0] == "narwhals" and hasattr(x, "to_native"):
         return x.to_native()
@@ -146,7 +146,7 @@ def _read_sequence(data: Any, name: str) -> NDArray[Any]:
 
 def unit_of(x: Any) -> Any:
     """The physical unit of an array of Pint, Astropy, unyt and the like, or None."""
-    x = _unwrapped(x)
+    x = unwrapped(x)
     if columns.library_of(x):
         return getattr(getattr(x, "dtype", None), "units", None)
     if isinstance(x, (np.generic, np.recarray, datetime.date, datetime.timedelta)):
@@ -178,7 +178,7 @@ def check_meanings(arrays: dict[str, Any], outputs: tuple[str, ...]) -> None:
 
 def _check_zones(names: tuple[str, str], pair: list[Any]) -> None:
     """NumPy's times stand for UTC beside a column with a zone, since sorting one gives those."""
-    zoned = [_zones(_unwrapped(x)) for x in pair]
+    zoned = [_zones(unwrapped(x)) for x in pair]
     if not zoned[0] and isinstance(pair[1], (list, tuple, datetime.date)):
         zoned[0] = {False}
     if len(zoned[0] | zoned[1]) > 1:
@@ -194,7 +194,7 @@ def _zones(x: Any) -> set[bool]:
         return set() if _leaf_types(x) <= _NUMBERS else set().union(*map(_zones, x))
     if isinstance(x, datetime.date):
         return {getattr(x, "tzinfo", None) is not None} if x == x else set()
-    x = _unwrapped(x)
+    x = unwrapped(x)
     if isinstance(getattr(x, "dtype", None), np.dtype) and x.dtype.hasobject:
         return _zones(np.asarray(x).ravel().tolist())
     return columns.zones(x)

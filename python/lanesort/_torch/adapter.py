@@ -15,7 +15,7 @@ from torch.compiler import is_dynamo_compiling
 from torch.fx import Proxy
 
 from .. import _core
-from .._base.call import POSITIONS
+from .._base.call import POSITIONS, SORTING
 from .._base.direct import check
 from .._base.rounding import as_floats, is_python_numbers
 from .autograd import Moved, differentiated_outputs, is_differentiated, run_differentiably
@@ -37,6 +37,10 @@ if TYPE_CHECKING:
 
 _PLAIN = (Tensor, torch.nn.Parameter)
 _KEYS_AND_INDICES = ("keys_out", "indices_out")
+_LOST_GRADIENT = (
+    "out cannot be differentiated, and its input requires grad: "
+    "leave out `out`, or detach the input"
+)
 
 
 class TorchAdapter(TensorMemory):
@@ -61,6 +65,8 @@ class TorchAdapter(TensorMemory):
             return None
         if needs_gradient and torch.is_grad_enabled():
             if targets is not None or sum(x is not None for x in arrays.values()) > 1:
+                return None
+            if "keys_out" in outputs and operation not in SORTING:
                 return None
             if "keys_out" in outputs:
                 return self._shortcut_with_gradient(operation, arrays, options, len(outputs))
@@ -91,6 +97,12 @@ class TorchAdapter(TensorMemory):
         leading += [named.pop("k")] if "k" in named else []
         named = {name: x for name, x in named.items() if x is not None or name == "axis"}
         return proxies[0].tracer.create_proxy("call_function", function, tuple(leading), named)
+
+    def record_whole(
+        self, function: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> Any:
+        """As `record`, from the user's own arguments, of which the first is a proxy."""
+        return arguments[0].tracer.create_proxy("call_function", function, arguments, keywords)
 
     def trace_k(self, k: Any, inputs: dict[str, Any]) -> Any:
         """Returns k in a form that a tracer can read. `torch.jit.trace` gives a size as a tensor,
@@ -139,12 +151,22 @@ class TorchAdapter(TensorMemory):
             x = replicated(x)  # a DTensor cannot flatten shards of unequal sizes
         return x.reshape(shape)
 
+    def copy_out(self, pairs: dict[str, tuple[Tensor, Tensor]]) -> None:
+        for name, (target, result) in pairs.items():
+            if is_differentiated(result):
+                raise ValueError(_LOST_GRADIENT)
+            if target.device != result.device:
+                raise ValueError(
+                    f"{name} is on device {target.device}, but the keys are on {result.device}"
+                )
+        if not is_watched() and all(type(x) in _PLAIN and not x.is_meta for x, _ in pairs.values()):
+            self.check_apart({name: target for name, (target, _) in pairs.items()})
+        for target, result in pairs.values():
+            target.copy_(result)
+
     def run(self, call: Call, targets: dict[str, Tensor]) -> dict[str, Tensor]:
         if targets and any(name in targets for name in differentiated_outputs(call)):
-            raise ValueError(
-                "out cannot be differentiated, and its input requires grad: "
-                "leave out `out`, or detach the input"
-            )
+            raise ValueError(_LOST_GRADIENT)
         tensors = [*call.inputs.values(), *targets.values()]
         if is_watched() or not all(type(x) in _PLAIN and not x.is_meta for x in tensors):
             return self._run_operator(call, targets)

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
 
-from .._base.derivatives import run_with_positions
+from .._base.derivatives import (
+    SPREADING,
+    refuse_moving_q,
+    run_with_positions,
+    run_with_tangent_map,
+    spread,
+)
 from . import internals
 
 if TYPE_CHECKING:
@@ -31,15 +38,55 @@ def differentiated_outputs(call: Call) -> list[str]:
 
 def run_differentiably(call: Call, run: Callable[[Call], dict[str, Tensor]]) -> dict[str, Tensor]:
     """`run` computes a call's outputs with no derivative."""
+    if "q" in call.inputs and is_differentiated(call.inputs["q"]):
+        refuse_moving_q(call)
     moved = differentiated_outputs(call)
     if not moved:
         return run(call)
+    if call.operation in SPREADING:
+        made, tangent_map = run_with_tangent_map(call, run, torch, _take, _scale)
+        with internals.at_one_level():
+            made["keys_out"] = _Linear.apply((made["keys_out"],), tangent_map(call.first_input()))
+        return {name: made[name] for name in call.outputs}
     made, positions = run_with_positions(call, run)
+    if call.operation == "gather":
+        axis = positions.ndim + call.options.axis - made["values_out"].ndim
+        positions, call = spread(torch, positions, made["values_out"]), call.with_options(axis=axis)
     with internals.at_one_level():
         for name in moved:
             result = made[name], positions, call.options.axis, call.pads()
             made[name] = Moved.apply(result, *[call.inputs[each] for each in call.sources(name)])
     return {name: made[name] for name in call.outputs}
+
+
+def _take(x: Tensor, positions: Tensor, axis: int) -> Tensor:
+    """Zeros with the derivatives of the items at `positions`; a real gather would save all of `x`.
+    In place of `axis`, the positions may have no axis, one or two."""
+    end, shape = positions.ndim - (x.ndim - axis - 1), positions.shape
+    index = positions.reshape(*shape[:axis], math.prod(shape[axis:end]), *shape[end:])
+    rows = x if x.shape[axis] else x.sum(axis, keepdim=True)
+    zeros = torch.zeros_like(index, dtype=x.dtype)
+    return _Repeated.apply((zeros, index.clamp(min=0), axis, False), rows).reshape(shape)  # type: ignore[no-any-return]
+
+
+def _scale(x: Tensor, weights: Tensor) -> Tensor:
+    return x * weights.to(x.dtype)
+
+
+class _Linear(internals.OneLevelFunction):
+    """Gives a result the derivatives of a stand-in, which is linear in the keys."""
+
+    @staticmethod
+    def forward(ctx: Any, result: tuple[Tensor], stand_in: Tensor) -> Tensor:
+        return result[0]
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor]:
+        return None, gradient
+
+    @staticmethod
+    def jvp(ctx: Any, _: None, tangent: Tensor) -> Tensor:
+        return tangent
 
 
 class Moved(internals.OneLevelFunction):
@@ -86,6 +133,15 @@ class Moved(internals.OneLevelFunction):
                     result = torch.where((index >= 0) & (index < length), items, result)
                 index = index - length
             return result.reshape(positions.shape)
+
+
+class _Repeated(Moved):
+    """As `Moved`, from one source with no padding, but a position may repeat."""
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        zeros = gradient.new_zeros(size=ctx.shapes[0])
+        return None, zeros.scatter_add(ctx.axis, ctx.saved_tensors[0].long(), gradient)
 
 
 def _as_index(ctx: Any, positions: Tensor) -> Tensor:

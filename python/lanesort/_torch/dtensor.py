@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 from torch import Tensor, contiguous_format
 from torch.distributed.tensor import DTensor, Replicate, Shard
 
+from .._base.call import TABLES
+
 if TYPE_CHECKING:
     from collections.abc import Callable
 
@@ -33,11 +35,15 @@ def run_on_shards(call: Call, run: Callable[[Call], dict[str, Tensor]]) -> dict[
     leader = inputs["queries" if has_one_table else next(iter(inputs))]
     axis = leader.ndim if has_one_table else leader.ndim + call.options.axis
     kept = [p.dim if type(p) is Shard and p.dim != axis else None for p in leader.placements]
+    if call.operation in TABLES:
+        kept = [None] * mesh.ndim
+    drops_axis = call.operation in ("kth", "quantile") and call.picks() is None
 
     def placements(name: str) -> list[Any]:
-        if has_one_table and name in ("table", "sorter"):
+        is_shared = name in ("ranks", "q") and inputs[name].ndim == 1
+        if is_shared or (has_one_table and name in ("table", "sorter")):
             return [Replicate()] * mesh.ndim
-        lacks_axis = name in ("starts", "lengths") or (call.operation == "kth" and name != "keys")
+        lacks_axis = name in ("starts", "lengths") or (drops_axis and name != "keys")
         return [
             Replicate() if dim is None else Shard(dim - int(lacks_axis and dim > axis))
             for dim in kept

@@ -64,3 +64,14 @@ class TorchElementwise(Elementwise):
 
     def assign(self, target: Tensor, source: Tensor) -> None:
         target.copy_(source.detach())
+
+    def copy(self, x: Tensor) -> Tensor:
+        return x.clone()
+
+    def head(self, x: Tensor, count: int) -> Any:
+        if torch.compiler.is_compiling():  # a count that depends on data cannot be compared
+            return x.narrow(0, 0, count).clone()
+        return super().head(x, count)
+
+    def move_axis(self, x: Tensor, source: int, destination: int) -> Tensor:
+        return x.movedim(source, destination)

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from .._base.call import Call
     from .._core import Framework, Operand
 
-_DTYPES = {None: None, "int64": torch.int64, "int32": torch.int32, "uint8": torch.uint8}
+_DTYPES: dict[str | None, torch.dtype | None] = {None: None}
+_DTYPES |= {name: getattr(torch, name) for name in ("int64", "int32", "uint8", "float64")}
 
 
 class TensorMemory(StagingAdapter):

@@ -1,6 +1,6 @@
 """Each operation as an operator, `torch.ops.lanesort.*`, for PyTorch's tracers and transforms.
 
-All have one schema, which is a `Call` spelled out. Saved programs hold it, so it may only gain
+A schema is a `Call` spelled out. Saved programs hold it, so it may only gain
 arguments at its end, with defaults. Derivatives are taken at the dispatcher's autograd key, the
 only place where a tensor under `vmap` or `torch.compile` shows that it needs one.
 """
@@ -14,8 +14,8 @@ import torch
 from torch import Tensor
 
 from .. import _core
-from .._base.call import Call, Options
-from .._types import KeysValues, ValuesIndices
+from .._base.call import OPERATIONS, SORTING, TABLES, Call, Options
+from .._types import RESULTS
 from . import internals
 from .autograd import run_differentiably
 from .memory import TensorMemory
@@ -26,13 +26,21 @@ if TYPE_CHECKING:
 _SCHEMA = (
     "(Tensor[] inputs, str names, str outputs, int axis, SymInt k, bool descending, str nan, "
     "str side, bool sorted, bool relative_indices, int[]? bits, str index_dtype, str algorithm, "
-    "int? threads, bool keeps_axis_order=False) -> Tensor[]"
+    "int? threads, bool keeps_axis_order=False{}) -> Tensor[]"
 )
+# The options after `threads`, with their defaults. Operators of `SORTING` do without them.
+_LATER_OPTIONS = (
+    ", SymInt[]? ranks=None, float[]? q=None, float p=1., float fill=0., str method='linear', "
+    "bool skip_nan=False, bool pads_tail=True, int[]? terms=None"
+)
+_EARLIER = Options._fields.index("ranks")
 
 
 def arguments_of(call: Call, keeps_axis_order: bool = True) -> tuple[Any, ...]:
     names = " ".join(call.inputs), " ".join(call.outputs)
-    return list(call.inputs.values()), *names, *call.options, keeps_axis_order
+    options = tuple(call.options)
+    later = () if call.operation in SORTING else options[_EARLIER:]
+    return list(call.inputs.values()), *names, *options[:_EARLIER], keeps_axis_order, *later
 
 
 def dispatch(call: Call, keeps_axis_order: bool = True) -> dict[str, Tensor]:
@@ -100,11 +108,17 @@ def _run_batch(
         name: x.expand(size, *x.shape) if (axis := axes[name]) is None else x.movedim(axis, 0)
         for name, x in call.inputs.items()
     }
-    if "offsets" in inputs:  # these part one row, so each member of the batch is a call
+    if "offsets" in inputs or call.operation in TABLES:  # each member of the batch is a call
         members = [{name: x[i] for name, x in inputs.items()} for i in range(size)]
         members = members or [{name: x.new_zeros(x.shape[1:]) for name, x in inputs.items()}]
         made = [dispatch(call.with_operands(member, call.outputs)) for member in members]
         return {name: _stack([each[name] for each in made])[:size] for name in call.outputs}
+    for name in inputs.keys() & {"ranks", "q"}:
+        if (given := inputs[name]).ndim == 2:  # all the rows of a member share them
+            shape, axis = list(inputs["keys"].shape), call.options.axis
+            shape[axis] = given.shape[1]
+            shared = given.reshape(size, *[1] * (len(shape) - 2), shape[axis])
+            inputs[name] = shared.movedim(-1, axis).expand(shape)
     if call.operation == "searchsorted" and inputs["table"].ndim == 2:
         queries = inputs["queries"]
         inputs["queries"] = queries.unsqueeze(-1).flatten(1)
@@ -117,12 +131,10 @@ def _parse(
     operation: str, inputs: list[Tensor], names: str, outputs: str, *rest: Any
 ) -> tuple[Call, bool]:
     """The call and `keeps_axis_order`, which the dispatcher leaves out if it is the default."""
-    count = len(Options._fields)
+    fields = [tuple(x) if isinstance(x, list) else x for x in rest]  # the dispatcher makes lists
+    options = Options(*fields[:_EARLIER], *fields[_EARLIER + 1 :])
     named = dict(zip(names.split(), inputs, strict=True))
-    call = Call(operation, named, tuple(outputs.split()), Options(*rest[:count]))
-    if call.options.bits is not None:  # the dispatcher makes it a list
-        call = call.with_options(bits=tuple(call.options.bits))
-    return call, any(rest[count:])
+    return Call(operation, named, tuple(outputs.split()), options), any(rest[_EARLIER:][:1])
 
 
 def _kernel(run: Callable[[Call, bool], dict[str, Tensor]], operation: str) -> Callable[..., Any]:
@@ -144,7 +156,8 @@ def _batch_rule(operation: str, batch: Any, axes: tuple[Any, ...], *arguments: A
 def _register(library: torch.library.Library, operation: str) -> None:
     name = f"lanesort::{operation}"
     tags = torch.Tag.pt2_compliant_tag, torch.Tag.needs_exact_strides
-    library.define(operation + _SCHEMA, tags=tags)
+    later = "" if operation in SORTING else _LATER_OPTIONS
+    library.define(operation + _SCHEMA.format(later), tags=tags)
     library.impl(operation, _kernel(_run, operation), "CPU")
     library.impl(operation, _kernel(_run, operation), "CUDA")
     library.impl(operation, _kernel(_run_with_autograd, operation), "Autograd")
@@ -153,7 +166,7 @@ def _register(library: torch.library.Library, operation: str) -> None:
 
 
 _library = torch.library.Library("lanesort", "DEF")
-for _operation in ("sort", "top_k", "kth", "merge", "searchsorted"):
+for _operation in OPERATIONS:
     _register(_library, _operation)
-internals.make_savable(ValuesIndices)
-internals.make_savable(KeysValues)
+for _result in RESULTS:
+    internals.make_savable(_result)
