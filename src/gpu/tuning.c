@@ -111,6 +111,11 @@ static const ls_tuning h100 = {
     .search_threads_per_sm = 1024,
     .search_cached_bytes = 1 << 26,
     .search_shared_bytes = 65536,
+    .table_threads_per_sm = 3072,
+    .scan_block_threads = 512,
+    .group_max_counted = 2048,
+    .group_one_launch_max_ids = 24576,
+    .group_min_slice_ids = 2048,
 };
 
 /* Halves a block's shared memory until two such blocks fit on an SM. */

@@ -29,23 +29,25 @@ typedef struct ls_field_cursor {
   int32_t column;
 } ls_field_cursor;
 
-LS_INLINE int32_t ls_range_bits(const ls_column *column, ls_code_range range) {
-  if (range.greatest <= ~range.inverted_least) return 0;
-  const uint64_t span = range.greatest - ~range.inverted_least;
+/* The bits of a column's codes. Here and below, no `ranges` stands for the widest possible. */
+LS_INLINE int32_t ls_range_bits(const ls_table *table, const ls_code_range *ranges,
+                                int32_t column) {
+  const int32_t most = 8 * table->columns[column].keys.width;
+  if (!ranges) return most;
+  const uint64_t least = ~ranges[column].inverted_least, greatest = ranges[column].greatest;
+  if (greatest <= least) return 0;
 #ifdef __CUDA_ARCH__
-  return 8 * column->keys.width - __clzll(span);
+  return most - __clzll(greatest - least);
 #else
-  return 8 * column->keys.width - __builtin_clzll(span);
+  return most - __builtin_clzll(greatest - least);
 #endif
 }
 
-/* The length of a row's string. With no `ranges`, the most that any keys could make it. */
+/* The length of a row's string. */
 LS_INLINE int64_t ls_row_bits(const ls_table *table, const ls_code_range *ranges) {
   int64_t bits = 0;
-  for (int32_t i = 0; i < table->count; i++) {
-    const ls_column *column = &table->columns[i];
-    bits += ranges ? ls_range_bits(column, ranges[i]) : 8 * column->keys.width;
-    bits += column->validity.width != 0;
+  LS_ROLLED for (int32_t i = 0; i < table->count; i++) {
+    bits += ls_range_bits(table, ranges, i) + (table->columns[i].validity.width != 0);
   }
   return bits * table->parts;
 }
@@ -67,7 +69,7 @@ LS_INLINE int ls_next_field(const ls_table *table, const ls_code_range *ranges,
                             ls_field_cursor *cursor, ls_field *field) {
   for (; cursor->column < table->count && cursor->bit < 64; cursor->column++, cursor->part = 0) {
     const ls_column *column = &table->columns[cursor->column];
-    const int32_t bits = ls_range_bits(column, ranges[cursor->column]);
+    const int32_t bits = ls_range_bits(table, ranges, cursor->column);
     const int32_t size = bits + (column->validity.width != 0);
     if (!size || cursor->part == table->parts) continue;
     if (cursor->bit + size * (table->parts - cursor->part) <= 0) {
@@ -80,7 +82,7 @@ LS_INLINE int ls_next_field(const ls_table *table, const ls_code_range *ranges,
     }
     field->column = column;
     field->keys = column->keys.data + cursor->part++ * table->part_step;
-    field->least = ~ranges[cursor->column].inverted_least;
+    field->least = ranges ? ~ranges[cursor->column].inverted_least : 0;
     cursor->bit += size;
     ls_place_field(field, (int32_t)cursor->bit - bits, bits);
     return 1;

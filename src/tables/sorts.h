@@ -40,8 +40,9 @@ static inline ls_sort_problem ls_plain_sort(const ls_table *table, ls_series key
 }
 
 /* Whether lanesort_unique must know where each sorted key came from. Equal floats can differ in
- * their bits, and those of the first are wanted. */
+ * their bits, and those of the first are wanted. Rows with no entries are in order as they are. */
 static inline int ls_needs_order(const ls_unique_problem *problem) {
+  if (!problem->table.parts) return 0;
   return problem->out.indices.width || problem->out.inverse.width ||
          problem->table.format.largest_number || !ls_is_plain(&problem->table);
 }

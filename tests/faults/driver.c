@@ -34,6 +34,7 @@ static int is_among(const char *name, const char *const *names) {
 }
 
 static int sorts_in_place(const any_run *run) {
+  if (run && run->operation == KEEP) return run->keep.c.in_place;
   return run && run->operation == SORT && run->sort.c.outputs & (KEYS_IN_PLACE | VALUES_IN_PLACE);
 }
 
@@ -146,12 +147,18 @@ static void driver_survives_each_failed_request_of_each_plan(void) {
   char seen[OPERATIONS + 1][LS_KERNEL_COUNT] = {{0}}, all[LS_KERNEL_COUNT] = {0};
   any_case padded = {SELECT, .select = top_k_case(LANESORT_F32, 2, 900, 1000)};
   padded.select.ragged.kind = LENGTHS_ALONE;
-  const any_case seldom_drawn[] = {padded,
-                                   {SELECT, .select = top_k_case(LANESORT_F32, 5000, 8, 2)},
-                                   {SELECT, .select = top_k_case(LANESORT_F32, 1, 40000, 700)},
-                                   {SELECT, .select = top_k_case(LANESORT_F32, 1, 600000, 4000)},
-                                   {SELECT, .select = kth_case(LANESORT_F32, 1, 140000, 45000)},
-                                   {SELECT, .select = kth_case(LANESORT_F32, 2, 7000, 3000)}};
+  any_case counted = {SORT, .sort = rows_case(LANESORT_U8, 1, 200000, KEYS_OUT)};
+  counted.sort.algorithm = LANESORT_ALGORITHM_RADIX;
+  const any_case seldom_drawn[] = {
+      padded,
+      counted,
+      {SELECT, .select = top_k_case(LANESORT_F32, 5000, 8, 2)},
+      {SELECT, .select = top_k_case(LANESORT_F32, 1, 40000, 700)},
+      {SELECT, .select = top_k_case(LANESORT_F32, 1, 600000, 4000)},
+      {SELECT, .select = kth_case(LANESORT_F32, 1, 140000, 45000)},
+      {SELECT, .select = kth_case(LANESORT_F32, 2, 7000, 3000)},
+      {RANKS, .ranks = ranks_rows_case(LANESORT_F32, 2, 5000, 1)},
+      {TABLES, .tables = columns_case(GROUP, LANESORT_I32, 100, 5000)}};
   for (int i = 0; i < 700; i++) {
     any_run run;
     any_prepare(&run,

@@ -38,6 +38,24 @@ void any_prepare(any_run *run, any_case c, lanesort_device device) {
     merge_prepare(own, c.merge);
     run->axis = &own->c.axis;
     adopt(run, own->operands, MERGE_OPERANDS, &own->a, &own->workspace, &own->options);
+  } else if (c.operation == RANKS) {
+    ranks_run *own = &run->ranks;
+    c.ranks.own_workspace = 1;
+    ranks_prepare(own, c.ranks);
+    run->ragged = &own->ragged;
+    run->axis = &own->c.axis;
+    adopt(run, own->operands, RANKS_OPERANDS, &own->keys, &own->workspace, &own->options);
+  } else if (c.operation == KEEP) {
+    keep_run *own = &run->keep;
+    c.keep.own_workspace = 1;
+    keep_prepare(own, c.keep);
+    adopt(run, own->operands, KEEP_OPERANDS, &own->logits, &own->workspace, &own->options);
+  } else if (c.operation == TABLES) {
+    tables_run *own = &run->tables;
+    c.tables.own_workspace = 1;
+    tables_prepare(own, c.tables);
+    if (c.tables.call == GATHER) run->axis = &own->c.axis;
+    adopt(run, own->operands, TABLES_OPERANDS, own->inputs, &own->workspace, &own->options);
   } else {
     search_run *own = &run->search;
     c.search.own_workspace = 1;
@@ -74,6 +92,9 @@ lanesort_status any_call(const any_run *run) {
   if (run->operation == SELECT) return select_call(&run->select);
   if (run->operation == MERGE) return merge_call(&run->merge);
   if (run->operation == SEARCH) return search_call(&run->search);
+  if (run->operation == RANKS) return ranks_call(&run->ranks);
+  if (run->operation == KEEP) return keep_call(&run->keep);
+  if (run->operation == TABLES) return tables_call(&run->tables);
   if (!sorts_an_array(&run->sort)) return sort_call(&run->sort);
   const lanesort_tensor *keys = &run->keys->view;
   const lanesort_options options = ragged_options(run->ragged, *run->options);
@@ -86,6 +107,9 @@ int any_verify(any_run *run, lanesort_status status) {
   if (!expect_ok(status)) return 0;
   if (run->operation == SORT) return sort_verify(&run->sort);
   if (run->operation == SELECT) return select_verify(&run->select);
+  if (run->operation == RANKS) return ranks_verify(&run->ranks);
+  if (run->operation == KEEP) return keep_verify(&run->keep);
+  if (run->operation == TABLES) return tables_verify(&run->tables);
   return run->operation == MERGE ? merge_verify(&run->merge) : search_verify(&run->search);
 }
 
@@ -99,4 +123,5 @@ int any_matches_images(const any_run *run) {
 void any_release(any_run *run) {
   for (int i = 0; i < run->count; i++) tensor_free(run->operands[i]);
   tensor_free(run->workspace);
+  if (run->operation == RANKS) ranks_release(&run->ranks); /* for its lists */
 }

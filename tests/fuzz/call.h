@@ -4,10 +4,13 @@
 
 #include "fuzz/choices.h"
 #include "merge/case.h"
+#include "ranks/case.h"
+#include "ranks/keep_case.h"
 #include "search/case.h"
 #include "select/case.h"
+#include "tables/case.h"
 
-typedef enum operation { SORT, SELECT, MERGE, SEARCH, OPERATIONS } operation;
+typedef enum operation { SORT, SELECT, MERGE, SEARCH, RANKS, KEEP, TABLES, OPERATIONS } operation;
 
 typedef struct any_case {
   operation operation;
@@ -16,6 +19,9 @@ typedef struct any_case {
     select_case select;
     merge_case merge;
     search_case search;
+    ranks_case ranks;
+    keep_case keep;
+    tables_case tables;
   };
 } any_case;
 
@@ -32,14 +38,21 @@ typedef struct any_run {
     select_run select;
     merge_run merge;
     search_run search;
+    ranks_run ranks;
+    keep_run keep;
+    tables_run tables;
   };
-  test_tensor *operands[MERGE_OPERANDS + RAGGED_OPERANDS]; /* those that the case has */
+  test_tensor *operands[TABLES_OPERANDS]; /* those that the case has */
   int count;
   test_tensor *keys, *workspace;
   ragged_run *ragged; /* NULL where the operation takes none */
   int32_t *axis;      /* likewise */
   lanesort_options *options;
 } any_run;
+
+static inline int is_table_call(const any_run *run, table_call call) {
+  return run->operation == TABLES && run->tables.c.call == call;
+}
 
 /* Makes and fills the operands, and no workspace. A back end with host memory can lend that to
  * the CPU; otherwise `device` is its own. */

@@ -1,4 +1,6 @@
 /* Turns choices into a case. The sort's are made first, and the other operations borrow them. */
+#include <math.h>
+
 #include "fuzz/call.h"
 
 static int64_t at_least_one(int64_t count) { return count ? count : 1; }
@@ -166,10 +168,102 @@ static search_case choose_search(choices *from, int64_t most, const sort_case *l
   return c;
 }
 
+static ranks_case choose_ranks(choices *from, int64_t most, const sort_case *like) {
+  ranks_case c = {.type = like->type,
+                  .shape = like->shape.rank ? like->shape : shape_with(like->shape, 0, 1),
+                  .axis = like->axis,
+                  .descending = like->descending,
+                  .nan = like->nan,
+                  .outputs = never_in_place(like->outputs) & ~VALUES_OUT,
+                  .ragged = like->ragged,
+                  .keys = like->keys,
+                  .input_layout = like->input_layout,
+                  .output_layout = like->output_layout,
+                  .threads = like->threads,
+                  .card = like->card,
+                  .seed = like->seed};
+  const int64_t rows =
+      c.ragged.kind == OFFSETS ? banded_count(&c.ragged) : shape_rows(c.shape, c.axis);
+  const int64_t room = most / at_least_one(rows);
+  c.count = choose_size(from, room < 300 ? room : 300);
+  c.source = (items_source)choose(from, ITEMS_SOURCES);
+  c.kth = choose_rarely(from, 3);
+  c.method = (lanesort_quantile_method)choose(from, LANESORT_QUANTILE_MIDPOINT + 1);
+  c.skip_nan = (int)choose(from, 2);
+  c.arrangement = choose(from, 2) ? (arrangement)choose(from, ARRANGEMENTS) : AS_DRAWN;
+  return c;
+}
+
+static keep_case choose_keep(choices *from, const sort_case *like) {
+  static const lanesort_type floats[] = {LANESORT_F32, LANESORT_BF16, LANESORT_F16, LANESORT_F64};
+  static const double shares[] = {1, 0, 0.1, 0.5, 0.9, 0.9999, 2};
+  static const double spreads[] = {0, 0.01, 1, 3, 30}, fills[] = {-INFINITY, 0, 5.1, NAN};
+  keep_case c = {.type = CHOOSE_ITEM(from, floats),
+                 .shape = like->shape.rank ? like->shape : shape_with(like->shape, 0, 1),
+                 .nan = like->nan,
+                 .in_place = (like->outputs & KEYS_IN_PLACE) != 0,
+                 .keys = like->keys,
+                 .input_layout = like->input_layout,
+                 .output_layout = like->output_layout,
+                 .threads = like->threads,
+                 .card = like->card,
+                 .seed = like->seed};
+  c.k = choose_size(from, shape_length(c.shape, -1) + 2) - 1;
+  c.p = CHOOSE_ITEM(from, shares);
+  c.fill = CHOOSE_ITEM(from, fills);
+  c.spread = CHOOSE_ITEM(from, spreads);
+  c.k_by_row = choose_rarely(from, 3);
+  c.p_by_row = choose_rarely(from, 3);
+  c.arrangement = choose(from, 2) ? (arrangement)choose(from, ARRANGEMENTS) : AS_DRAWN;
+  return c;
+}
+
+static void choose_gather(choices *from, int64_t most, const sort_case *like, tables_case *c) {
+  c->type = CHOOSE_ITEM(from, value_types);
+  c->shape = like->shape.rank ? like->shape : shape_with(like->shape, 0, 1);
+  const int32_t axis = like->axis < 0 ? like->axis + c->shape.rank : like->axis;
+  c->record_axes = (int32_t)choose(from, c->shape.rank - axis);
+  c->axis = like->axis < 0 ? like->axis + c->record_axes : axis;
+  int64_t others = 1;
+  for (int32_t i = 0; i < c->shape.rank; i++)
+    others *= i == axis ? 1 : at_least_one(c->shape.extents[i]);
+  c->size = choose_size(from, most / others);
+}
+
+static tables_case choose_tables(choices *from, int64_t most, const sort_case *like) {
+  tables_case c = {.call = (table_call)choose(from, TABLE_CALLS),
+                   .type = like->type,
+                   .descending = like->descending,
+                   .nan = like->nan,
+                   .algorithm = like->algorithm,
+                   .keys = like->keys,
+                   .input_layout = like->input_layout,
+                   .output_layout = like->output_layout,
+                   .threads = like->threads,
+                   .card = like->card,
+                   .seed = like->seed};
+  const int is_matrix = c.call == UNIQUE && choose_rarely(from, 3);
+  const int64_t entries = c.call == ORDER_BY ? at_least_one(choose_size(from, LANESORT_MAX_COLUMNS))
+                          : is_matrix        ? choose_size(from, 40)
+                                             : 1;
+  const int64_t rows = choose_size(from, most / at_least_one(entries));
+  c.shape = (tensor_shape){1 + is_matrix, {rows, entries}};
+  c.size = c.call == ORDER_BY ? entries : choose_size(from, c.call == GROUP ? most : rows + 9);
+  if (c.call == UNIQUE && choose(from, 2)) c.size = rows;
+  c.omitted = choose_rarely(from, 3) ? (int)choose(from, 1 << TABLES_OUTPUTS) : 0;
+  c.models = choose_size(from, rows) * choose(from, 2);
+  c.one_type = (int)choose(from, 2);
+  c.tail = (lanesort_tail)choose(from, 2);
+  if (c.call == GROUP && types[c.type].kind == FLOATING) c.type = LANESORT_I32;
+  if (c.call == GATHER) choose_gather(from, most, like, &c);
+  return c;
+}
+
 any_case choose_case(choices *from, int64_t most) {
-  static const operation operations[] = {SORT, SORT, SORT, SELECT, SELECT, MERGE, SEARCH};
+  static const operation operations[] = {SORT,  SORT,   SORT,  SELECT, SELECT,
+                                         MERGE, SEARCH, RANKS, TABLES, TABLES};
   any_case c = {.operation = CHOOSE_ITEM(from, operations)};
-  const sort_case like = choose_sort(from, most, c.operation <= SELECT);
+  const sort_case like = choose_sort(from, most, c.operation <= SELECT || c.operation == RANKS);
   if (c.operation == SORT) {
     c.sort = like;
     choose_bits(from, &c.sort);
@@ -177,6 +271,9 @@ any_case choose_case(choices *from, int64_t most) {
   if (c.operation == SELECT) c.select = choose_select(from, most, &like);
   if (c.operation == MERGE) c.merge = choose_merge(from, &like);
   if (c.operation == SEARCH) c.search = choose_search(from, most, &like);
+  if (c.operation == RANKS) c.ranks = choose_ranks(from, most, &like);
+  if (c.operation == KEEP) c.keep = choose_keep(from, &like);
+  if (c.operation == TABLES) c.tables = choose_tables(from, most, &like);
   return c;
 }
 

@@ -55,12 +55,24 @@ static void every_entry_point_refuses_ranks_and_sizes_past_the_limits(void) {
                       {SORT, .sort = segments_case(LANESORT_F32, all, segments)},
                       {SELECT, .select = top_k_segments_case(LANESORT_F32, 2, segments)},
                       {MERGE, .merge = merge_rows_case(LANESORT_U8, 2, 5, 3, all)},
-                      {MERGE, .merge = merge_rows_case(LANESORT_F64, 2, 5, 3, KEYS_OUT)}};
+                      {MERGE, .merge = merge_rows_case(LANESORT_F64, 2, 5, 3, KEYS_OUT)},
+                      {TABLES, .tables = columns_case(ORDER_BY, LANESORT_F32, 20, 6)},
+                      {TABLES, .tables = columns_case(UNIQUE, LANESORT_F32, 5, 4)},
+                      {TABLES, .tables = columns_case(GROUP, LANESORT_I32, 5, 4)},
+                      {TABLES, .tables = columns_case(GATHER, LANESORT_U8, 5, 4)},
+                      {RANKS, .ranks = ranks_rows_case(LANESORT_F32, 2, 5, 3)},
+                      {RANKS, .ranks = ranks_rows_case(LANESORT_F32, 2, 5, 3)},
+                      {KEEP, .keep = keep_rows_case(LANESORT_F32, 2, 5, 3, 0.5)}};
   cases[0].sort.ragged.kind = STARTS_AND_LENGTHS;
   cases[1].select.ragged.kind = cases[2].select.ragged.kind = STARTS_AND_LENGTHS;
   cases[3].search.sorter_type = LANESORT_I32;
   cases[5].sort.axis = 0; /* for lanesort_sort_array */
   cases[5].sort.shape = (tensor_shape){1, {5}};
+  cases[11].tables.omitted = 1 << UNIQUE_TOTAL; /* which has no strides */
+  cases[14].ranks.source = cases[15].ranks.source = LISTED;
+  cases[14].ranks.outputs = cases[15].ranks.outputs = KEYS_OUT;
+  cases[14].ranks.kth = !cases[15].ranks.kth;
+  cases[16].keep.k_by_row = cases[16].keep.p_by_row = 1;
   for (int i = 0; i < COUNT_OF(cases); i++) queue_case(check_operands, &cases[i], sizeof *cases);
 }
 

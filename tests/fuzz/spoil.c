@@ -17,7 +17,10 @@ static int is_empty(const test_tensor *tensor) {
   return !shape_rows(tensor->shape, 0) || !shape_length(tensor->shape, 0);
 }
 
-static int is_output(const test_tensor *tensor) { return strstr(tensor->name, "_out") != NULL; }
+static int is_output(const test_tensor *tensor) {
+  return strstr(tensor->name, "out") || strstr(tensor->name, "_indices") ||
+         strstr(tensor->name, "weights");
+}
 
 static int32_t choose_outside(choices *from, int32_t least, int32_t most) {
   const int32_t outside[] = {most + 1, least - 1, most + 256, INT32_MAX, INT32_MIN};
@@ -47,7 +50,7 @@ static lanesort_status spoil_descriptor(any_run *run, choices *from) {
     view->data = NULL;
   } else if (kind == 7 && !is_empty(tensor) && types[view->type].alignment > 1) {
     view->data = (char *)view->data + 1 + choose(from, types[view->type].alignment - 1);
-  } else if (kind == 8 && view->rank && is_output(tensor)) {
+  } else if (kind == 8 && view->rank && is_output(tensor) && !is_table_call(run, UNIQUE)) {
     tensor->shape.extents[choose(from, view->rank)] += 1 + choose_size(from, 1 << 20);
   } else {
     return LANESORT_OK;
@@ -107,7 +110,8 @@ static lanesort_status alias_operands(any_run *run, choices *from) {
   char *shared = (char *)other->view.data + choose_element(other, from);
   shared -= (uintptr_t)shared % (uintptr_t)types[output->view.type].alignment;
   char *data = shared - choose_element(output, from);
-  if (run->operation == SORT && data == other->view.data) return LANESORT_OK; /* maybe in place */
+  const int may_be_in_place = run->operation == SORT || run->operation == KEEP;
+  if (may_be_in_place && data == other->view.data) return LANESORT_OK;
   output->view.data = data;
   return LANESORT_ERROR_OVERLAP;
 }
@@ -167,6 +171,7 @@ static void replace_extent(any_run *run, int64_t old, int64_t new) {
     }
   }
   if (run->operation == SELECT && run->select.c.k == old) run->select.c.k = new;
+  if (is_table_call(run, GROUP) && run->tables.c.size == old - 1) run->tables.c.size = new - 1;
 }
 
 static void add_merged_lengths(merge_run *run) {

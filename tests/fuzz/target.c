@@ -12,7 +12,7 @@ static void work_backwards(void *context, int32_t count, void (*work)(void *, in
 static void plant_keys(const any_run *run, choices *from) {
   const test_tensor *keys = run->keys;
   const int64_t rows = shape_rows(keys->shape, -1), length = shape_length(keys->shape, -1);
-  if (run->operation == MERGE || !rows || !length) return;
+  if (run->operation == MERGE || is_table_call(run, GATHER) || !rows || !length) return;
   for (int64_t left = choose(from, 8); left; left--) {
     image_row row = tensor_row(keys, -1, choose(from, rows));
     row.start = row_element(row, choose(from, length));

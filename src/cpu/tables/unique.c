@@ -34,7 +34,9 @@ static void lay_out(finding *f, const ls_unique_problem *problem, char *workspac
   f->heads = take(f, workspace, table->rows + 1, 1);
 }
 
-static int64_t origin_of(const finding *f, int64_t i) { return ((int64_t *)f->order.data)[i]; }
+static int64_t origin_of(const finding *f, int64_t i) {
+  return f->order.width ? ((int64_t *)f->order.data)[i] : i;
+}
 
 static const char *sorted_row(const finding *f, int64_t i) {
   const ls_series *keys = &f->problem->table.columns->keys;
@@ -120,16 +122,28 @@ static void pad(void *context, ls_row_range entries, int64_t part) {
     write_entry(context, number, 0, 0);
 }
 
+static lanesort_workspace_size size_of(const ls_unique_problem *problem,
+                                       const lanesort_options *options) {
+  const ls_table *table = &problem->table;
+  finding f;
+  lay_out(&f, problem, NULL);
+  const ls_sort_problem sort = ls_plain_sort(table, f.sorted, f.order);
+  lanesort_workspace_size inner = {0, 0};
+  if (table->parts == 1) inner = ls_cpu_sort_size(&sort, options);
+  if (table->parts > 1) inner = ls_cpu_order_size(&(ls_order_problem){f.order, *table}, options);
+  return (lanesort_workspace_size){f.bytes + inner.bytes, f.bytes + inner.bound};
+}
+
 lanesort_workspace_size ls_cpu_unique_size(const void *unique, const lanesort_options *options) {
   const ls_unique_problem *problem = unique;
   if (!problem->table.rows) return (lanesort_workspace_size){0, 0};
-  finding f;
-  lay_out(&f, problem, NULL);
-  const ls_sort_problem sort = ls_plain_sort(&problem->table, f.sorted, f.order);
-  const lanesort_workspace_size inner =
-      f.sorted.width ? ls_cpu_sort_size(&sort, options)
-                     : ls_cpu_order_size(&(ls_order_problem){f.order, problem->table}, options);
-  return (lanesort_workspace_size){f.bytes + inner.bytes, f.bytes + inner.bound};
+  lanesort_workspace_size size = size_of(problem, options);
+  if (problem->table.parts > 1 && options->query) { /* The bound covers one column too. */
+    ls_unique_problem narrow = *problem;
+    narrow.table.parts = 1;
+    size.bound = ls_max64(size.bound, size_of(&narrow, options).bound);
+  }
+  return size;
 }
 
 static int64_t find_runs(finding *f, const lanesort_options *options, char *workspace) {
@@ -137,7 +151,7 @@ static int64_t find_runs(finding *f, const lanesort_options *options, char *work
   if (f->sorted.width) {
     const ls_sort_problem sort = ls_plain_sort(table, f->sorted, f->order);
     ls_cpu_sort(&sort, options, workspace);
-  } else {
+  } else if (table->parts) {
     ls_cpu_order(&(ls_order_problem){f->order, *table}, options, workspace);
   }
   const ls_parts parts = ls_parts_of((ls_row_range){0, table->rows}, options);

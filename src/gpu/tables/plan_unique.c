@@ -1,0 +1,59 @@
+/* Plans unique: a sort of the keys, or the order of a matrix's rows, and then the scan over runs.
+ */
+#include "gpu/gpu.h"
+#include "gpu/tables/plan.h"
+#include "gpu/tables/plan_steps.h"
+
+typedef struct plan {
+  ls_series sorted; /* absent for a matrix */
+  ls_series order;  /* absent if nothing needs it */
+  ls_runs_plan runs;
+  ls_arena arena; /* the sort's workspace comes next */
+} plan;
+
+static void make_plan(plan *made, const ls_unique_problem *problem, const ls_gpu_limits *limits,
+                      void *workspace) {
+  const ls_table *table = &problem->table;
+  const ls_series *keys = &table->columns->keys;
+  made->arena = (ls_arena){workspace, 0};
+  made->sorted = ls_take_series(&made->arena, table->rows, ls_is_plain(table) ? keys->width : 0);
+  made->order = ls_take_series(&made->arena, table->rows, ls_needs_order(problem) ? 4 : 0);
+  made->runs = ls_plan_runs(table->rows, problem->out.size, limits, &made->arena);
+  ls_runs_params *runs = &made->runs.params;
+  runs->through_order = table->parts > 1;
+  runs->keys = runs->through_order ? *keys : made->sorted;
+  runs->parts = table->parts;
+  runs->part_step = table->part_step;
+  runs->equality = problem->equality;
+  runs->order = (const uint32_t *)made->order.data;
+  runs->out = problem->out;
+}
+
+lanesort_workspace_size ls_gpu_unique_size(const void *unique, const lanesort_options *options,
+                                           const ls_gpu_limits *limits) {
+  const ls_table *table = &((const ls_unique_problem *)unique)->table;
+  plan made;
+  make_plan(&made, unique, limits, NULL);
+  if (!table->rows || !table->parts)
+    return ls_size_with(made.arena, (lanesort_workspace_size){0, 0});
+  const ls_sort_problem sort = ls_plain_sort(table, made.sorted, made.order);
+  return ls_size_with(made.arena, made.sorted.width
+                                      ? ls_gpu_sort_size(&sort, options, limits)
+                                      : ls_gpu_order_size(&(ls_order_problem){made.order, *table},
+                                                          options, limits));
+}
+
+lanesort_status ls_gpu_unique(const void *unique, const lanesort_options *options,
+                              const ls_gpu *gpu, void *workspace) {
+  const ls_table *table = &((const ls_unique_problem *)unique)->table;
+  plan made;
+  make_plan(&made, unique, &gpu->limits, workspace);
+  void *inner = ls_take_bytes(&made.arena, 0);
+  if (made.sorted.width) {
+    const ls_sort_problem sort = ls_plain_sort(table, made.sorted, made.order);
+    LS_TRY(ls_gpu_sort(&sort, options, gpu, inner));
+  } else if (table->rows && table->parts) {
+    LS_TRY(ls_gpu_order(&(ls_order_problem){made.order, *table}, options, gpu, inner));
+  }
+  return ls_scan_runs(&made.runs, gpu);
+}
