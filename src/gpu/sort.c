@@ -1,6 +1,6 @@
 /* Plans a sort. Rows that fit on chip take one launch. Longer ones go through buffers, by merge
  * path, by a sample sort or by radix, whichever should be faster. Those on a strided axis are
- * transposed first. */
+ * transposed first, and wide values follow their indices afterwards. */
 #include "gpu/buffers.h"
 #include "gpu/counting/plan.h"
 #include "gpu/distribution/plan.h"
@@ -8,6 +8,7 @@
 #include "gpu/merge/plan.h"
 #include "gpu/radix/plan.h"
 #include "gpu/sample/plan.h"
+#include "gpu/tables/plan.h"
 #include "gpu/tile/plan.h"
 #include "gpu/transpose/plan.h"
 
@@ -121,6 +122,35 @@ static lanesort_status sort_long_rows(const ls_sort_problem *problem,
   return ls_gpu_merge_sort(problem, made.buffers, gpu);
 }
 
+/* Whether one gather is faster than carrying the values through every pass, if not in place. */
+static int gathers_values(const ls_sort_problem *problem, const lanesort_options *options,
+                          const ls_gpu_limits *limits) {
+  return options->algorithm == LANESORT_ALGORITHM_AUTO &&
+         problem->values.width >= (int32_t)limits->tuning.gather_min_value_bytes &&
+         problem->rows.length <= INT32_MAX && !transposes(problem, options) &&
+         !suits_distribution(problem, options, limits);
+}
+
+static ls_sort_problem with_indices_for_values(const ls_sort_problem *problem, ls_arena *arena) {
+  ls_sort_problem sort = *problem;
+  sort.values = sort.values_out = (ls_operand){0};
+  if (!sort.indices_out.width) sort.indices_out = ls_take_rows(arena, &sort.rows, sizeof(int32_t));
+  return sort;
+}
+
+static lanesort_status sort_and_gather(const ls_sort_problem *problem,
+                                       const lanesort_options *options, const ls_gpu *gpu,
+                                       void *workspace) {
+  ls_arena arena = {workspace, 0};
+  const ls_sort_problem sort = with_indices_for_values(problem, &arena);
+  ls_gather_problem gather = {
+      problem->values.width, sort.rows.length, problem->values.step, sort.rows,
+      problem->values,       sort.indices_out, problem->values_out};
+  gather.values.step = 0;
+  LS_TRY(sort_long_rows(&sort, options, gpu, ls_take_bytes(&arena, 0)));
+  return ls_gpu_gather(&gather, options, gpu, NULL);
+}
+
 lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_options *options,
                                          const ls_gpu_limits *limits) {
   const ls_sort_problem *problem = sort;
@@ -129,8 +159,12 @@ lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_option
   const ls_sort_problem along =
       transposes(problem, options) ? ls_transposed_sort(problem, &copies) : *problem;
   const size_t tables = ls_radix_table_size(&(ls_radix_job){.problem = problem}, limits).bound;
-  return (lanesort_workspace_size){copies.bytes + long_rows_bytes(&along, options, limits),
-                                   ls_buffers_bound(problem) + tables};
+  size_t bytes = copies.bytes + long_rows_bytes(&along, options, limits);
+  if (gathers_values(problem, options, limits)) { /* A query cannot tell if it is in place. */
+    const ls_sort_problem sort = with_indices_for_values(problem, &copies);
+    bytes = ls_max64(bytes, copies.bytes + long_rows_bytes(&sort, options, limits));
+  }
+  return (lanesort_workspace_size){bytes, ls_buffers_bound(problem) + tables};
 }
 
 lanesort_status ls_gpu_sort(const void *sort, const lanesort_options *options, const ls_gpu *gpu,
@@ -141,6 +175,9 @@ lanesort_status ls_gpu_sort(const void *sort, const lanesort_options *options, c
                ? ls_distribute_rows(problem, gpu)
                : ls_sort_tiles(problem, (uint32_t)problem->rows.length, gpu);
   }
+  if (gathers_values(problem, options, &gpu->limits) &&
+      problem->values.data != problem->values_out.data)
+    return sort_and_gather(problem, options, gpu, workspace);
   if (!transposes(problem, options)) return sort_long_rows(problem, options, gpu, workspace);
   ls_arena copies = {workspace, 0};
   const ls_sort_problem along = ls_transposed_sort(problem, &copies);

@@ -111,6 +111,7 @@ static const ls_tuning h100 = {
     .search_threads_per_sm = 1024,
     .search_cached_bytes = 1 << 26,
     .search_shared_bytes = 65536,
+    .gather_min_value_bytes = 16,
     .table_threads_per_sm = 3072,
     .scan_block_threads = 512,
     .group_max_counted = 2048,

@@ -144,6 +144,7 @@ typedef struct ls_tuning {
   uint32_t search_shared_bytes;   /* A block's sample of the table takes up to this. */
 
   /* The calls on tables. */
+  uint32_t gather_min_value_bytes;   /* From this, the values of long rows move by one gather. */
   uint32_t table_threads_per_sm;     /* The most that are launched for a pass over the rows. */
   uint32_t scan_block_threads;       /* Each block of the scan over runs adds up all the slices. */
   uint32_t group_max_counted;        /* With more groups, the sort is faster than counting. */

@@ -3,6 +3,7 @@
 #define LS_GPU_TABLES_PLAN_H
 
 #include "gpu/driver/driver.h"
+#include "tables/calls.h"
 
 lanesort_workspace_size ls_gpu_order_size(const void *problem, const lanesort_options *options,
                                           const ls_gpu_limits *limits);
