@@ -1,7 +1,6 @@
 """Measures what a call costs the host, on a tensor so small that the GPU is never waited for."""
 
 import argparse
-import contextlib
 import statistics
 import time
 from collections.abc import Callable
@@ -31,28 +30,33 @@ def main() -> None:
 
     x = torch.randn(8, 64, device=DEVICE)
     tracked = x.clone().requires_grad_()
-    calls: dict[str, Callable[[], object]] = {
-        "torch.topk": lambda: torch.topk(x, 4),
-        "lanesort.top_k": lambda: lanesort.top_k(x, 4),
-        "torch.topk, overridden": lambda: torch.topk(x, 4),
-        "torch.topk, sorted=False": lambda: torch.topk(x, 4, sorted=False),
-        "lanesort.top_k, sorted=False": lambda: lanesort.top_k(x, 4, sorted=False),
-        "torch.topk, requires_grad": lambda: torch.topk(tracked, 4),
-        "lanesort.top_k, requires_grad": lambda: lanesort.top_k(tracked, 4),
-        "torch.sort": lambda: torch.sort(x),
-        "lanesort.sort_with_indices": lambda: lanesort.sort_with_indices(x),
-        "lanesort.sort": lambda: lanesort.sort(x),
-        "torch.sort, overridden": lambda: torch.sort(x),
+    calls: dict[str, tuple[Callable[[], object], Callable[[], object]]] = {
+        "topk": (lambda: torch.topk(x, 4), lambda: lanesort.top_k(x, 4)),
+        "topk, unsorted": (
+            lambda: torch.topk(x, 4, sorted=False),
+            lambda: lanesort.top_k(x, 4, sorted=False),
+        ),
+        "topk, with a gradient": (
+            lambda: torch.topk(tracked, 4),
+            lambda: lanesort.top_k(tracked, 4),
+        ),
+        "topk, unsorted with a gradient": (
+            lambda: torch.topk(tracked, 4, sorted=False),
+            lambda: lanesort.top_k(tracked, 4, sorted=False),
+        ),
+        "kthvalue": (lambda: torch.kthvalue(x, 4), lambda: lanesort.kth(x, 3)),
+        "sort": (lambda: torch.sort(x), lambda: lanesort.sort_with_indices(x)),
     }
-    times: dict[str, list[float]] = {name: [] for name in calls}
-    for _ in range(rounds):
-        for name, call in calls.items():
-            with lanesort.torch.override() if "overridden" in name else contextlib.nullcontext():
-                times[name].append(microseconds(call))
-
     print(f"Host time of a call on 8 x 64 float32, on {WHERE}; the median of {rounds} rounds")
-    for name, each in times.items():
-        print(f"{name:30}{statistics.median(each):7.1f} us")
+    print(f"{'':31}{'PyTorch':>10}{'lanesort':>10}{'override':>10}")
+    for name, (theirs, ours) in calls.items():
+        times = []
+        for _ in range(rounds):
+            plain = microseconds(theirs), microseconds(ours)
+            with lanesort.torch.override():
+                times.append((*plain, microseconds(theirs)))
+        medians = map(statistics.median, zip(*times, strict=True))
+        print(f"{name:31}" + "".join(f"{each:7.1f} us" for each in medians))
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ set_target_properties(lanesort_python PROPERTIES PREFIX "" OUTPUT_NAME _core SUF
                                                  LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_definitions(lanesort_python PRIVATE ${stable_abi})
 target_compile_options(lanesort_python PRIVATE -Wall -Wextra -Wshadow)
+set_source_files_properties(core/torch_dispatch.c PROPERTIES COMPILE_OPTIONS -fexceptions)
 target_link_libraries(lanesort_python PRIVATE lanesort_static Python::Module)
 # Keeps this copy of the library apart from any liblanesort.so in the process.
 target_link_options(lanesort_python PRIVATE LINKER:--exclude-libs,ALL)

@@ -68,8 +68,8 @@ int ls_py_run(const ls_py_call *call, PyObject *resources);
 
 /* ---- dlpack.c ---- */
 
-/* Reads a writable array that owns its memory. `exporter` is its type's C exchange API, or a
- * function that gives its capsule. This may fail with no exception set. */
+/* Reads a writable array that owns its memory. `exporter` is a function that gives its
+ * capsule. This may fail with no exception set. */
 int ls_py_read_exported(PyObject *exporter, PyObject *array, ls_py_operand *operand);
 
 PyObject *ls_py_read_capsule(PyObject *module, PyObject *capsule);

@@ -1,4 +1,4 @@
-/* Reads arrays that DLPack describes: by a capsule, or by their type's C exchange API. */
+/* Reads arrays that DLPack describes by a capsule. */
 #include "dlpack.h"
 
 #include "call.h"
@@ -80,12 +80,6 @@ static int read_capsule(PyObject *capsule, ls_py_operand *operand, int *is_writa
 
 int ls_py_read_exported(PyObject *exporter, PyObject *array, ls_py_operand *operand) {
   operand->array = array;
-  if (PyCapsule_CheckExact(exporter)) {
-    const ls_dl_exchange *exchange = PyCapsule_GetPointer(exporter, "dlpack_exchange_api");
-    ls_dl_tensor view;
-    if (!exchange || check_version(exchange->major) || !exchange->view) return -1;
-    return exchange->view(array, &view) ? -1 : read_view(&view, operand);
-  }
   PyObject *capsule = PyObject_CallFunctionObjArgs(exporter, array, NULL);
   int is_writable = 0;
   const int failed = !capsule || read_capsule(capsule, operand, &is_writable) || !is_writable;

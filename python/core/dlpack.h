@@ -36,12 +36,4 @@ typedef struct ls_dl_versioned {
   ls_dl_tensor tensor;
 } ls_dl_versioned;
 
-typedef struct ls_dl_exchange {
-  uint32_t major, minor;
-  void *unread[4];
-  /* May be NULL. It orders no streams. dlpack.h vouches for the view only until Python code next
-   * runs, so we copy its shape and strides, and count on the array to keep its memory. */
-  int (*view)(void *array, ls_dl_tensor *view);
-} ls_dl_exchange;
-
 #endif

@@ -1,5 +1,6 @@
 /* lanesort._core: the C API as Python functions, which _core.pyi describes. */
 #include "call.h"
+#include "torch_abi.h"
 
 static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments) {
   PyObject *operation = NULL, *operands = NULL, *options = NULL, *resources = NULL;
@@ -37,6 +38,10 @@ static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothin
 static PyMethodDef functions[] = {
     {"run", run, METH_VARARGS, NULL},
     {"shortcut", ls_py_shortcut, METH_VARARGS, NULL},
+    {"bind_torch", ls_py_bind_torch, METH_O, NULL},
+    {"list_torch_kernels", ls_py_list_torch_kernels, METH_NOARGS, NULL},
+    {"set_torch_kernels", ls_py_set_torch_kernels, METH_VARARGS, NULL},
+    {"count_torch_calls", ls_py_count_torch_calls, METH_NOARGS, NULL},
     {"read_capsule", ls_py_read_capsule, METH_O, NULL},
     {"device_name", device_name, METH_VARARGS, NULL},
     {"version", version, METH_NOARGS, NULL},

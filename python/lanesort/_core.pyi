@@ -12,9 +12,9 @@ Operand: TypeAlias = (
 # (the keys, CUDA ordinal, workspace bytes) -> (stream, workspace address, the workspace's owner).
 Resources: TypeAlias = Callable[[Any, int, int], tuple[int, int, object]]
 
-# (DLPack's C exchange API or a function from an array to its capsule, `DirectAdapter.empty`, and
-# the resources).
-Framework: TypeAlias = tuple[object, Callable[[Any, Any, Any], Any], Resources]
+# (a function from an array to its DLPack capsule, `DirectAdapter.empty`, the resources), or None
+# for PyTorch after `bind_torch`.
+Framework: TypeAlias = tuple[object, Callable[[Any, Any, Any], Any], Resources] | None
 
 def run(
     operation: str,
@@ -34,6 +34,20 @@ def shortcut(
 ) -> tuple[Any, ...] | None:
     """Runs a call and returns its outputs, or None if anything is unusual or fails. It raises only
     if a GPU may have begun to write `targets`."""
+
+def bind_torch(path: bytes, /) -> None:
+    """Finds PyTorch's C functions by way of a loaded library. If one that it needs is missing,
+    `shortcut` declines every call on tensors."""
+
+def list_torch_kernels() -> list[str]:
+    """The operators that have kernels in C: none, if PyTorch lacks a function that those need."""
+
+def set_torch_kernels(fallback: Callable[..., tuple[Any, ...]], devices: int, /) -> None:
+    """Registers the override's kernels for none, the first or both of the CPU and CUDA. A call that
+    one declines goes to `fallback(operator's name, *arguments)`."""
+
+def count_torch_calls() -> int:
+    """How many calls have run by way of PyTorch's C functions."""
 
 def read_capsule(
     capsule: object, /

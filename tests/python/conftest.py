@@ -36,6 +36,8 @@ def has_gpu():
 def pytest_runtest_setup(item):
     if item.get_closest_marker("torch") and not importlib.util.find_spec("torch"):
         pytest.skip("PyTorch is not installed")
+    if item.get_closest_marker("override") and importlib.import_module("torch").__version__ < "2.9":
+        pytest.skip("the override needs PyTorch 2.9")
     if item.get_closest_marker("cuda") and not has_gpu():
         pytest.skip("there is no GPU")
     if item.get_closest_marker("cupy") and not importlib.util.find_spec("cupy"):

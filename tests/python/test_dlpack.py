@@ -19,11 +19,6 @@ STRUCTS = [
         "byte_offset",
     ),
     ("versioned", "DLManagedTensorVersioned", "major:version.major flags tensor:dl_tensor"),
-    (
-        "exchange",
-        "DLPackExchangeAPI",
-        "major:header.version.major view:dltensor_from_py_object_no_sync",
-    ),
 ]
 CONSTANTS = {
     "CPU": "kDLCPU",
@@ -45,6 +40,8 @@ CONSTANTS = {
 
 @pytest.mark.torch
 def test_the_declared_abi_is_that_of_the_header_in_pytorch(torch):
+    if torch.__version__ < "2.11":
+        pytest.skip("this PyTorch has an older DLPack")
     claims = [f"int(LS_DL_{ours}) == int({theirs})" for ours, theirs in CONSTANTS.items()]
     claims.append("offsetof(DLManagedTensor, dl_tensor) == 0")
     for ours, theirs, members in STRUCTS:

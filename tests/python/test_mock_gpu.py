@@ -17,6 +17,7 @@ import foreign
 import lanesort
 from lanesort import _core
 
+OVERRIDE = [pytest.mark.torch, pytest.mark.override]
 FUNCTIONS = Path(__file__).parents[2] / "src/gpu/driver/cuda_functions.def"
 
 # The driver's other functions only succeed. The attributes are numbered as in cuda.h.
@@ -92,9 +93,10 @@ def warns_once_and_keeps_the_order_of_ties(reason):
     """PyTorch has no GPU here, so the override is told that its CPU tensors are on one."""
     import torch
 
-    memory = lanesort.torch._memory
+    from lanesort._torch.override_sorts import _memory as memory
+
+    _core.bind_torch(b"no such library")
     memory.resources = lambda keys, device, size: (0, 0, None)
-    memory.framework = lambda x: as_cuda_capsule(x.numpy()), memory.empty, memory.resources
     memory.describe = lambda x, element: (x, element, x.data_ptr(), x.shape, x.stride(), 0)
     x = torch.arange(2049) % 3
     order = x.argsort(stable=True)
@@ -139,8 +141,8 @@ def driver(tmp_path_factory):
     [
         runs_on_the_stream_that_the_library_names,
         does_not_try_again_after_a_sort_in_place_broke_off,
-        pytest.param(the_override_names_an_old_driver, marks=pytest.mark.torch),
-        pytest.param(the_override_names_a_card_with_no_code, marks=pytest.mark.torch),
+        pytest.param(the_override_names_an_old_driver, marks=OVERRIDE),
+        pytest.param(the_override_names_a_card_with_no_code, marks=OVERRIDE),
     ],
 )
 def test_a_gpu_call(driver, check):

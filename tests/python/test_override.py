@@ -1,13 +1,17 @@
 """lanesort.torch.override(): PyTorch's own functions must behave as before, on our kernels."""
 
+import contextlib
+import sys
 import threading
 import warnings
+from unittest.mock import Mock
 
 import pytest
 
 import lanesort
+from lanesort import _core
 
-pytestmark = pytest.mark.torch
+pytestmark = [pytest.mark.torch, pytest.mark.override]
 
 
 def empty_pair(x):
@@ -47,7 +51,29 @@ ROUTED = [
     lambda torch, x: torch.kthvalue(x, 2, keepdim=True, out=empty_pair(x)),
     lambda torch, x: torch.vmap(torch.sort)(x),
 ]
+# These have kernels only in C.
+ROUTED_IN_C = [
+    lambda torch, x: torch.searchsorted(x.cumsum(1), 3 * x),
+    lambda torch, x: torch.searchsorted(x.cumsum(1), x.cumsum(1), right=True, out_int32=True),
+    lambda torch, x: torch.searchsorted(x[0].cumsum(0), x.cumsum(1).T, side="right"),
+    lambda torch, x: torch.searchsorted(x[0].cumsum(0), x[0, 0], side="left"),
+    lambda torch, x: torch.searchsorted(x[0].cumsum(0), x.where(x > 5, torch.nan)),
+    lambda torch, x: torch.searchsorted(x[0, :1] * 0, -0.0 * x, right=True),
+    lambda torch, x: torch.bucketize(x.long(), torch.arange(0, 24, 5, device=x.device)),
+    lambda torch, x: torch.bucketize(x.half(), x[0].cumsum(0).half(), right=True, out_int32=True),
+    lambda torch, x: torch.bucketize(x[:0], x[0].cumsum(0)),
+]
 LEFT_TO_PYTORCH = [
+    lambda torch, x: torch.searchsorted(x[0], x, sorter=x[0].long() * 0),
+    lambda torch, x: torch.searchsorted(x[0].cumsum(0).long(), x + 0.5),
+    lambda torch, x: torch.searchsorted(x[0].cumsum(0), x, side="left", right=True),
+    lambda torch, x: torch.searchsorted(x[0].cumsum(0), x, side="middle"),
+    lambda torch, x: torch.searchsorted(x.cumsum(1), x[:2]),
+    lambda torch, x: torch.searchsorted(x.cumsum(1), x[0]),
+    lambda torch, x: torch.searchsorted(x[:1].cumsum(1), x[0, 0]),
+    lambda torch, x: torch.searchsorted(x[0, 0], x),
+    lambda torch, x: torch.searchsorted(x[0, :0], x),
+    lambda torch, x: torch.bucketize(x, x.cumsum(1)),
     lambda torch, x: x[0, 0].sort(),
     lambda torch, x: x[0, 0].topk(1),
     lambda torch, x: (x > 5).topk(6).values,
@@ -72,18 +98,25 @@ def x(torch, device):
     return torch.randperm(24, device=device).reshape(4, 6).float()
 
 
+class Runs:
+    """Counts the calls that the library completes, by either way through the binding."""
+
+    def __init__(self, monkeypatch):
+        self.general = Mock(wraps=_core.run)
+        monkeypatch.setattr(_core, "run", self.general)
+        self.clear()
+
+    def clear(self):
+        self.general.reset_mock()
+        self.before = _core.count_torch_calls()
+
+    def __len__(self):
+        return self.general.call_count + _core.count_torch_calls() - self.before
+
+
 @pytest.fixture
 def runs(monkeypatch):
-    """Gets an item for each call that the library completes."""
-    runs, shortcut = [], lanesort._core.shortcut
-
-    def counted(*arguments):
-        made = shortcut(*arguments)
-        runs.extend([made] if made else [])
-        return made
-
-    monkeypatch.setattr(lanesort._core, "shortcut", counted)
-    return runs
+    return Runs(monkeypatch)
 
 
 def outcome(call, torch, x):
@@ -97,12 +130,57 @@ def outcome(call, torch, x):
     return type(result), [(y.tolist(), y.dtype, y.shape, y.numel() and y.stride()) for y in tensors]
 
 
-@pytest.mark.parametrize("call", ROUTED + LEFT_TO_PYTORCH)
+@pytest.mark.parametrize("call", ROUTED + ROUTED_IN_C + LEFT_TO_PYTORCH)
 def test_behaves_as_pytorch(torch, x, runs, call):
     expected = outcome(call, torch, x)
     with lanesort.torch.override():
         assert outcome(call, torch, x) == expected
-    assert len(runs) == 1 or call in LEFT_TO_PYTORCH
+    if call in ROUTED or (call in ROUTED_IN_C and torch.__version__ >= "2.10"):
+        assert len(runs) == 1
+
+
+def test_a_table_with_nans_gets_pytorchs_answer_on_the_cpu(torch):
+    table = torch.tensor([[1.0, 2, 3, 4], [1, 2, torch.nan, torch.nan]])
+    queries = torch.tensor([[0.0, 2.5, torch.nan]] * 2)
+    expected = torch.searchsorted(table, queries)
+    with lanesort.torch.override():
+        assert torch.equal(torch.searchsorted(table, queries), expected)
+    assert not torch.equal(lanesort.searchsorted(table, queries), expected)
+
+
+def test_a_plain_call_runs_no_python(torch, x):
+    if torch.__version__ < "2.10":
+        pytest.skip("this PyTorch takes no kernels in C")
+    frames = []
+    with lanesort.torch.override():
+        sys.setprofile(lambda frame, event, _: event == "call" and frames.append(frame))
+        x.sort(), x.topk(2), x.kthvalue(2)
+        plain = len(frames)
+        x[0, 0].sort()
+        sys.setprofile(None)
+    assert plain == 0 < len(frames)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: x.topk(2),
+        lambda x: x.T[::2].sort(),
+        lambda x: x.sort(2),
+        lambda x: lanesort.top_k(x, 2),
+    ],
+    ids=["served", "declined", "in error", "direct"],
+)
+def test_a_call_keeps_no_tensor_alive(torch, x, call):
+    from torch.multiprocessing.reductions import StorageWeakRef
+
+    tensors = [x.clone()]
+    with lanesort.torch.override(), contextlib.suppress(IndexError):
+        tensors += call(tensors[0])
+    storages = [StorageWeakRef(each.untyped_storage()) for each in tensors]
+    assert not any(each.expired() for each in storages)
+    tensors.clear()
+    assert all(each.expired() for each in storages)
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int16", "int64", "bfloat16", "float16", "float64"])
@@ -218,9 +296,13 @@ def test_misuse_raises_and_leaves_it_off(x, runs):
 
 
 @pytest.mark.filterwarnings("ignore:Named tensors")
-def test_a_named_tensor_is_refused_with_the_remedy(torch, x):
+def test_a_named_tensor_loses_its_names_or_is_refused_with_the_remedy(torch, x):
     if not hasattr(x, "refine_names"):
         pytest.skip("this PyTorch has no named tensors")
-    named = x.refine_names("row", "column")
-    with lanesort.torch.override(), pytest.raises(RuntimeError, match=r"rename\(None\)"):
-        named.kthvalue(2)
+    named, expected = x.refine_names("row", "column"), x.kthvalue(2).values
+    with lanesort.torch.override():
+        if torch.__version__ >= "2.10":
+            assert torch.equal(named.kthvalue(2).values, expected)
+        else:
+            with pytest.raises(RuntimeError, match=r"rename\(None\)"):
+                named.kthvalue(2)

@@ -89,8 +89,9 @@ def test_the_sparse_matrix_example():
 
 
 @pytest.mark.torch
+@pytest.mark.override
 def test_the_call_cost_example():
-    assert len(re.findall(r"\d us", python(ROOT / "examples/call_cost.py", "--rounds=1"))) == 11
+    assert len(re.findall(r"\d us", python(ROOT / "examples/call_cost.py", "--rounds=1"))) == 18
 
 
 @pytest.mark.torch

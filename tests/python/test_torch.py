@@ -177,11 +177,14 @@ def test_meta_tensors_give_shapes_and_errors(torch):
 
 
 def test_a_pytorch_that_is_too_old_is_named(torch, monkeypatch):
-    from lanesort._torch import internals
+    from lanesort._torch import internals, override
 
-    monkeypatch.setattr(torch, "Tensor", object)
-    with pytest.raises(ImportError, match=r"needs PyTorch 2\.11"):
-        runpy.run_path(internals.__file__)
+    monkeypatch.setattr(torch, "__version__", type(torch.__version__)("2.6.0"))
+    with pytest.raises(ImportError, match=r"needs PyTorch 2\.7 or later, not 2\.6"):
+        runpy.run_path(internals.__file__, run_name=internals.__name__)
+    monkeypatch.delattr(torch.library, "get_kernel", raising=False)
+    with pytest.raises(RuntimeError, match=r"needs PyTorch 2\.9"):
+        override.install()
 
 
 def test_frameworks_do_not_mix(x):

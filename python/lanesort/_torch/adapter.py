@@ -58,7 +58,7 @@ class TorchAdapter(TensorMemory):
         try:
             for x in arrays.values() if targets is None else (*arrays.values(), *targets):
                 if x is not None:
-                    if type(x) is not Tensor or x.is_neg() or is_copy_on_write(x):
+                    if type(x) not in _PLAIN or x.is_neg() or x.is_nested or is_copy_on_write(x):
                         return None
                     needs_gradient |= x.requires_grad
         except RuntimeError:  # it has no storage, as when it is sparse
@@ -70,7 +70,7 @@ class TorchAdapter(TensorMemory):
                 return None
             if "keys_out" in outputs:
                 return self._shortcut_with_gradient(operation, arrays, options, len(outputs))
-        made = _core.shortcut(self.framework, operation, arrays, options, outputs, targets)
+        made = _core.shortcut(None, operation, arrays, options, outputs, targets)
         if made and targets:
             increment_versions([x for x in targets if x is not None])
         return made
@@ -79,7 +79,7 @@ class TorchAdapter(TensorMemory):
         self, operation: str, arrays: dict[str, Any], options: dict[str, Any], count: int
     ) -> tuple[Tensor, ...] | None:
         """What `run_differentiably` does for whole rows of keys alone, as in a model's router."""
-        made = _core.shortcut(self.framework, operation, arrays, options, _KEYS_AND_INDICES, None)
+        made = _core.shortcut(None, operation, arrays, options, _KEYS_AND_INDICES, None)
         if made is None:
             return None
         values = Moved.apply((*made, options["axis"], False), arrays["keys"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -18,11 +19,15 @@ from torch.autograd import forward_ad
 from torch.compiler import is_dynamo_compiling
 from torch.utils import _pytree
 
+from .. import _core
+
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-if not hasattr(Tensor, "__dlpack_c_exchange_api__"):
-    raise ImportError(f"lanesort needs PyTorch 2.11 or later, not {torch.__version__}")
+if torch.__version__ < "2.7":
+    raise ImportError(f"lanesort needs PyTorch 2.7 or later, not {torch.__version__}")
+
+_core.bind_torch(os.fsencode(torch._C.__file__))
 
 # These have no public form, or one that costs more than a small sort.
 below_autograd = torch._C._AutoDispatchBelowAutograd
@@ -100,6 +105,17 @@ def make_savable(named_tuple: type) -> None:
     if named_tuple not in _pytree.SUPPORTED_NODES:
         name = f"{named_tuple.__module__}.{named_tuple.__name__}"
         _pytree._register_namedtuple(named_tuple, serialized_type_name=name)
+
+
+def keyset(key: str) -> Any:
+    return torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, key))
+
+
+def keywords(operator: str) -> list[str]:
+    """The arguments that an operator of `aten`, such as "sort.stable", takes only by name."""
+    name, _, overload = operator.partition(".")
+    schema = torch._C._get_schema(f"aten::{name}", overload)
+    return [each.name for each in schema.arguments if each.kwarg_only]
 
 
 def remove_kernels(library: torch.library.Library) -> None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from .._base.call import Call
-    from .._core import Framework, Operand
+    from .._core import Operand
 
 _DTYPES: dict[str | None, torch.dtype | None] = {None: None}
 _DTYPES |= {name: getattr(torch, name) for name in ("int64", "int32", "uint8", "float64")}
@@ -24,11 +24,6 @@ _DTYPES |= {name: getattr(torch, name) for name in ("int64", "int32", "uint8", "
 
 class TensorMemory(StagingAdapter):
     math = TorchElementwise(torch)
-
-    def __init__(self) -> None:
-        # For `_core.shortcut`. The exchange API does not tell of the negative bit, and it ends
-        # copy-on-write.
-        self.framework: Framework = Tensor.__dlpack_c_exchange_api__, self.empty, self.resources
 
     def accept(self, x: Tensor, name: str) -> Tensor:
         if type(x).__name__ == "MaskedTensor":

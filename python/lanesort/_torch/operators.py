@@ -23,6 +23,8 @@ from .memory import TensorMemory
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
+# PyTorch 2.7 can promise only their order, which is all that an output takes from them.
+_KEEPS_STRIDES = getattr(torch.Tag, "needs_exact_strides", torch.Tag.needs_fixed_stride_order)
 _SCHEMA = (
     "(Tensor[] inputs, str names, str outputs, int axis, SymInt k, bool descending, str nan, "
     "str side, bool sorted, bool relative_indices, int[]? bits, str index_dtype, str algorithm, "
@@ -68,11 +70,9 @@ def _with_k(call: Call) -> Call:
 
 def _run(call: Call, keeps_axis_order: bool) -> dict[str, Tensor]:
     call, memory = _with_k(call), _memories[keeps_axis_order]
-    if not any(map(internals.is_copy_on_write, call.inputs.values())):
+    if keeps_axis_order and not any(map(internals.is_copy_on_write, call.inputs.values())):
         options = call.options._asdict()
-        made = _core.shortcut(
-            memory.framework, call.operation, call.inputs, options, call.outputs, None
-        )
+        made = _core.shortcut(None, call.operation, call.inputs, options, call.outputs, None)
         if made is not None:
             return dict(zip(call.outputs, made, strict=True))
     return memory.run(call, {})
@@ -155,7 +155,7 @@ def _batch_rule(operation: str, batch: Any, axes: tuple[Any, ...], *arguments: A
 
 def _register(library: torch.library.Library, operation: str) -> None:
     name = f"lanesort::{operation}"
-    tags = torch.Tag.pt2_compliant_tag, torch.Tag.needs_exact_strides
+    tags = torch.Tag.pt2_compliant_tag, _KEEPS_STRIDES
     later = "" if operation in SORTING else _LATER_OPTIONS
     library.define(operation + _SCHEMA.format(later), tags=tags)
     library.impl(operation, _kernel(_run, operation), "CPU")
