@@ -134,6 +134,15 @@ typedef struct ls_tuning {
   uint32_t bracket_cluster_max_slice_bytes; /* The most that one of their blocks reads. */
   uint32_t bracket_mark_threads_per_sm;     /* The most that are launched. */
 
+  /* Several ranks, quantiles and keep_top. */
+  uint32_t ranks_select_min_length; /* Shorter rows are sorted. Each further item doubles it. */
+  uint32_t ranks_shared_min_length; /* Blocks share no shorter row. */
+  uint32_t ranks_shared_min_saved_tiles; /* A select shares one if that saves a block so many. */
+  uint32_t ranks_prefetches;             /* Whether a warp asks the cache for its next chunk. */
+  uint32_t keep_cluster_sm_percent; /* Clusters shrink until they take this share of the SMs, */
+  uint32_t keep_min_slice_keys;     /* and each block has so many logits: at least 512. */
+  uint32_t keep_keys_per_thread;    /* With many rows, blocks grow until a thread has no more. */
+
   /* searchsorted. */
   uint32_t direct_max_row_queries; /* A table with no more queries than this is not sampled. */
   uint32_t direct_max_table_bytes; /* Nor is one of up to this, if the queries are few. */

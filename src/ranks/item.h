@@ -98,19 +98,16 @@ LS_INLINE void ls_write_item(const ls_ranks_problem *problem, int64_t number, in
   ls_write_output(rows, &problem->weights, number, item, ls_bits_of_double(ranks.weight));
 }
 
-/* The bits of a key with this code, right-aligned. */
-LS_INLINE uint64_t ls_key_of_code(const ls_ranks_problem *problem, uint64_t code) {
-  const uint64_t gap = ls_sign64(ls_decode_bits64(&problem->codec, code)) & problem->codec.zero_gap;
-  return ls_decode_bits64(&problem->codec, code + gap) >> (64 - problem->format.bits);
+/* Whether keys of different bits have this code, as the zeros and the NaNs may. */
+LS_INLINE int ls_is_shared_code(const ls_ranks_problem *problem, uint64_t code) {
+  const uint64_t key = ls_key_of_code(problem->format, &problem->codec, code);
+  return problem->codec.zero_gap &&
+         (!ls_magnitude(problem->format, key) || ls_is_nan(problem->format, key));
 }
 
-/* Whether an item with this code needs its position: for an index, or because zeros and NaNs of
- * different bits share a code. */
+/* Whether an item with this code needs its position: for an index, or to find its bits. */
 LS_INLINE int ls_needs_position(const ls_ranks_problem *problem, uint64_t code) {
-  const uint64_t key = ls_key_of_code(problem, code);
-  return ls_wants_indices(problem) ||
-         (problem->codec.zero_gap &&
-          (!ls_magnitude(problem->format, key) || ls_is_nan(problem->format, key)));
+  return ls_wants_indices(problem) || ls_is_shared_code(problem, code);
 }
 
 #endif

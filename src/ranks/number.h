@@ -60,6 +60,12 @@ LS_INLINE int ls_is_nan(ls_key_format format, uint64_t key) {
   return format.largest_number && ls_magnitude(format, key) > format.largest_number;
 }
 
+/* A key with this code, which is left-aligned. */
+LS_INLINE uint64_t ls_key_of_code(ls_key_format format, const ls_codec *codec, uint64_t code) {
+  const uint64_t gap = ls_sign64(ls_decode_bits64(codec, code)) & codec->zero_gap;
+  return ls_decode_bits64(codec, code + gap) >> (64 - format.bits);
+}
+
 /* Every float format but fp8 e4m3fn has one. */
 LS_INLINE int ls_has_infinity(ls_key_format format) { return format.largest_number != 0x7e; }
 

@@ -63,12 +63,13 @@ static void ranks_of_long_rows(void) {
                                         LANESORT_I8};
   for (int keys = RANDOM_BITS; keys < DISTRIBUTIONS; keys++) {
     for (int i = 0; i < 2; i++) {
-      ranks_case c = ranks_rows_case(kinds[(keys + 3 * i) % COUNT_OF(kinds)], 1 + i,
-                                     40000 * (int64_t)backend.effort + keys, 1 + keys % 6);
+      ranks_case c =
+          ranks_rows_case(kinds[(keys + 3 * i) % COUNT_OF(kinds)], 1 + i,
+                          (i ? 35000 : 90000) + 10000 * backend.effort + keys, 1 + keys % 6);
       c.keys = (distribution)keys;
       c.ragged.kind = keys % 4 ? WHOLE_ROWS : STARTS_AND_LENGTHS;
       c.threads = 4;
-      c.card = i ? CONSUMER_CARD : H100_CARD;
+      c.card = keys % 3 ? H100_CARD : CONSUMER_CARD;
       check_ranks(c);
     }
   }

@@ -9,7 +9,7 @@ extern const test ranks_known_answers[], ranks_results[], ranks_refusals[], keep
     keep_refusals[];
 
 /* Lists of tests, each followed by a comma. */
-#define RANKS_LISTS ranks_results, ranks_refusals,
+#define RANKS_LISTS ranks_known_answers, ranks_results, ranks_refusals, keep_results, keep_refusals,
 
 /* Cases with every choice drawn from their seeds, of up to about `most` keys. */
 ranks_case random_ranks_case(int64_t most);

@@ -120,8 +120,9 @@ static void select_targets(segment *s, target *targets, int count) {
 static ls_found_key key_of(const segment *s, const target *t) {
   const ls_kernels *kernels = s->call->kernels;
   const uint64_t code = ls_code_of_word(kernels, t->threshold.word);
-  if (!ls_needs_position(s->call->problem, code))
-    return (ls_found_key){ls_key_of_code(s->call->problem, code), 0};
+  const ls_ranks_problem *problem = s->call->problem;
+  if (!ls_needs_position(problem, code))
+    return (ls_found_key){ls_key_of_code(problem->format, &problem->codec, code), 0};
   return key_at(
       s, ls_position_of_tie(kernels, &s->keys, t->threshold.word, t->rank - t->threshold.below));
 }

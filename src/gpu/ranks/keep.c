@@ -1,0 +1,202 @@
+/* keep_top, by a block or a cluster a row. A first pass finds the least code of each group of
+ * logits, and so the peak. Rounds of histograms then search for the cut (keep_search.h).
+ *
+ * As soon as a range's logits fit on chip they are listed, and the row is not read again. If the
+ * last select lists, that pass also writes the row, and only listed logits are dropped later.
+ *
+ * Each block of a cluster has a slice of the row, and its own list. They share only the peak, the
+ * histogram and the search. */
+#include <lanesort/detail/simt_cluster.h>
+
+#include "gpu/ranks/keep_row.h"
+
+/* What is known of this block's list. */
+enum { HAS_RANGE = 1, STARTS_AT_PEAK = 2, ROW_IS_WRITTEN = 4 };
+
+LS_DEVICE uint32_t group_count(const ls_logits *logits) {
+  return ((ls_chunks_of(&logits->keys) - 1) >> logits->params->group_log) + 1;
+}
+
+LS_DEVICE int64_t row_of_block(const ls_keep_params *params) {
+  return params->first_row + (ls_block() >> ls_log(ls_cluster_blocks()));
+}
+
+/* What is wanted only later waits in the mailbox, to spare registers. */
+LS_DEVICE void note_row(const ls_keep_params *params) {
+  const ls_keep_problem *problem = &params->problem;
+  const ls_cutoff cutoff = ls_cutoff_of_row(problem, row_of_block(params));
+  ls_mailbox()->out = ls_row_start(&problem->rows, &problem->out, row_of_block(params));
+  ls_mailbox()->search.k = (uint32_t)cutoff.k;
+  ls_mailbox()->search.p = cutoff.p;
+}
+
+/* A slice is whole groups, and at least one. */
+LS_DEVICE ls_logits logits_of_block(const ls_keep_params *params) {
+  const ls_keep_problem *problem = &params->problem;
+  const ls_operand *operand = &problem->logits;
+  const uint32_t cluster_log = ls_log(ls_cluster_blocks());
+  ls_logits logits = {
+      params, {0, operand->step, (uint32_t)problem->rows.length, operand->width}, 0, 0, 0};
+  const uint32_t groups = group_count(&logits), slice = ls_cluster_block();
+  const uint32_t end = groups * (slice + 1) >> cluster_log << params->group_log;
+  logits.first_chunk = groups * slice >> cluster_log << params->group_log;
+  logits.chunks = ls_min32(end, ls_chunks_of(&logits.keys)) - logits.first_chunk;
+  logits.keys.data = ls_row_start(&problem->rows, operand, row_of_block(params));
+  return logits;
+}
+
+LS_DEVICE void sync_row(void) {
+  if (ls_cluster_blocks() > 1) {
+    ls_sync_cluster();
+  } else {
+    ls_sync_block();
+  }
+}
+
+/* ---- The list ---- */
+
+/* A group's minimum counts as lying at its end. */
+LS_DEVICE void list_minima(const ls_logits *logits) {
+  const uint32_t group_log = logits->params->group_log;
+  const uint32_t groups = ((logits->chunks - 1) >> group_log) + 1;
+  const uint32_t group = (logits->first_chunk >> group_log) + ls_thread();
+  if (!ls_thread()) ls_mailbox()->listed = groups;
+  if (ls_thread() >= groups) return;
+  ls_listed_keys()[ls_thread()] = ls_logit_of_code(&logits->params->problem, ls_minima()[group]);
+  ls_listed_positions()[ls_thread()] =
+      ls_min32((group + 1) * LS_CHUNK << group_log, logits->keys.length) - 1;
+}
+
+LS_DEVICE int is_worth_listing(const ls_logits *logits, const ls_search *search) {
+  if (search->stage == LS_FIRST_K && search->has_bound && search->is_first_round) return 1;
+  return !search->range.first && search->most <= ls_min32(ls_list_room(), logits->keys.length / 2);
+}
+
+/* Lists the range; and all before it too, if a later stage wants that and it fits. */
+LS_DEVICE int try_to_list(ls_logits *logits, const ls_search *search) {
+  const int is_last_stage = search->stage == LS_NUCLEUS || search->p == 1;
+  const int writes = is_last_stage && search->most <= ls_list_room();
+  ls_range range = search->range;
+  if (!is_last_stage && search->k + search->most <= ls_list_room()) range.least = search->peak_code;
+  const int from_peak = range.least == search->peak_code;
+  if (!ls_thread()) ls_mailbox()->listed = 0;
+  ls_sync_block();
+  ls_filter_row(logits, range, 1, writes);
+  ls_sync_block();
+  if (ls_mailbox()->listed > ls_list_room()) return 0;
+  return HAS_RANGE | (from_peak ? STARTS_AT_PEAK : 0) | (writes ? ROW_IS_WRITTEN : 0);
+}
+
+LS_DEVICE void count_list(const ls_logits *logits, const ls_search *search, int shift) {
+  LS_ROLLED for (uint32_t i = ls_thread(); i < ls_mailbox()->listed; i += ls_threads()) {
+    const ls_word key = ls_listed_keys()[i], code = ls_code_of_logit(logits, key);
+    const uint32_t position = ls_listed_positions()[i];
+    if (!ls_in_range(search->range, code, position)) continue;
+    uint32_t *bin = ls_lower_bins() + ls_bin_in_range(search->range, shift, code, position);
+    if (search->weighs) {
+      ls_add_mass(bin, ls_mass_of_logit(search->peak, key));
+    } else {
+      ls_atomic_add(bin, 1);
+    }
+  }
+}
+
+LS_DEVICE void drop_listed(const ls_logits *logits, ls_range kept) {
+  const ls_chunked_row out = ls_output_row(logits);
+  LS_ROLLED for (uint32_t i = ls_thread(); i < ls_mailbox()->listed; i += ls_threads()) {
+    const uint32_t position = ls_listed_positions()[i];
+    if (ls_is_past_range(kept, ls_code_of_logit(logits, ls_listed_keys()[i]), position))
+      ls_write_bits(out.data + position * out.step, logits->params->problem.fill, out.width);
+  }
+}
+
+/* ---- The search ---- */
+
+LS_DEVICE void begin_search(const ls_logits *logits) {
+  ls_keep_mailbox *mailbox = ls_mailbox();
+  ls_word least = ls_minima()[ls_thread()], unused = 0;
+  ls_block_range(&least, &unused, mailbox->range);
+  if (!ls_thread()) mailbox->least = least;
+  list_minima(logits);
+  sync_row();
+  if (ls_thread() < LS_WARP) {
+    least = ls_least_word_of_32(
+        *(ls_word *)ls_shared_of_block(&mailbox->least, ls_thread() & (ls_cluster_blocks() - 1)));
+    if (!ls_thread())
+      ls_begin_search(&logits->params->problem, &mailbox->search, group_count(logits), least);
+  }
+  ls_sync_block();
+}
+
+/* Adds this block's histogram to that of the cluster's first. */
+LS_DEVICE void pool_bins(void) {
+  uint32_t *pooled = (uint32_t *)ls_shared_of_block(ls_lower_bins(), 0);
+  ls_sync_block();
+  LS_UNROLL for (int i = 0; i < LS_KEEP_BINS_PER_THREAD; i++) {
+    const uint32_t bin = i * ls_threads() + ls_thread();
+    const uint64_t weight = (uint64_t)ls_upper_bins()[bin] << 32 | ls_lower_bins()[bin];
+    if (weight) ls_add_mass(pooled + bin, weight);
+  }
+}
+
+/* By one warp, for all the blocks. */
+LS_DEVICE void end_round(const ls_keep_problem *problem, ls_search *search, int shift) {
+  const uint64_t own = ls_weigh_own_bins(ls_lower_bins(), ls_upper_bins(), 1, ls_bin_count());
+  const uint64_t total = ls_shuffle64_in_32(ls_inclusive_scan64_of_32(own), LS_LANES - 1);
+  const ls_bin bin = ls_find_bin(ls_lower_bins(), ls_upper_bins(), 1, ls_bin_count(), own,
+                                 ls_allowance(search, total));
+  if (!ls_thread()) ls_advance(problem, search, shift, bin);
+  ls_sync_warp();
+  if (ls_thread() && ls_thread() < ls_cluster_blocks())
+    *(ls_search *)ls_shared_of_block(search, ls_thread()) = *search;
+}
+
+/* Gives whether it wrote the row. */
+LS_DEVICE int find_cut(ls_logits *logits, ls_search *search) {
+  int list = 0;
+  LS_ROLLED while (search->stage != LS_FOUND) {
+    if (search->is_first_round && !(list & STARTS_AT_PEAK))
+      list = search->stage == LS_BOUND ? HAS_RANGE : 0;
+    if (!list && is_worth_listing(logits, search)) list = try_to_list(logits, search);
+    const int shift = ls_range_shift(search->range, ls_bin_count(), logits->keys.width);
+    if (list) {
+      count_list(logits, search, shift);
+    } else if (search->weighs) {
+      ls_weigh_row(logits, search->range, shift, search->peak);
+    } else {
+      ls_count_row(logits, search->range, shift);
+    }
+    if (ls_cluster_block()) pool_bins();
+    sync_row();
+    if (!ls_cluster_block() && ls_thread() < LS_WARP)
+      end_round(&logits->params->problem, search, shift);
+    ls_sync_block();
+    ls_clear_bins(ls_lower_bins(), 2 * LS_KEEP_BINS_PER_THREAD);
+    sync_row();
+  }
+  return list & ROW_IS_WRITTEN;
+}
+
+LS_KERNEL(LS_NAME, LS_THREADS, ls_keep_params) {
+  ls_logits logits = logits_of_block(LS_PARAMS);
+  ls_search *search = &ls_mailbox()->search;
+  ls_range kept = ls_whole_range(logits.keys.length, logits.keys.width);
+  ls_clear_bins(ls_lower_bins(), 2 * LS_KEEP_BINS_PER_THREAD);
+  ls_minima()[ls_thread()] = LS_LAST_WORD;
+  ls_sync_block();
+  ls_grid_dependency_wait();
+  if (ls_thread() == ls_threads() - 1) note_row(LS_PARAMS);
+  ls_find_minima(&logits);
+  ls_sync_block();
+  int is_written = 0;
+  if (search->k < logits.keys.length || search->p < 1) {
+    begin_search(&logits);
+    is_written = find_cut(&logits, search);
+    kept = search->range;
+  }
+  if (is_written) {
+    drop_listed(&logits, kept);
+  } else {
+    ls_filter_row(&logits, kept, 0, 1);
+  }
+}
