@@ -37,6 +37,10 @@ static const struct {
     {&ls_torch.new_library, FOR_KERNELS, "aoti_torch_library_init_impl"},
     {&ls_torch.add_kernel, FOR_KERNELS, "torch_library_impl"},
     {&ls_torch.drop_library, FOR_KERNELS, "aoti_torch_delete_library_object"},
+    {&ls_torch.call, FOR_KERNELS, "torch_call_dispatcher"},
+    {&ls_torch.view, FOR_KERNELS, "aoti_torch__reinterpret_tensor"},
+    {&ls_torch.clone, FOR_KERNELS, "aoti_torch_clone"},
+    {&ls_torch.get_item, FOR_KERNELS, "aoti_torch_item_int64"},
     {&ls_torch.get_threads, FOR_KERNELS, "torch_get_num_threads"},
     {&ls_torch.get_text, FOR_KERNELS, "torch_string_c_str"},
     {&ls_torch.get_text_length, FOR_KERNELS, "torch_string_length"},
@@ -177,6 +181,19 @@ static bool is_in_order(const lanesort_tensor *x) {
     if (x->strides[axis]) outer = x->strides[axis];
   }
   return true;
+}
+
+int ls_torch_flatten(const lanesort_tensor *x, bool keeps_order, int64_t *length,
+                     lanesort_tensor *row) {
+  bool is_contiguous = true;
+  *length = 1;
+  for (int axis = x->rank - 1; axis >= 0; axis--) {
+    is_contiguous &= x->shape[axis] == 1 || x->strides[axis] == *length;
+    if (!x->shape[axis] || __builtin_mul_overflow(*length, x->shape[axis], length)) return -1;
+  }
+  *row =
+      (lanesort_tensor){x->data, x->type, 1, length, x->rank == 1 ? x->strides : NULL, x->device};
+  return x->rank == 1 || is_contiguous || (!keeps_order && is_dense(x)) ? 0 : -1;
 }
 
 ls_torch_handle ls_torch_new(lanesort_tensor *wanted) {

@@ -9,6 +9,9 @@
 
 #include "operate.h"
 
+/* The release whose ABI the kernels follow, 2.10, as PyTorch encodes it. */
+#define LS_TORCH_ABI_VERSION ((uint64_t)2 << 56 | (uint64_t)10 << 48)
+
 /* An AtenTensorHandle: one reference to a tensor, which `ls_torch.drop` gives up. */
 typedef struct ls_torch_tensor *ls_torch_handle;
 
@@ -47,6 +50,11 @@ extern struct ls_torch_functions {
                          void **);
   int32_t (*add_kernel)(void *library, const char *name, ls_torch_kernel *, uint64_t version);
   int32_t (*drop_library)(void *);
+  int32_t (*call)(const char *name, const char *overload, uint64_t *stack, uint64_t version);
+  int32_t (*view)(ls_torch_handle, int64_t rank, const int64_t *shape, const int64_t *strides,
+                  int64_t offset, ls_torch_handle *);
+  int32_t (*clone)(ls_torch_handle, ls_torch_handle *);
+  int32_t (*get_item)(ls_torch_handle, int64_t *);
   int32_t (*get_threads)(uint32_t *);
   int32_t (*get_text)(void *string, const char **);
   int32_t (*get_text_length)(void *string, size_t *);
@@ -67,6 +75,11 @@ int ls_torch_read(ls_torch_handle handle, bool is_written, lanesort_tensor *tens
  * contiguous, or if `wanted` has strides it has those that `torch.empty_like` would make of them.
  */
 ls_torch_handle ls_torch_new(lanesort_tensor *wanted);
+
+/* Describes all the items of a tensor as one row, whose shape is `length`. They may be in the order
+ * of memory unless `keeps_order`. It declines if there are none, or if that would take a copy. */
+int ls_torch_flatten(const lanesort_tensor *x, bool keeps_order, int64_t *length,
+                     lanesort_tensor *row);
 
 /* Runs a call, on a GPU with PyTorch's current stream and its memory. */
 lanesort_status ls_torch_run(ls_py_request request, const lanesort_tensor *const *at,

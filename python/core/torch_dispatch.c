@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_ARGUMENTS = 6 };
+enum { MOST_ARGUMENTS = 6, MOST_RESULTS = 3 };
 
 typedef struct kernel {
   const char *name;
@@ -102,8 +102,8 @@ static ls_torch_argument take_argument(char letter, uint64_t word) {
 
 static void enter(const kernel *called, uint64_t *stack, uint64_t count, uint64_t result_count) {
   ls_torch_argument given[MOST_ARGUMENTS];
-  ls_torch_handle results[2] = {NULL, NULL};
-  if (count != strlen(called->signature) || result_count > 2) {
+  ls_torch_handle results[MOST_RESULTS] = {NULL};
+  if (count != strlen(called->signature) || result_count > MOST_RESULTS) {
     ls_torch.check(false, __func__, __FILE__, __LINE__, "lanesort does not know this schema");
     return;
   }
@@ -113,22 +113,31 @@ static void enter(const kernel *called, uint64_t *stack, uint64_t count, uint64_
   for (uint64_t i = 0; i < result_count; i++) stack[i] = (uintptr_t)results[i];
 }
 
-#define KERNEL(serve, name, signature)                                                     \
+/* Each has its function in torch_kernels.h, its name in `aten` and its signature. */
+#define EACH_KERNEL(X)                             \
+  X(sort, "sort.stable", "tBib")                   \
+  X(topk, "topk", "tiibb")                         \
+  X(kthvalue, "kthvalue", "tiib")                  \
+  X(median, "median", "t")                         \
+  X(median_dim, "median.dim", "tib")               \
+  X(nanmedian, "nanmedian", "t")                   \
+  X(nanmedian_dim, "nanmedian.dim", "tib")         \
+  X(searchsorted, "searchsorted.Tensor", "ttbbST") \
+  X(bucketize, "bucketize.Tensor", "ttbb")         \
+  X(unique, "_unique2", "tbbb")                    \
+  X(unique_dim, "unique_dim", "tibbb")
+
+/* The dispatcher tells a kernel nothing of its operator, so each has an entry of its own. */
+#define DEFINE(serve, name, signature)                                                     \
   static ls_torch_kernel enter_##serve;                                                    \
   static const kernel serve##_kernel = {name, signature, ls_torch_##serve, enter_##serve}; \
   static void enter_##serve(uint64_t *stack, uint64_t count, uint64_t result_count) {      \
     enter(&serve##_kernel, stack, count, result_count);                                    \
   }
+EACH_KERNEL(DEFINE)
 
-KERNEL(sort, "sort.stable", "tBib")
-KERNEL(topk, "topk", "tiibb")
-KERNEL(kthvalue, "kthvalue", "tiib")
-KERNEL(searchsorted, "searchsorted.Tensor", "ttbbST")
-KERNEL(bucketize, "bucketize.Tensor", "ttbb")
-
-static const kernel *const kernels[] = {&sort_kernel, &topk_kernel, &kthvalue_kernel,
-                                        &searchsorted_kernel, &bucketize_kernel};
-
+#define LIST(serve, name, signature) &serve##_kernel,
+static const kernel *const kernels[] = {EACH_KERNEL(LIST)};
 enum { KERNELS = sizeof kernels / sizeof(const kernel *) };
 
 PyObject *ls_py_list_torch_kernels(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
@@ -140,10 +149,10 @@ PyObject *ls_py_list_torch_kernels(PyObject *Py_UNUSED(module), PyObject *Py_UNU
 }
 
 static int add_kernels(const char *key, void **library) {
-  const uint64_t version = (uint64_t)2 << 56 | (uint64_t)10 << 48; /* of the ABI: 2.10 */
   if (ls_torch.new_library("aten", key, __FILE__, __LINE__, library)) return -1;
   for (int i = 0; i < KERNELS; i++)
-    if (ls_torch.add_kernel(*library, kernels[i]->name, kernels[i]->entry, version)) return -1;
+    if (ls_torch.add_kernel(*library, kernels[i]->name, kernels[i]->entry, LS_TORCH_ABI_VERSION))
+      return -1;
   return 0;
 }
 

@@ -18,8 +18,11 @@ typedef struct ls_torch_argument {
  * what is then in `results`. */
 typedef int ls_torch_operator(const ls_torch_argument *given, ls_torch_handle *results);
 
-ls_torch_operator ls_torch_sort, ls_torch_topk, ls_torch_kthvalue; /* torch_select.c */
-ls_torch_operator ls_torch_searchsorted, ls_torch_bucketize;       /* torch_search.c */
+/* torch_select.c */
+ls_torch_operator ls_torch_sort, ls_torch_topk, ls_torch_kthvalue, ls_torch_median,
+    ls_torch_median_dim, ls_torch_nanmedian, ls_torch_nanmedian_dim;
+ls_torch_operator ls_torch_searchsorted, ls_torch_bucketize; /* torch_search.c */
+ls_torch_operator ls_torch_unique, ls_torch_unique_dim;      /* torch_unique.c */
 
 /* PyTorch takes these types in all of the operators. It raises for some others. */
 static inline int ls_torch_read_keys(ls_torch_handle handle, lanesort_tensor *keys) {

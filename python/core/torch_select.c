@@ -1,4 +1,4 @@
-/* PyTorch's sorts and selections as calls of the library. */
+/* PyTorch's sorts, selections and medians as calls of the library. */
 #include "torch_kernels.h"
 
 static int read_rows(ls_torch_handle handle, int64_t dim, lanesort_tensor *keys, int32_t *axis) {
@@ -61,21 +61,84 @@ int ls_torch_topk(const ls_torch_argument *given, ls_torch_handle *results) {
          run_into(&made, request, &keys, given[3].number, given[4].number);
 }
 
-/* (self, k, dim, keepdim) */
-int ls_torch_kthvalue(const ls_torch_argument *given, ls_torch_handle *results) {
-  lanesort_tensor keys;
+/* For a request that takes one item of each row, whose outputs in the library lack the axis. */
+static int pick(const lanesort_tensor *keys, ls_py_request request, bool keeps_axis,
+                ls_torch_handle *results) {
   pair made;
   int64_t shape[LANESORT_MAX_RANK];
-  ls_py_request request = {.operation = LS_PY_KTH};
-  const int64_t k = given[1].number, keeps_axis = given[3].number;
-  if (read_rows(given[0].tensor, given[2].number, &keys, &request.axis) || k < 1 ||
-      k > keys.shape[request.axis] ||
-      make_pair(with_extent(keys, request.axis, keeps_axis ? 1 : NO_AXIS, shape), &made, results))
+  if (make_pair(with_extent(*keys, request.axis, keeps_axis ? 1 : NO_AXIS, shape), &made, results))
     return -1;
   if (keeps_axis) {
     made.values = with_extent(made.values, request.axis, NO_AXIS, shape);
     made.indices = with_extent(made.indices, request.axis, NO_AXIS, shape);
   }
+  return run_into(&made, request, keys, false, true);
+}
+
+/* (self, k, dim, keepdim) */
+int ls_torch_kthvalue(const ls_torch_argument *given, ls_torch_handle *results) {
+  lanesort_tensor keys;
+  ls_py_request request = {.operation = LS_PY_KTH};
+  const int64_t k = given[1].number;
+  if (read_rows(given[0].tensor, given[2].number, &keys, &request.axis) || k < 1 ||
+      k > keys.shape[request.axis])
+    return -1;
   request.k = k - 1;
-  return run_into(&made, request, &keys, false, true);
+  return pick(&keys, request, given[3].number, results);
+}
+
+/* ---- Medians: PyTorch takes the lower of two ---- */
+
+static ls_py_request median(bool skips_nan) {
+  return (ls_py_request){.operation = LS_PY_QUANTILE,
+                         .method = LANESORT_QUANTILE_LOWER,
+                         .skip_nan = skips_nan,
+                         .p = 0.5};
+}
+
+/* (self) */
+static int median_of_all(const ls_torch_argument *given, bool skips_nan, ls_torch_handle *results) {
+  lanesort_tensor keys, row;
+  int64_t length = 0;
+  if (ls_torch_read_keys(given[0].tensor, &keys) || ls_torch_flatten(&keys, false, &length, &row))
+    return -1;
+  lanesort_tensor value = {NULL, keys.type, .device = keys.device};
+  const lanesort_tensor *at[LS_PY_PLACES] = {[LS_PY_KEYS] = &row, [LS_PY_KEYS_OUT] = &value};
+  results[0] = ls_torch_new(&value);
+  return !results[0] || ls_torch_run(median(skips_nan), at, ls_torch_options(&keys)) != LANESORT_OK;
+}
+
+/* The library gives a row of nothing but NaNs the index -1, where PyTorch needs one of theirs. */
+static int raise_to_zero(ls_torch_handle *indices) {
+  uint64_t stack[] = {(uintptr_t)*indices};
+  *indices = NULL; /* the dispatcher takes the reference, and gives another */
+  if (ls_torch.call("aten::relu_", "", stack, LS_TORCH_ABI_VERSION)) return -1;
+  *indices = (ls_torch_handle)(uintptr_t)stack[0]; /* NOLINT(performance-no-int-to-ptr) */
+  return 0;
+}
+
+/* (self, dim, keepdim) */
+static int median_of_rows(const ls_torch_argument *given, bool skips_nan,
+                          ls_torch_handle *results) {
+  lanesort_tensor keys;
+  ls_py_request request = median(skips_nan);
+  return read_rows(given[0].tensor, given[1].number, &keys, &request.axis) ||
+         !keys.shape[request.axis] || pick(&keys, request, given[2].number, results) ||
+         (skips_nan && keys.type >= LANESORT_F16 && raise_to_zero(&results[1]));
+}
+
+int ls_torch_median(const ls_torch_argument *given, ls_torch_handle *results) {
+  return median_of_all(given, false, results);
+}
+
+int ls_torch_nanmedian(const ls_torch_argument *given, ls_torch_handle *results) {
+  return median_of_all(given, true, results);
+}
+
+int ls_torch_median_dim(const ls_torch_argument *given, ls_torch_handle *results) {
+  return median_of_rows(given, false, results);
+}
+
+int ls_torch_nanmedian_dim(const ls_torch_argument *given, ls_torch_handle *results) {
+  return median_of_rows(given, true, results);
 }

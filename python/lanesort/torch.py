@@ -1,4 +1,4 @@
-"""Makes PyTorch's own sorts and selections run on lanesort.
+"""Makes PyTorch's own sorts, selections and searches run on lanesort.
 
 The switch replaces kernels in PyTorch's dispatcher. All that lies above them is still PyTorch's:
 signatures, return types, autograd, vmap and torch.compile. Importing this module also registers the
@@ -49,7 +49,9 @@ class _Opened(Override):
 
 
 def override() -> Override:
-    """Routes `torch.sort`, `argsort`, `msort`, `topk`, `kthvalue` and their methods to lanesort.
+    """Routes `torch.sort`, `argsort`, `msort`, `topk`, `kthvalue` and their methods to lanesort, and
+    where that is faster `median`, `nanmedian`, `quantile`, `nanquantile`, `searchsorted`,
+    `bucketize` and `unique`.
 
     It holds from this call on, in every thread, until the result is closed or its `with` block
     ends. Do not switch while another thread is inside one of those functions. Calls that lanesort

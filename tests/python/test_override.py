@@ -1,6 +1,9 @@
 """lanesort.torch.override(): PyTorch's own functions must behave as before, on our kernels."""
 
 import contextlib
+import functools
+import importlib
+import itertools
 import sys
 import threading
 import warnings
@@ -12,6 +15,9 @@ import lanesort
 from lanesort import _core
 
 pytestmark = [pytest.mark.torch, pytest.mark.override]
+
+
+QUANTILES = "lanesort._torch.override_quantiles"
 
 
 def empty_pair(x):
@@ -62,8 +68,41 @@ ROUTED_IN_C = [
     lambda torch, x: torch.bucketize(x.long(), torch.arange(0, 24, 5, device=x.device)),
     lambda torch, x: torch.bucketize(x.half(), x[0].cumsum(0).half(), right=True, out_int32=True),
     lambda torch, x: torch.bucketize(x[:0], x[0].cumsum(0)),
+    lambda torch, x: x.median(),
+    lambda torch, x: x.T.to(torch.uint8).median(),
+    lambda torch, x: x[:, 1].half().median(),
+    lambda torch, x: x[0, 0].median(),
+    lambda torch, x: x.median(0),
+    lambda torch, x: x.T.long().median(-1, keepdim=True),
+    lambda torch, x: x[:0].median(1),
+    lambda torch, x: x.where(x != 5, torch.nan).median(),
+    lambda torch, x: x.where(x != 5, torch.nan).median(1),
+    lambda torch, x: x.where(x > 2, torch.nan).nanmedian(),
+    lambda torch, x: x.where(x > 2, torch.nan).bfloat16().nanmedian(1, True),
+    lambda torch, x: (x * torch.nan).nanmedian(),
+    lambda torch, x: (x[:, :1] * torch.nan).nanmedian(1),
+    lambda torch, x: x.int().nanmedian(0),
+    lambda torch, x: x.unique(),
+    lambda torch, x: (x % 5).T.long().unique(sorted=False, return_counts=True),
+    lambda torch, x: (x % 5).unique(return_inverse=True, return_counts=True),
+    lambda torch, x: (x % 3)[:, 1].half().unique(return_inverse=True),
+    lambda torch, x: x[0, 0].unique(return_inverse=True),
+    lambda torch, x: (x % 5).where(x != 5, torch.nan).unique(return_counts=True),
+    lambda torch, x: (x.view(12, 2) % 2).unique(dim=0, return_inverse=True, return_counts=True),
+    lambda torch, x: (x.view(3, 8).T % 2).int().unique(dim=-2),
 ]
 LEFT_TO_PYTORCH = [
+    lambda torch, x: x[:0].median(),
+    lambda torch, x: x[:0].median(0),
+    lambda torch, x: x[:, :3].median(),
+    lambda torch, x: x.nanmedian(2),
+    lambda torch, x: (x > 5).median(),
+    lambda torch, x: x[:0].unique(return_inverse=True),
+    lambda torch, x: (x > 5).unique(return_counts=True),
+    lambda torch, x: (x % 5).T.unique(return_inverse=True),
+    lambda torch, x: (x % 2).unique(dim=1, return_counts=True),
+    lambda torch, x: x[:, :0].unique(dim=0),
+    lambda torch, x: x.unique(dim=2),
     lambda torch, x: torch.searchsorted(x[0], x, sorter=x[0].long() * 0),
     lambda torch, x: torch.searchsorted(x[0].cumsum(0).long(), x + 0.5),
     lambda torch, x: torch.searchsorted(x[0].cumsum(0), x, side="left", right=True),
@@ -119,6 +158,11 @@ def runs(monkeypatch):
     return Runs(monkeypatch)
 
 
+def strides(y):
+    """Those that tell anything."""
+    return y.numel() and [step for step, n in zip(y.stride(), y.shape, strict=True) if n > 1]
+
+
 def outcome(call, torch, x):
     """All that a program can see of a call."""
     with warnings.catch_warnings(action="ignore"):
@@ -127,7 +171,7 @@ def outcome(call, torch, x):
         except (RuntimeError, IndexError, ValueError, TypeError) as error:
             return type(error), str(error)
     tensors = result if isinstance(result, tuple) else [result]
-    return type(result), [(y.tolist(), y.dtype, y.shape, y.numel() and y.stride()) for y in tensors]
+    return type(result), [(str(y.tolist()), y.dtype, y.shape, strides(y)) for y in tensors]
 
 
 @pytest.mark.parametrize("call", ROUTED + ROUTED_IN_C + LEFT_TO_PYTORCH)
@@ -137,6 +181,98 @@ def test_behaves_as_pytorch(torch, x, runs, call):
         assert outcome(call, torch, x) == expected
     if call in ROUTED or (call in ROUTED_IN_C and torch.__version__ >= "2.10"):
         assert len(runs) == 1
+
+
+@pytest.fixture
+def keys(torch, device, monkeypatch):
+    """For quantiles: with ties, infinities, a row with NaNs and a row of them. The override is made
+    to serve so few."""
+    monkeypatch.setitem(importlib.import_module(QUANTILES)._LEAST_KEYS, device, 100)
+    torch.manual_seed(0)
+    keys = torch.randn(2, 301, 3, device=device)
+    keys[0, :, 0] = keys[0, :, 0].round() + 0
+    keys[0, :9, 1], keys[1, ::7, 1], keys[1, :, 2] = torch.inf, torch.nan, torch.nan
+    return keys
+
+
+@pytest.mark.parametrize("interpolation", ["linear", "lower", "higher", "nearest", "midpoint"])
+@pytest.mark.parametrize("name", ["quantile", "nanquantile"])
+def test_quantiles_are_pytorchs_to_the_bit(torch, keys, selections, name, interpolation):
+    several = [0, 1 / 3, 0.005, 0.7, 0.99, 1]  # some are whole or half ranks only in float32
+    for x, dim in [(keys, 1), (keys.double().mT, -1), (keys[0].T, None), (keys[1, :, :2], None)]:
+        for q, keepdim in itertools.product(
+            [0.1, 1 / 3, x.new_tensor(0.6), x.new_tensor(several)], [False, True]
+        ):
+
+            def call(torch, x, q=q, dim=dim, keepdim=keepdim):
+                return getattr(torch, name)(x, q, dim, keepdim, interpolation=interpolation)
+
+            expected = outcome(call, torch, x)
+            with lanesort.torch.override():
+                assert outcome(call, torch, x) == expected
+    assert selections.call_count == 32
+
+
+@pytest.fixture
+def selections(monkeypatch):
+    module = importlib.import_module(QUANTILES)
+    monkeypatch.setattr(module, "_of_rows", Mock(wraps=module._of_rows))
+    return module._of_rows
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda torch, x: x.quantile(1.5),
+        lambda torch, x: x.quantile(torch.nan),
+        lambda torch, x: x.cpu().quantile(torch.tensor([0.5, -0.1])),
+        lambda torch, x: x.quantile(0.5, 3),
+        lambda torch, x: x.quantile(0.5, 0),
+        lambda torch, x: x.quantile(0.5, interpolation="cubic"),
+        lambda torch, x: x.quantile(x.new_zeros(2, 2)),
+        lambda torch, x: x.quantile(x.new_zeros(0)),
+        lambda torch, x: x.quantile(x.new_zeros(2).double()),
+        lambda torch, x: x.half().nanquantile(0.5),
+        lambda torch, x: torch.nanquantile(x, 0.5, 1, out=x.new_empty(0)),
+    ],
+)
+def test_other_quantiles_are_left_to_pytorch(torch, keys, selections, call):
+    expected = outcome(call, torch, keys)
+    with lanesort.torch.override():
+        assert outcome(call, torch, keys) == expected
+    assert not selections.called
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_cuts_have_pytorchs_derivatives_in_every_mode(torch, keys, selections):
+    def cuts(x, q):
+        y = x.where(x > -1, torch.nan)
+        medians = x.median(), x.median(0)[0], y.nanmedian(0)[0], (x[:1] + torch.nan).nanmedian(0)[0]
+        found = x.quantile(q, 0), x.quantile(0.3), y.nanquantile(q, 0), *medians
+        return torch.cat([each.flatten() for each in found])
+
+    def derivatives(cuts):
+        x, q = keys[1, :, :1].clone(), keys.new_tensor([0.205, 0.5])
+        found = cuts(x.requires_grad_(), q.requires_grad_())
+        return found.nan_to_num(), *torch.autograd.grad(found.sum(), (x, q))
+
+    def tangents():
+        x, forward_ad = keys[1, :, 0], torch.autograd.forward_ad
+        with forward_ad.dual_level():
+            return forward_ad.unpack_dual(forward_ad.make_dual(x, x.flip(0)).quantile(0.205))
+
+    def inferred(quantile):
+        with torch.inference_mode():
+            return quantile(keys[1, :, 0] + 1, 0.205)
+
+    expected = derivatives(cuts), tangents(), inferred(torch.quantile)
+    compile = functools.partial(torch.compile, backend="aot_eager")
+    with lanesort.torch.override():
+        found = derivatives(cuts), tangents(), inferred(torch.quantile)
+        torch.testing.assert_close(found, expected)
+        assert selections.call_count == 5
+        found = derivatives(compile(cuts)), tangents(), inferred(compile(torch.quantile))
+        torch.testing.assert_close(found, expected)
 
 
 def test_a_table_with_nans_gets_pytorchs_answer_on_the_cpu(torch):

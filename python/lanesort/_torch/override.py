@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from .. import _core
-from . import internals, override_sorts
+from . import internals, override_quantiles, override_sorts
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -22,11 +22,14 @@ _DEVICES = ("CPU", "CUDA") if torch.version.cuda else ("CPU",)
 _declined: dict[tuple[str, str], tuple[Callable[..., Any], Any, list[str]]] = {}
 
 
-def _general_kernel(name: str, device: str) -> Callable[..., Any]:
-    original = torch.library.get_kernel(f"aten::{name}", device)
+def _original(name: str, device: str) -> Any:
+    return torch.library.get_kernel(f"aten::{name}", device)
+
+
+def _general_kernel(name: str, device: str) -> Any:
     if name in override_sorts.OPERATORS:
-        return override_sorts.kernel_for(name, original)
-    return original.call_boxed
+        return override_sorts.kernel_for(name, _original(name, device))
+    return _original(name, device).call_boxed
 
 
 @internals.hidden_from_dynamo
@@ -53,6 +56,10 @@ def install() -> torch.library.Library:
             for name in override_sorts.OPERATORS.keys() - in_c:
                 kernel = _general_kernel(name, device)
                 library.impl(name, kernel, device, with_keyset=True, allow_override=True)
+            for name in override_quantiles.OPERATORS:
+                kernel = override_quantiles.kernel_for(name, _original(name, device))
+                for key in (device, f"Autograd{device}"):
+                    library.impl(name, kernel, key, with_keyset=True, allow_override=True)
     _core.set_torch_kernels(_run_declined, len(_DEVICES) if in_c else 0)
     return library
 
