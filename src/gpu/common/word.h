@@ -102,6 +102,16 @@ LS_DEVICE int ls_comes_before(ls_word a, uint32_t a_position, ls_word b, uint32_
 LS_DEVICE int ls_log(uint32_t x) { return 31 - ls_leading_zeros32(x); }
 LS_DEVICE int ls_lowest_bit(uint32_t x) { return ls_leading_zeros32(x & (0 - x)) ^ 31; }
 
+/* Whether `width`, a power of two or 0, is the `constant` of one turn of an unrolled loop. Told
+ * that the two are equal, the compiler may put the variable in the constant's place before it
+ * unrolls. */
+LS_DEVICE int ls_has_width(int width, int constant) { return (width & constant) != 0; }
+
+/* stride == constant, hidden from the compiler for the same reason. */
+LS_DEVICE int ls_is_contiguous(int32_t stride, int constant) {
+  return !ls_here((uint32_t)(stride ^ constant));
+}
+
 LS_DEVICE uint64_t ls_read_bits(const char *at, int width) {
   return width == 1   ? *(const uint8_t *)at
          : width == 2 ? *(const uint16_t *)at

@@ -11,6 +11,7 @@ typedef struct ls_io_job {
   char *from[LS_TRANSFERS]; /* of position 0 */
   char *to[LS_TRANSFERS];   /* of place 0 */
   int64_t first_index;      /* that is made for position 0 */
+  uint32_t next, next_step; /* what a block that loops over jobs does after this */
 } ls_io_job;
 
 LS_DEVICE ls_io_job *ls_shared_job(void) { return (ls_io_job *)(ls_shared_collectives() + 1); }
@@ -193,7 +194,7 @@ LS_DEVICE void ls_store_places(const ls_block_items *block, char *start, int32_t
   const uint32_t first = ls_first_striped();
   if (!ls_has_items(block) || (LS_WARP > LS_LANES && first / LS_LANES * LS_LANES >= block->count))
     return;
-  if (store.width > 1 && stride == store.width) {
+  if (store.width > 1 && ls_is_contiguous(stride, store.width)) {
     ls_store_contiguous(block, start, store);
     return;
   }
@@ -216,7 +217,7 @@ LS_DEVICE void ls_store_keys(const ls_block_items *block) {
   const ls_compact_operand *keys = &block->pass->to[LS_KEYS];
   LS_UNROLL for (int width = LS_WORD_BYTES; width >= (LS_CODE_BITS == 64 ? 8 : 1); width /= 2) {
     const ls_store store = {LS_FROM_WORDS, 0, width, NULL, 0};
-    if (width == keys->width)
+    if (ls_has_width(keys->width, width))
       ls_store_places(block, ls_shared_job()->to[LS_KEYS], keys->stride, store);
   }
 }
@@ -226,7 +227,7 @@ LS_DEVICE void ls_store_widened(const ls_block_items *block, int operand, ls_sou
                                 const void *stage) {
   const ls_compact_operand *to = &block->pass->to[operand];
   LS_UNROLL for (int width = 4; width <= 8; width *= 2) {
-    if (width != to->width) continue;
+    if (!ls_has_width(to->width, width)) continue;
     const ls_store store = {source, 4, width, (const char *)stage,
                             source == LS_FROM_ORIGINS ? ls_shared_job()->first_index : 0};
     ls_store_places(block, ls_shared_job()->to[operand], to->stride, store);
@@ -244,7 +245,7 @@ LS_DEVICE void ls_move_late_payloads(const ls_block_items *block) {
   LS_EACH_ITEM(i) shifts[i] = own[LS_LANES * i];
   LS_ROLLED for (int part = 0; part < values->width; part += pass->value_unit) {
     LS_UNROLL for (int width = 1; width <= 8; width *= 2) {
-      if (width != pass->value_unit) continue;
+      if (!ls_has_width(pass->value_unit, width)) continue;
       const ls_store store = {LS_FROM_STAGE, width, width, stage, 0};
       ls_sync_block();
       if (ls_has_items(block))

@@ -29,16 +29,22 @@ LS_DEVICE void ls_sort_row(const ls_distribution_params *params, uint32_t number
   ls_store_payloads(&block);
 }
 
+LS_DEVICE uint32_t ls_row_jobs(const ls_distribution_params *params) {
+  if (!params->bin_counts) return params->rows;
+  return params->bin_counts->bad ? 0 : (uint32_t)params->bin_counts->counts[params->size_class];
+}
+
 LS_KERNEL(LS_NAME, LS_THREADS, ls_distribution_params) {
   const ls_distribution_params *params = LS_PARAMS;
   ls_grid_dependency_wait();
-  uint32_t jobs = params->rows;
-  if (params->bin_counts)
-    jobs = params->bin_counts->bad ? 0 : (uint32_t)params->bin_counts->counts[params->size_class];
-  jobs = ls_uniform(jobs);
-  LS_ROLLED for (uint32_t number = ls_block(); number < jobs; number += ls_blocks()) {
-    if (number != ls_block()) ls_sync_block();
+  uint32_t number = ls_block();
+  if (ls_any_in_warp(number >= ls_row_jobs(params))) return;
+  LS_ROLLED for (;; ls_sync_block()) {
+    if (!ls_thread_here())
+      ls_shared_job()->next = number + ls_blocks() < ls_row_jobs(params) ? number + ls_blocks() : 0;
     ls_sort_row(params, number);
+    number = ls_uniform(ls_shared_job()->next);
+    if (ls_any_in_warp(!number)) return;
   }
 }
 

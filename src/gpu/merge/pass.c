@@ -91,8 +91,8 @@ LS_DEVICE void load_share(const ls_merge_params *params, const share *own,
   const char *second = ls_row_start(&params->rows, &transfer->second, own->row) + offset +
                        (own->second - in_first) * second_stride;
   LS_UNROLL for (int each = 1; each <= LS_WORD_BYTES; each *= 2) {
-    if (each != transfer->unit) continue;
-    if (stride == each && second_stride == each && valid > LS_LANES * (LS_ITEMS - 1)) {
+    if (!ls_has_width(transfer->unit, each)) continue;
+    if (stride == transfer->unit && second_stride == stride && valid > LS_LANES * (LS_ITEMS - 1)) {
       load_items(first, each, in_first, second, each, LS_LANES * LS_ITEMS, each, slots + item);
     } else {
       load_items(first, ls_here64(stride), in_first, second, ls_here64(second_stride), valid, each,
@@ -152,8 +152,8 @@ LS_DEVICE void store_share(const ls_merge_params *params, const share *own,
     return;
   }
   LS_UNROLL for (int each = 1; each <= LS_WORD_BYTES; each *= 2) {
-    if (each != transfer->unit) continue;
-    if (stride == each && valid > LS_LANES * (LS_ITEMS - 1)) {
+    if (!ls_has_width(transfer->unit, each)) continue;
+    if (stride == transfer->unit && valid > LS_LANES * (LS_ITEMS - 1)) {
       store_items(at, each, LS_LANES * LS_ITEMS, each, each, slots, sources + item);
     } else {
       store_items(at, stride, valid, each, each, slots, sources + item);

@@ -44,7 +44,8 @@ LS_DEVICE void store_operands(const ls_radix_params *params, const char *staged)
       char *to = ls_element(params, LS_OUTPUT, operand, tile->row, tile->first) + offset;
       if (written > read) store_part(staged, to, output->step, 4, 8);
       LS_UNROLL for (int each = 1; each <= LS_WORD_BYTES; each *= 2) {
-        if (each == read && each == written) store_part(staged, to, output->step, each, each);
+        if (ls_has_width(read, each) && ls_has_width(written, each))
+          store_part(staged, to, output->step, each, each);
       }
     }
   }

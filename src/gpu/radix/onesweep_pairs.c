@@ -83,11 +83,10 @@ LS_DEVICE void store_items(const part *own, const uint32_t *tags, int valid, int
   }
 }
 
-/* Does nothing unless the part has these widths. */
+/* `read` and `written` are the part's widths, as constants. */
 LS_DEVICE void store_as(const part *own, uint32_t count, const uint32_t *tags, int read,
                         int written) {
-  if (own->read != read || own->written != written) return;
-  if (count == LS_TILE && own->stride == written && read != 1 && (read || written == 4)) {
+  if (count == LS_TILE && own->stride == own->written && read != 1 && (read || written == 4)) {
     store_items(own, tags, LS_TILE, written, read, written);
   } else {
     store_items(own, tags, (int)count - (int)ls_here(ls_thread()), own->stride, read, written);
@@ -96,11 +95,11 @@ LS_DEVICE void store_as(const part *own, uint32_t count, const uint32_t *tags, i
 
 LS_DEVICE void store_part(const part *own, uint32_t count, const uint32_t *tags) {
   LS_UNROLL for (int each = 1; each <= LS_WORD_BYTES; each *= 2) {
-    store_as(own, count, tags, each, each);
+    if (ls_has_width(own->read & own->written, each)) store_as(own, count, tags, each, each);
   }
-  store_as(own, count, tags, 0, 4);
-  store_as(own, count, tags, 0, 8);
-  store_as(own, count, tags, 4, 8);
+  if (!own->read && own->written == 4) store_as(own, count, tags, 0, 4);
+  if (!own->read && own->written == 8) store_as(own, count, tags, 0, 8);
+  if (own->read == 4 && own->written == 8) store_as(own, count, tags, 4, 8);
 }
 
 /* The first payload of 4 bytes, or LS_KEYS. It is staged over the tags while the keys are stored;

@@ -78,7 +78,7 @@ LS_DEVICE void ls_start_staging(const char *from, int64_t stride, int width, uin
     done = bytes >> ls_lowest_bit((uint32_t)width);
   }
   LS_UNROLL for (int each = 1; each <= LS_WORD_BYTES; each *= 2) {
-    if (each != width || done == count) continue;
+    if (!ls_has_width(width, each) || done == count) continue;
     LS_UNROLL_4 for (uint32_t item = done + thread; item < count; item += LS_THREADS) {
       if (each < 4) ls_write_bits(to + item * each, ls_read_bits(from + item * stride, each), each);
       if (each >= 4) ls_copy_async(to + item * each, from + item * stride, each);

@@ -35,8 +35,8 @@ LS_DEVICE void ls_locate_run(const ls_sample_params *params, const ls_bucket *bu
 /* A job's steps: its buckets as one, or else each on its own, in as many runs as it takes. */
 enum { LS_BOTH_BUCKETS, LS_FIRST_BUCKET, LS_SECOND_BUCKET, LS_JOB_DONE, LS_RESUMES = 4 };
 
-/* Returns the next step. */
-LS_DEVICE uint32_t ls_sort_buckets(const ls_sample_params *params, uint32_t number, uint32_t step) {
+/* Takes a step, and leaves the next in the block's job. */
+LS_DEVICE void ls_sort_buckets(const ls_sample_params *params, uint32_t number, uint32_t step) {
   ls_block_items block = ls_sorting_block(&params->pass);
   const ls_piece_map map = {(uint32_t *)ls_side_area(), (uint32_t *)block.words};
   const uint32_t which = step % LS_RESUMES;
@@ -51,7 +51,11 @@ LS_DEVICE uint32_t ls_sort_buckets(const ls_sample_params *params, uint32_t numb
   const int fits = count <= ls_capacity();
   const uint32_t next =
       which ? (fits ? which + 1 : which + LS_RESUMES) : (fits ? LS_JOB_DONE : LS_FIRST_BUCKET);
-  if (!count || (!which && !fits)) return next;
+  if (!ls_thread_here()) {
+    ls_shared_job()->next = number + (next == LS_JOB_DONE ? ls_blocks() : 0);
+    ls_shared_job()->next_step = next == LS_JOB_DONE ? LS_BOTH_BUCKETS : next;
+  }
+  if (ls_any_in_warp(!count || (!which && !fits))) return;
 
   ls_set_count(&block, ls_min32(count, ls_capacity()));
   ls_word items[LS_ITEMS];
@@ -64,24 +68,28 @@ LS_DEVICE uint32_t ls_sort_buckets(const ls_sample_params *params, uint32_t numb
     LS_UNSET(items);
   }
   ls_locate_run(params, &bucket, sums, step >= LS_RESUMES);
+  const int stores_keys = params->keys_wanted || (step | next) >= LS_RESUMES;
   ls_encode_items(&block, items);
   ls_sort_items(&block, items, 0);
-  if (params->keys_wanted || (step | next) >= LS_RESUMES) ls_store_keys(&block);
+  if (stores_keys) ls_store_keys(&block);
   ls_store_payloads(&block);
-  return next;
 }
 
 LS_KERNEL(LS_NAME, LS_THREADS, ls_sample_params) {
   const ls_sample_params *params = LS_PARAMS;
   ls_grid_dependency_wait();
-  const uint32_t buckets = ls_uniform(params->state->buckets[params->level_number - 1]);
-  LS_ROLLED for (uint32_t number = ls_block(); number < buckets; number += ls_blocks()) {
-    if (!ls_thread_here() && number + params->prefetch_tiles < buckets)
+  uint32_t *buckets = &ls_shared_piece_state()->jobs;
+  uint32_t number = ls_block(), step = LS_BOTH_BUCKETS;
+  uint32_t jobs = params->state->buckets[params->level_number - 1];
+  if (!ls_thread_here()) *buckets = jobs;
+  LS_ROLLED while (ls_any_in_warp(number < jobs)) {
+    if (!ls_thread_here() && number + params->prefetch_tiles < jobs)
       ls_prefetch(params->source.buckets + number + params->prefetch_tiles);
-    LS_ROLLED for (uint32_t step = LS_BOTH_BUCKETS; step != LS_JOB_DONE;) {
-      if (step || number != ls_block()) ls_sync_block();
-      step = ls_sort_buckets(params, number, step);
-    }
+    ls_sort_buckets(params, number, step);
+    ls_sync_block();
+    number = ls_uniform(ls_shared_job()->next);
+    step = ls_uniform(ls_shared_job()->next_step);
+    jobs = *buckets;
   }
 }
 

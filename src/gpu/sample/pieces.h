@@ -47,6 +47,7 @@ typedef struct ls_piece_state {
   ls_piece_sums sums;
   ls_pieces rest; /* what did not fit the block */
   uint32_t tie_count;
+  uint32_t jobs; /* of the launch */
 } ls_piece_state;
 
 typedef char

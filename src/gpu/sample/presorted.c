@@ -19,7 +19,7 @@ LS_DEVICE uint32_t directions_in(const ls_sample_params *params, slice own) {
   const char *start = ls_global(ls_compact_at(keys, own.row, 0));
   ls_word codes[LS_ITEMS], earlier[LS_ITEMS];
   LS_UNROLL for (int width = LS_WORD_BYTES; width >= (LS_CODE_BITS == 64 ? 8 : 1); width /= 2) {
-    if (width != keys->width) continue;
+    if (!ls_has_width(keys->width, width)) continue;
     uint32_t seen = params->in_place ? LS_RISES : 0;
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
       const char *at =
@@ -47,7 +47,7 @@ LS_DEVICE void copy_slice(const ls_sample_params *params, slice own, int reverse
       const char *source = from->width ? ls_global(ls_compact_at(from, own.row, 0) + part) : NULL;
       char *target = ls_global(ls_compact_at(to, own.row, 0) + part);
       LS_UNROLL for (int each = 1; each <= 8; each *= 2) {
-        if (each != width) continue;
+        if (!ls_has_width(width, each)) continue;
         uint64_t bits[LS_ITEMS];
         LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
           const uint32_t place = own_position(params, own, i);

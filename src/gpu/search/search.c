@@ -125,7 +125,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_search_params) {
       take_samples(params, table_of(problem, row), (ls_word *)ls_shared());
     LS_ROLLED for (first += member; first < end; first += LS_ITEMS << params->team_log) {
       LS_UNROLL for (int each = LS_CODE_BITS == 64 ? 8 : 1; each <= LS_WORD_BYTES; each *= 2) {
-        if (each == problem->table.width)
+        if (ls_has_width(problem->table.width, each))
           answer(params, ls_here64(row), ls_here64(first),
                  (uint32_t)ls_min64(end - first, UINT32_MAX), each);
       }

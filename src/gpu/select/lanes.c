@@ -211,13 +211,16 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_tournament_params) {
   ls_sync_warp();
 
   LS_UNROLL for (int each = LS_CODE_BITS == 64 ? 8 : 1; each <= LS_WORD_BYTES; each *= 2) {
-    if (each == params->keys.width && params->reads_across) load(params, memory, 1, each);
-    if (each == params->keys.width && !params->reads_across) load(params, memory, 0, each);
+    if (ls_has_width(params->keys.width, each) && params->reads_across)
+      load(params, memory, 1, each);
+    if (ls_has_width(params->keys.width, each) && !params->reads_across)
+      load(params, memory, 0, each);
   }
   ls_sync_warp();
   play(params, memory, share.length);
   ls_sync_warp();
   LS_UNROLL for (int each = LS_CODE_BITS == 64 ? 8 : 1; each <= LS_WORD_BYTES; each *= 2) {
-    if (each == params->keys.width) store(params, memory, params->rows - first_row, each);
+    if (ls_has_width(params->keys.width, each))
+      store(params, memory, params->rows - first_row, each);
   }
 }

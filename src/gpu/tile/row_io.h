@@ -129,7 +129,7 @@ LS_DEVICE void ls_move_tile(const ls_tile_params *params, const ls_tile *tile,
   if (move.action == LS_STORE_BOTH)
     cursor.index_at = ls_cursor_start(params, &cursor, &params->problem.indices_out);
   LS_UNROLL for (int each = positions ? 4 : 1; each <= widest; each *= 2) {
-    if (each != width) continue;
+    if (!ls_has_width(width, each)) continue;
     if (cursor.pattern == LS_PLAIN && 2 * each >= widest) {
       LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
         ls_move_element(&move, ls_next_element(&move, &cursor, i, each, LS_PLAIN), each);
