@@ -25,7 +25,7 @@ LS_DEVICE void copy_items(const ls_segment_params *params, const ls_piece *piece
   char *target = ls_row_start(rows, to, piece->row) + piece->position * to->step;
   LS_ROLLED for (int offset = 0; offset < to->width; offset += unit) {
     LS_UNROLL for (int each = 1; each <= 8; each *= 2) {
-      if (each != unit) continue;
+      if (!ls_has_width(unit, each)) continue;
       uint64_t bits[LS_ITEMS];
       LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
         bits[i] = (uint64_t)piece->position + (i << team_log);

@@ -29,47 +29,71 @@ LS_DEVICE ls_tile ls_locate_tile(const ls_tile_params *params, ls_tile_job job) 
   return tile;
 }
 
-/* 32 lanes go along the `count` elements from `at`, whose items start at `item`. */
-LS_DEVICE void ls_move_piece(const ls_move *move, char *at, int64_t stride, int width,
-                             uint32_t item, int count) {
-  enum { BATCH = 4 };
-  const uint32_t lane = ls_here(ls_thread()) % LS_LANES;
-  ls_element_at element = {ls_global(at + lane * stride), NULL, ls_slot(item + lane, LS_ITEMS)};
-  int left = count - (int)lane;
-  LS_ROLLED for (; left > LS_LANES * (BATCH - 1); left -= LS_LANES * BATCH) {
-    LS_UNROLL for (int i = 0; i < BATCH;
-                   i++, element.at += LS_LANES * stride, element.slot += LS_PADDED_LANES) {
-      ls_move_element(move, element, width);
+LS_DEVICE char *ls_own_elements(const ls_tile_params *params, const ls_tile *tile,
+                                const ls_operand *operand) {
+  return ls_row_start(&params->problem.rows, operand, tile->first_row) +
+         (tile->first_position + ls_own_position(tile)) * operand->step;
+}
+
+/* Each 32 lanes go through their own 32 x LS_ITEMS items together, and ask an item's owner where it
+ * lies. So the work is the same for any class. `own` is the address of this thread's first. */
+LS_DEVICE void ls_move_items(ls_move move, const ls_tile *tile, const char *own, int64_t step,
+                             int width) {
+  enum { BATCH = 8 };
+  const uint32_t thread = ls_here(ls_thread()), lane = thread % LS_LANES;
+  const int item = (int)(lane % LS_ITEMS);
+  const uint64_t first_index = move.first_position;
+  uint32_t owner = lane / LS_ITEMS, slot = ls_slot((thread - lane) * LS_ITEMS + lane, LS_ITEMS);
+  LS_ROLLED for (int done = 0; done < LS_ITEMS; done += BATCH, slot += BATCH * LS_PADDED_LANES) {
+    char *at[BATCH];
+    uint64_t bits[BATCH];
+    int real[BATCH];
+    LS_UNROLL for (int i = 0; i < BATCH; i++, owner += LS_LANES / LS_ITEMS) {
+      const uint32_t own_slot = slot + i * LS_PADDED_LANES;
+      real[i] = item < (int)ls_shuffle_in_32((uint32_t)tile->valid, owner);
+      at[i] =
+          ls_global((char *)(uintptr_t)(ls_shuffle64_in_32((uintptr_t)own, owner) + item * step));
+      if (move.action == LS_STORE_POSITION)
+        move.first_position = width == 8 ? ls_shuffle64_in_32(first_index, owner)
+                                         : ls_shuffle_in_32((uint32_t)first_index, owner);
+      if (move.action != LS_LOAD) {
+        bits[i] = ls_stored_bits(&move, own_slot, width);
+        bits[i] = width == 8 ? (uint64_t)ls_here64((int64_t)bits[i]) : ls_here((uint32_t)bits[i]);
+      } else if (width >= LS_WORD_BYTES) {
+        ls_copy_async_if(real[i], ls_wide_slot(&move, own_slot, width), at[i], width);
+      } else {
+        bits[i] = real[i] ? ls_read_word(at[i], width) : 0;
+      }
     }
-  }
-  LS_ROLLED for (; left > 0; left -= LS_LANES, element.at += LS_LANES * stride,
-                             element.slot += LS_PADDED_LANES) {
-    ls_move_element(move, element, width);
+    LS_UNROLL for (int i = 0; i < BATCH; i++) {
+      if (move.action != LS_LOAD && real[i]) ls_write_bits(at[i], bits[i], width);
+      if (move.action == LS_LOAD && width < LS_WORD_BYTES)
+        move.slots[slot + i * LS_PADDED_LANES] = (ls_word)bits[i];
+    }
   }
 }
 
-/* Moves `width` bytes at `offset` of each element. A barrier must follow a load. Each 32 lanes take
- * their teams' segments, or their piece of one, in turn. */
+/* Moves `width` bytes at `offset` of each element. A barrier must follow a load. Loading the keys
+ * also asks the cache for the values. */
 LS_DEVICE void ls_move_tile(const ls_tile_params *params, const ls_tile *tile,
                             const ls_operand *operand, ls_access access, int offset, int width,
                             ls_move move) {
   (void)access;
   const int positions = move.action == LS_STORE_POSITION,
             widest = positions || move.in_parts ? 8 : LS_WORD_BYTES;
-  const char *own = ls_row_start(&params->problem.rows, operand, tile->first_row) + offset +
-                    (tile->first_position + ls_own_position(tile)) * operand->step;
-  const uint64_t first_index = params->bins.relative_indices ? 0 : move.first_position;
+  const char *own = ls_own_elements(params, tile, operand) + offset;
+  if (params->bins.relative_indices) move.first_position = 0;
   LS_UNROLL for (int each = positions ? 4 : 1; each <= widest; each *= 2) {
-    if (each != width) continue;
-    LS_ROLLED for (uint32_t lane = 0; lane < LS_LANES; lane += tile->team) {
-      const int valid = (int)ls_shuffle_in_32((uint32_t)tile->valid, lane);
-      if (positions) move.first_position = ls_shuffle64_in_32(first_index, lane);
-      ls_move_piece(&move, (char *)(uintptr_t)ls_shuffle64_in_32((uintptr_t)own, lane),
-                    operand->step, each, (ls_thread() / LS_LANES * LS_LANES + lane) * LS_ITEMS,
-                    valid < LS_LANES * LS_ITEMS ? valid : LS_LANES * LS_ITEMS);
-    }
+    if (ls_has_width(width, each)) ls_move_items(move, tile, own, operand->step, each);
   }
-  if (move.action == LS_LOAD) ls_copy_wait();
+  if (move.action != LS_LOAD) return;
+  const ls_operand *values = &params->problem.values;
+  if (!move.in_parts && values->width && tile->valid > 0) {
+    const char *first = ls_own_elements(params, tile, values);
+    ls_prefetch(first);
+    ls_prefetch(first + (ls_min32((uint32_t)tile->valid, LS_ITEMS) - 1) * values->step);
+  }
+  ls_copy_wait();
 }
 
 LS_DEVICE void ls_sort_job(const ls_tile_params *params, ls_tile_job job);

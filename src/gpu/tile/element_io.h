@@ -26,29 +26,35 @@ typedef struct ls_element_at {
   uint32_t slot;
 } ls_element_at;
 
+/* What a store writes for a slot. For LS_STORE_BOTH that is the key. */
+LS_DEVICE uint64_t ls_stored_bits(const ls_move *move, uint32_t slot, int width) {
+  if (move->action == LS_STORE) return ls_right_align(move->slots[slot], width);
+  const uint32_t origin = move->origins[slot];
+  /* A row's tile starts at a multiple of a power of two above its positions. */
+  if (move->action == LS_STORE_POSITION)
+    return LS_BINNED ? move->first_position + origin % LS_POSITIONS
+                     : move->first_position | origin % LS_POSITIONS;
+  if (width > LS_WORD_BYTES)
+    return ((const uint64_t *)move->slots)[origin / (LS_POSITIONS * LS_WORD_BYTES)];
+  return ls_right_align(ls_word_from(move->slots, origin), width);
+}
+
+/* Where an element of a word or more is loaded to. */
+LS_DEVICE void *ls_wide_slot(const ls_move *move, uint32_t slot, int width) {
+  return width > LS_WORD_BYTES ? (void *)((uint64_t *)move->slots + slot) : move->slots + slot;
+}
+
 LS_DEVICE void ls_move_element(const ls_move *move, ls_element_at element, int width) {
-  uint64_t *wide_slots = (uint64_t *)move->slots;
-  if (width > LS_WORD_BYTES && move->action == LS_LOAD) {
-    ls_copy_async(&wide_slots[element.slot], element.at, width);
-  } else if (width > LS_WORD_BYTES && move->action == LS_STORE_GATHERED) {
-    ls_write_bits(element.at,
-                  wide_slots[move->origins[element.slot] / (LS_POSITIONS * LS_WORD_BYTES)], width);
-  } else if (move->action == LS_LOAD && width == LS_WORD_BYTES) {
-    ls_copy_async(&move->slots[element.slot], element.at, width);
+  if (move->action == LS_LOAD && width >= LS_WORD_BYTES) {
+    ls_copy_async(ls_wide_slot(move, element.slot, width), element.at, width);
   } else if (move->action == LS_LOAD) {
     move->slots[element.slot] = ls_read_word(element.at, width);
-  } else if (move->action == LS_STORE) {
-    ls_write_bits(element.at, ls_right_align(move->slots[element.slot], width), width);
   } else {
-    const uint32_t origin = move->origins[element.slot];
-    /* A row's tile starts at a multiple of a power of two above its positions. */
-    const uint64_t position = LS_BINNED ? move->first_position + origin % LS_POSITIONS
-                                        : move->first_position | origin % LS_POSITIONS;
-    const uint64_t bits = move->action == LS_STORE_POSITION
-                              ? position
-                              : ls_right_align(ls_word_from(move->slots, origin), width);
-    ls_write_bits(element.at, bits, width);
-    if (move->action == LS_STORE_BOTH) ls_write_bits(element.index_at, position, 8);
+    const uint32_t position =
+        move->action == LS_STORE_BOTH ? move->origins[element.slot] % LS_POSITIONS : 0;
+    ls_write_bits(element.at, ls_stored_bits(move, element.slot, width), width);
+    if (move->action == LS_STORE_BOTH)
+      ls_write_bits(element.index_at, move->first_position | position, 8);
   }
 }
 
