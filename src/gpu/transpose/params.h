@@ -17,7 +17,9 @@ typedef struct ls_transpose_params {
 
 /* The slots of a tile's row. The gap spreads the lanes that go across rows over the banks. */
 LS_INLINE uint32_t ls_transposed_row_slots(uint32_t rows_log, uint32_t length_log) {
-  return (1u << length_log) + ls_max32(LS_BANKS / 2 >> rows_log, 1);
+  return (1u << length_log) + ls_max32(LS_BANKS >> rows_log, 1);
 }
+
+LS_INLINE int ls_transposed_slot_bytes(int unit) { return unit == 8 ? 8 : 4; }
 
 #endif

@@ -37,7 +37,7 @@ static lanesort_status transpose(const ls_rows *rows, const ls_operand *from, co
                                  const ls_gpu *gpu) {
   const int from_across = ls_lies_across(rows, from);
   if (!from_across && !ls_lies_across(rows, to)) return LANESORT_OK;
-  ls_launch launch = ls_looping(LS_KERNEL_transpose_copy_64x8, gpu);
+  ls_launch launch = ls_looping(LS_KERNEL_transpose_copy_32x16, gpu);
   const uint32_t tile_log = ls_log_up((uint64_t)launch.threads * ls_instances[launch.kernel].items);
   const uint32_t rows_log = ls_min32(ls_log_up((uint64_t)rows->shape[0]), tile_log / 2);
   ls_transpose_params params = {
@@ -51,7 +51,9 @@ static lanesort_status transpose(const ls_rows *rows, const ls_operand *from, co
       .unit = ls_unit(from, to, 64),
       .from = ls_compact(from),
       .to = ls_compact(to)};
-  launch.shared_bytes = 8 * ls_transposed_row_slots(rows_log, params.length_log) << rows_log;
+  launch.shared_bytes =
+      ls_transposed_slot_bytes(params.unit) * ls_transposed_row_slots(rows_log, params.length_log)
+      << rows_log;
   const int64_t blocks = rows->count / rows->shape[0] * params.row_groups * params.tiles_per_row;
   return ls_launch_blocks(gpu, launch, blocks, &params, &params.first_block);
 }
