@@ -33,13 +33,14 @@ typedef struct ls_tuning {
   uint32_t prefetch_percent; /* A block prefetches for the one this share of the SMs later. */
 
   /* The sample sort. */
-  uint32_t sample_light_keys_per_sm;  /* Up to this, threads take few items each. */
-  uint32_t sample_min_tile_keys;      /* Tiles shrink as far as this to occupy more SMs. */
-  uint32_t sample_min_bucket_keys;    /* So does the mean of the buckets. */
-  uint32_t partition_blocks_per_sm;   /* Tiles are as large as lets this many be resident. */
-  uint32_t bucket_blocks_per_sm;      /* The same for buckets. */
-  uint32_t small_bucket_max_length;   /* Many rows of 32-bit pairs up to this get one more. */
-  uint32_t sample_fill_percent;       /* The mean bucket fills this much of its block. */
+  uint32_t sample_light_keys_per_sm; /* Up to this, threads take few items each. */
+  uint32_t sample_min_tile_keys;     /* Tiles shrink as far as this to occupy more SMs. */
+  uint32_t sample_min_bucket_keys;   /* So does the mean of the buckets. */
+  uint32_t partition_blocks_per_sm;  /* Tiles are as large as lets this many be resident. */
+  uint32_t sample_shared_percent;   /* They leave the rest of an SM's shared memory to its cache. */
+  uint32_t bucket_blocks_per_sm;    /* The same for buckets. */
+  uint32_t small_bucket_max_length; /* Many rows of 32-bit pairs up to this get one more. */
+  uint32_t sample_fill_percent;     /* The mean bucket fills this much of its block. */
   uint32_t sample_small_fill_percent; /* It fills this much where a larger block would fit. */
   uint32_t sample_jobs_percent;    /* A small sort makes this many blocks of buckets for 100 SMs. */
   uint32_t second_level_cell_bits; /* Its keys are from a narrow range, so few cells serve. */
@@ -127,10 +128,10 @@ typedef struct ls_tuning {
   /* The same where blocks share a row: in a cluster, or by marking its candidates. */
   uint32_t bracket_shared_rows_percent; /* Rows must be at most this share of the SMs. */
   uint32_t bracket_shared_min_length;
-  uint32_t bracket_shared_min_kth_length; /* From this, the grid-wide select takes a kth. */
-  uint32_t bracket_shared_threads;        /* Blocks grow to this size. */
+  uint32_t bracket_lone_kth_max_length; /* With no cluster, a longer kth takes the whole grid. */
+  uint32_t bracket_shared_threads;      /* Blocks grow to this size. */
   uint32_t bracket_shared_run_log;
-  uint32_t bracket_cluster_sm_percent; /* Clusters shrink until they take this share of the SMs. */
+  uint32_t bracket_cluster_sm_percent; /* Clusters shrink to this share of the SMs, or to pairs. */
   uint32_t bracket_cluster_max_slice_bytes; /* The most that one of their blocks reads. */
   uint32_t bracket_mark_threads_per_sm;     /* The most that are launched. */
 

@@ -20,6 +20,7 @@ static const way ways[] = {
     {4, 30000, 570, 0, OVERFLOW_CARD},  /* or too many */
     {2, 15000, 570, 0, OVERFLOW_CARD},  /* both by clusters */
     {3, 30000, 570, 0, OVERFLOW_CARD},  /* and by marks */
+    {2, 15000, 7000, 1, OVERFLOW_CARD}, /* kth by clusters */
     {4, 30000, 14000, 1, OVERFLOW_CARD} /* brackets that miss on either side, and fill the list */
 };
 

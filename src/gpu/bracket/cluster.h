@@ -17,14 +17,16 @@ LS_DEVICE ls_key_window ls_own_slice(ls_key_window window, uint32_t blocks) {
 }
 
 /* Appends every block's list of `count` to the first's, and returns their total, or 0 if they
- * do not fit. */
-LS_DEVICE uint32_t ls_pool_lists(const ls_bracket_params *params, uint32_t count) {
+ * do not fit. It also sums the blocks' `under`, unless that is NULL. */
+LS_DEVICE uint32_t ls_pool_lists(const ls_bracket_params *params, uint32_t count, uint32_t *under) {
   const uint32_t lane = ls_thread() % LS_LANES;
-  uint32_t *listed = &ls_shared_mailbox()->listed;
-  if (!ls_thread()) *listed = count;
+  uint64_t *counts = &ls_shared_mailbox()->counts;
+  if (!ls_thread()) *counts = (uint64_t)(under ? *under : 0) << 32 | count;
   ls_sync_cluster();
-  const uint32_t of_block =
-      lane < ls_cluster_blocks() ? *(uint32_t *)ls_shared_of_block(listed, lane) : 0;
+  const uint64_t both =
+      lane < ls_cluster_blocks() ? *(uint64_t *)ls_shared_of_block(counts, lane) : 0;
+  const uint32_t of_block = (uint32_t)both;
+  if (under) *under = ls_sum_of_32(ls_upper(both));
   const uint32_t before = ls_sum_of_32(lane < ls_cluster_block() ? of_block : 0);
   const uint32_t total = ls_sum_of_32(of_block);
   if (ls_cluster_block() && total <= ls_list_room()) {

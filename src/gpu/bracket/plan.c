@@ -76,7 +76,7 @@ static uint32_t cluster_blocks(const ls_select_problem *problem, const ls_gpu_li
   const int64_t filling =
       (int64_t)tuning->bracket_cluster_sm_percent * limits->multiprocessors / 100;
   uint32_t blocks = LS_MOST_CLUSTER_BLOCKS;
-  while (blocks > 1 && blocks * problem->rows.count > filling) blocks /= 2;
+  while (blocks > 2 && blocks * problem->rows.count > filling) blocks /= 2;
   const int64_t slice_bytes = problem->rows.length * problem->keys.width / blocks;
   return slice_bytes <= tuning->bracket_cluster_max_slice_bytes ? blocks : 1;
 }
@@ -90,11 +90,14 @@ static plan make_plan(const ls_select_problem *problem, const ls_gpu_limits *lim
       problem->first >= LONGEST_ROW || rows->length < tuning->bracket_min_length ||
       rows->length > LONGEST_ROW || !has_compact_operands(problem))
     return made;
-  const int shares =
-      rows->length >= (is_kth(problem) ? tuning->bracket_shared_min_kth_length
-                                       : tuning->bracket_shared_min_length) &&
+  int shares =
+      rows->length >= tuning->bracket_shared_min_length &&
       rows->count * 100 <= (int64_t)tuning->bracket_shared_rows_percent * limits->multiprocessors;
-  if (shares && is_kth(problem)) return made;
+  const uint32_t cluster = shares ? cluster_blocks(problem, limits) : 1;
+  if (shares && cluster == 1 && is_kth(problem)) { /* It cannot be found by marks. */
+    if (rows->length >= tuning->bracket_lone_kth_max_length) return made;
+    shares = 0;
+  }
 
   const int64_t filling =
       shares ? tuning->bracket_shared_threads
@@ -110,7 +113,7 @@ static plan make_plan(const ls_select_problem *problem, const ls_gpu_limits *lim
     if (candidates_fit(problem, threads, shares, tuning)) made = next;
   }
   made.shares = shares;
-  if (shares) made.cluster_blocks = cluster_blocks(problem, limits);
+  made.cluster_blocks = cluster;
   return made;
 }
 

@@ -73,7 +73,7 @@ LS_DEVICE uint32_t list_first(const ls_bracket_params *params, const ls_key_wind
                           ls_sampled_bound(params, window, wanted - 1, 1, attempt, ls_list_room())};
     const ls_key_window slice = ls_own_slice(*window, attempt ? 1 : ls_cluster_blocks());
     count = ls_collect(params, &slice, &bracket, wanted, NULL);
-    if (!attempt && ls_cluster_blocks() > 1) count = ls_pool_lists(params, count);
+    if (!attempt && ls_cluster_blocks() > 1) count = ls_pool_lists(params, count, NULL);
     if (ls_cluster_block()) return 0;
   }
   if (count > wanted + params->spare) ls_keep_first(params, &count, wanted, params->spare);

@@ -96,6 +96,9 @@ typedef struct ls_sample_params {
   const ls_bin_counts *bin_counts; /* With `longs`, the segments of a ragged sort; else NULL. */
   const ls_long_segment *longs;
   ls_overflow *overflows;
+  /* If not NULL, the one row is left alone unless a model fits it and its keys differ in their
+   * leading byte. This says whether it was. */
+  uint32_t *declined;
   ls_sample_level level, source; /* what is made, and the level before it */
   ls_pass pass;
 } ls_sample_params;

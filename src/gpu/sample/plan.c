@@ -50,7 +50,9 @@ static ls_launch fit_block(block_kind kind, ls_key_format format, int light, int
   const ls_kernel lightest = ls_kernel_above(kind.family, ls_code_bits(format), 0);
   const ls_kernel kernel = light ? lightest : ls_next_larger(lightest);
   const uint32_t room =
-      ls_min32(limits->block_shared_bytes, limits->shared_bytes_per_sm / resident - RESERVED_BYTES);
+      ls_min32(limits->block_shared_bytes,
+               limits->shared_bytes_per_sm * limits->tuning.sample_shared_percent / 100 / resident -
+                   RESERVED_BYTES);
   const uint32_t most = ls_min32(ls_instances[kernel].threads / resident, limits->block_threads);
   ls_launch launch =
       block_of(kind, kernel, ls_min32(ls_threads_for(kernel, keys), most / LS_LANES * LS_LANES));
@@ -260,9 +262,10 @@ static ls_pass pass_between(const ls_sample_plan *made, place source, place targ
 /* Where the device may find that there are few jobs, blocks loop, so that few start in vain. */
 static lanesort_status launch_jobs(const ls_sample_params *params, ls_launch launch, int64_t jobs,
                                    const ls_gpu *gpu) {
-  return ls_launch_looping(gpu, launch, jobs,
-                           params->longs ? gpu->limits.tuning.sample_threads_per_sm : UINT32_MAX,
-                           params);
+  return ls_launch_looping(
+      gpu, launch, jobs,
+      params->longs || params->declined ? gpu->limits.tuning.sample_threads_per_sm : UINT32_MAX,
+      params);
 }
 
 static lanesort_status copy_if_presorted(const ls_sample_plan *made, ls_sample_params params,
@@ -290,9 +293,10 @@ lanesort_status ls_gpu_sample_sort(const ls_sample_plan *made, const ls_gpu *gpu
       .prefetch_tiles = limits->multiprocessors * limits->tuning.prefetch_percent / 100,
       .early_blocks = limits->multiprocessors * limits->tuning.partition_blocks_per_sm,
       .ties = problem->ties,
-      .checked =
-          !made->bins && keys_per_sm(problem, limits) >= limits->tuning.presorted_min_keys_per_sm,
+      .checked = made->declined || (!made->bins && keys_per_sm(problem, limits) >=
+                                                       limits->tuning.presorted_min_keys_per_sm),
       .keys_wanted = problem->keys_out.width != 0,
+      .declined = made->declined,
       .overflows = made->overflows};
   params.tiles_per_row = (uint32_t)ls_divide_up(params.length, params.tile_keys);
   if (made->bins) {

@@ -19,6 +19,7 @@ typedef struct ls_sample_plan {
   ls_launch buckets;
   ls_sample_state *state;
   ls_overflow *overflows;
+  uint32_t *declined; /* The caller may set this, for one row; see ls_sample_params. */
   ls_operand buffers[LS_TRANSFERS][2];
 } ls_sample_plan;
 

@@ -3,16 +3,19 @@
 #include "gpu/common/word.h"
 #include "gpu/search/params.h"
 
-/* The answer is one of the `choices` from `count` on, and a step keeps the larger half. */
+/* The answer is `count`, or one of the `left` after it. */
 LS_DEVICE uint32_t search(const ls_direct_search_params *params, const char *table, ls_word query,
                           int width) {
+  const ls_word bound = ls_encode(&params->codec, query);
   uint32_t count = 0;
-  LS_ROLLED for (uint32_t choices = params->table_length + 1; choices > 1; choices -= choices / 2) {
-    const uint32_t next = count + choices / 2;
-    const ls_word key =
-        ls_read_word(table + (int64_t)(int32_t)(next - 1) * params->table.stride, width);
-    const ls_word code = ls_encode(&params->codec, key), bound = ls_encode(&params->codec, query);
-    count = (params->right ? code <= bound : code < bound) ? next : count;
+  LS_ROLLED for (uint32_t left = params->table_length; left;) {
+    const uint32_t middle = count + left / 2;
+    const ls_word code =
+        ls_encode(&params->codec,
+                  ls_read_word(table + (int64_t)(int32_t)middle * params->table.stride, width));
+    const int passes = params->right ? code <= bound : code < bound;
+    count = passes ? middle + 1 : count;
+    left = (left - passes) / 2;
   }
   return count;
 }
@@ -28,7 +31,8 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_direct_search_params) {
   const char *table = params->table_length ? ls_compact_at(&params->table, row, 0) : NULL;
   uint32_t count = 0;
   LS_UNROLL for (int each = LS_CODE_BITS == 64 ? 8 : 1; each <= LS_WORD_BYTES; each *= 2) {
-    if (each == params->table.width) count = search(params, table, ls_read_word(query, each), each);
+    if (ls_has_width(params->table.width, each))
+      count = search(params, table, ls_read_word(query, each), each);
   }
   char *output = ls_compact_at(&params->indices_out, row, place.inner);
   if (params->indices_out.width == 4) ls_write_bits(output, count, 4);

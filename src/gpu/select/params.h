@@ -48,7 +48,8 @@ typedef struct ls_grid_select {
 } ls_grid_select;
 
 typedef struct ls_select_params {
-  int64_t first_block, blocks_per_row;
+  int64_t first_block;
+  int64_t blocks_per_row;    /* For group_minima.c, 0 if blocks go across the rows. */
   uint32_t list_items;       /* the room in each list of chosen entries */
   int32_t sorts;             /* whether the block sorts what it chose */
   int32_t top_level;         /* The highest level. For group_minima.c, the one to make. */

@@ -144,9 +144,10 @@ int ls_can_choose(const ls_select_problem *problem, const ls_gpu_limits *limits)
   if (problem->count > limits->tuning.group_minima_max_k || !ls_levels_serve(problem, limits))
     return 0;
   const int64_t mean = problem->rows.length / problem->rows.count;
-  /* Chosen items would be sorted with all their padding. */
-  if (problem->sorted && problem->count > limits->tuning.rank_max_k &&
-      100 * problem->count > mean * limits->tuning.select_segment_max_k_percent)
+  /* The keys then lie mostly in a few segments, or are mostly wanted. */
+  const int64_t wanted = problem->first + problem->count;
+  if (wanted > limits->tuning.rank_max_k &&
+      100 * wanted > mean * limits->tuning.select_segment_max_k_percent)
     return 0;
   return problem->rows.count <=
              (int64_t)limits->tuning.select_max_segments_per_sm * limits->multiprocessors ||

@@ -105,9 +105,14 @@ lanesort_status ls_make_levels(const ls_select_params *planned, const ls_gpu *gp
     params.top_level = level;
     params.blocks_per_row = (int64_t)ls_min64(ls_divide_up(length, tile_entries),
                                               problem->lengths.width ? filling : length);
-    LS_TRY(ls_launch_blocks(gpu, launch, params.blocks_per_row * problem->rows.count, &params,
-                            &params.first_block));
+    int64_t blocks = params.blocks_per_row * problem->rows.count;
     length = ls_divide_up(length, (int64_t)1 << params.levels[level].group_log);
+    if (level == 1 && problem->keys.step != problem->keys.width &&
+        ls_lies_across(&problem->rows, &problem->keys)) {
+      params.blocks_per_row = 0;
+      blocks = ls_divide_up(length * problem->rows.count, launch.threads);
+    }
+    LS_TRY(ls_launch_blocks(gpu, launch, blocks, &params, &params.first_block));
   }
   return LANESORT_OK;
 }
