@@ -88,6 +88,17 @@ static void sample_sort_copies_rows_in_order_or_in_reverse(void) {
   }
 }
 
+/* This card prefers radix, so it tries the sample sort only where the keys might suit that. */
+static void sample_sort_leaves_rough_integers_to_radix(void) {
+  for (int i = 0; i < (quick_mode() ? FEW_VALUES + 1 : ALL_DISTRIBUTIONS); i++) {
+    const int output = i % 3 ? KEYS_OUT : KEYS_IN_PLACE;
+    sort_case c =
+        long_case(RADIX_SEGMENTS_CARD, i % 2 ? LANESORT_U32 : LANESORT_I32, 1, 40000 + i, output);
+    c.keys = (distribution)i;
+    check_sort(c);
+  }
+}
+
 static void ragged_sample_sort_takes_long_segments_of_any_keys(void) {
   const ragged_case ragged = {OFFSETS, .bands = {{20, 0, 900}, {2, 16385, 34000}}};
   for (int i = 0; i < COUNT_OF(outputs) * backend.effort; i++) {
@@ -105,5 +116,6 @@ const test sort_sample[] = {QUICK_TEST(sample_sort_runs_in_blocks_of_every_size)
                             TEST(sample_sort_of_two_levels_takes_any_keys_outputs_and_strides),
                             TEST(sample_sort_repairs_overflows_of_any_keys_outputs_and_strides),
                             TEST(sample_sort_copies_rows_in_order_or_in_reverse),
+                            QUICK_TEST(sample_sort_leaves_rough_integers_to_radix),
                             TEST(ragged_sample_sort_takes_long_segments_of_any_keys),
                             {0}};

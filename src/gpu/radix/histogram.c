@@ -71,6 +71,7 @@ LS_KERNEL(LS_NAME, LS_RESIDENT_THREADS, ls_radix_params) {
   for (uint32_t at = ls_thread(); at < counter_count; at += LS_THREADS) counters[at] = 0;
   ls_sync_block();
   ls_grid_dependency_wait();
+  if (ls_is_called_off(params)) return;
 
   trend seen = {0, 0};
   for (ls_share share = ls_block_share(params, LS_TILE); share.left > 0;) {
@@ -85,8 +86,8 @@ LS_KERNEL(LS_NAME, LS_RESIDENT_THREADS, ls_radix_params) {
     const int valid = (int)count - (int)origin;
     ls_word codes[LS_ITEMS] = {0};
     LS_UNROLL for (int each = LS_CODE_BITS == 64 ? 8 : 1; each <= LS_WORD_BYTES; each *= 2) {
-      if (each != width) continue;
-      if (count == LS_TILE && stride == each) {
+      if (!ls_has_width(width, each)) continue;
+      if (count == LS_TILE && stride == width) {
         count_items(params, keys, each, each, LS_TILE, codes);
       } else {
         count_items(params, keys, stride, each, valid, codes);

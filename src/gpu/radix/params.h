@@ -26,6 +26,7 @@ typedef struct ls_key_summary {
 } ls_key_summary;
 
 typedef struct ls_radix_params {
+  const uint32_t *only_if; /* as in ls_radix_job */
   ls_key_summary *summary;
   uint64_t *counts;                    /* by row, digit of the key and bin; then the bins' starts */
   uint64_t *statuses;                  /* The look-back's words, by tile and bin. */

@@ -99,7 +99,9 @@ static ls_radix_job first_batch(const ls_radix_job *job, const ls_gpu_limits *li
     item += ls_carried_width(problem, operand);
   const int64_t room = rows * problem->rows.length * item / 10 +
                        (int64_t)limits->tuning.table_spare_bytes_per_sm * limits->multiprocessors;
-  return (ls_radix_job){.problem = problem, .rows = ls_divide_up(rows, ls_divide_up(all, room))};
+  return (ls_radix_job){.problem = problem,
+                        .only_if = job->only_if,
+                        .rows = ls_divide_up(rows, ls_divide_up(all, room))};
 }
 
 lanesort_workspace_size ls_radix_table_size(const ls_radix_job *job, const ls_gpu_limits *limits) {
@@ -194,7 +196,8 @@ static lanesort_status sort_batch(const ls_radix_job *job, int64_t first_row, ls
                                   ls_operand buffers[LS_TRANSFERS][2], void *tables,
                                   const ls_gpu *gpu) {
   const ls_sort_problem *problem = job->problem;
-  ls_radix_params params = {.first_row = (uint32_t)first_row,
+  ls_radix_params params = {.only_if = job->only_if,
+                            .first_row = (uint32_t)first_row,
                             .row_count = (uint32_t)rows_of(job),
                             .tile = tile_of(onesweep),
                             .tiles = (uint32_t)tiles_of(job, onesweep),

@@ -10,7 +10,8 @@ typedef struct ls_radix_job {
   const ls_sort_problem *problem;
   int64_t most_longs; /* 0 for rows */
   const ls_bins *bins;
-  int64_t rows; /* of a batch; 0 for all */
+  int64_t rows;            /* of a batch; 0 for all */
+  const uint32_t *only_if; /* If not NULL, the sort does nothing where this device word is 0. */
 } ls_radix_job;
 
 /* Whether this device can sort them so. */

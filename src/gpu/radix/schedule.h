@@ -35,6 +35,10 @@ LS_DEVICE uint64_t *ls_segment_counts(const ls_radix_params *params, int64_t seg
          ((segment + 1) * ls_radix_key_width(params) + digit - LS_WORD_BYTES) * LS_BINS;
 }
 
+LS_DEVICE int ls_is_called_off(const ls_radix_params *params) {
+  return params->only_if && !*params->only_if;
+}
+
 /* The digits that a hybrid partitions by, or 0 if the sort is none. It must spare two passes. */
 LS_DEVICE uint32_t ls_lead_digits(const ls_radix_params *params) {
   const ls_key_summary *summary = params->summary;
@@ -67,7 +71,7 @@ LS_DEVICE ls_pass ls_find_pass(const ls_radix_params *params) {
   const ls_pass idle = {LS_IDLE, 0, 0, 0, 0};
   const uint32_t lead = ls_lead_digits(params);
   const int leads = params->pass < params->lead_passes;
-  if (leads ? !lead : lead && !summary->overflowed) return idle;
+  if ((leads ? !lead : lead && !summary->overflowed) || ls_is_called_off(params)) return idle;
   const int number = (int)(leads ? params->pass : params->pass - params->lead_passes);
   const int source = !leads && lead && params->in_place ? LS_ODD_BUFFER : LS_INPUT;
   const uint32_t digits = leads ? lead : summary->falls && summary->rises ? summary->varying : 0;

@@ -272,7 +272,15 @@ LS_DEVICE void split_segment(const ls_sample_params *params, uint32_t number) {
   } else {
     LS_UNSET(items);
   }
-  if (fit_model(&params->level, kept, &block, items, cells)) return;
+  const int fits = fit_model(&params->level, kept, &block, items, cells);
+  if (params->declined && !params->level_number) {
+    if (!ls_thread() && !(fits && ls_model_of(&params->level, 0)->width >> (LS_CODE_BITS - 8))) {
+      *params->declined = 1;
+      params->state->tiles[0] = params->state->buckets[0] = 0;
+    }
+    return;
+  }
+  if (fits) return;
   LS_ASSERT(kept->samples >= kept->buckets);
   LS_EACH_ITEM(i) items[i] = ls_here_word(items[i]);
   ls_sort_items(&block, items, 1);
@@ -285,6 +293,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_sample_params) {
   const ls_sample_params *params = LS_PARAMS;
   ls_grid_dependency_wait();
   uint32_t segments = params->rows;
+  if (params->declined && !params->level_number && !ls_thread()) *params->declined = 0;
   if (params->level_number) {
     segments = params->state->buckets[params->level_number - 1];
   } else if (params->longs) {

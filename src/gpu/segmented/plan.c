@@ -50,7 +50,7 @@ static void make_plan(plan *made, const ls_ragged_problem *problem, const ls_gpu
   made->size = (lanesort_workspace_size){arena.bytes, arena.bytes};
   if (!made->bin.long_room) return;
 
-  made->radix = (ls_radix_job){&problem->sort, made->bin.long_room, &made->bin.bins, 0};
+  made->radix = (ls_radix_job){&problem->sort, made->bin.long_room, &made->bin.bins, 0, NULL};
   made->bin.radix_tile = ls_radix_tile_length(&made->radix, limits);
   const lanesort_workspace_size tables = ls_radix_table_size(&made->radix, limits);
   made->samples = ls_compared_bits(&problem->sort) >= limits->tuning.sample_min_key_bits &&
