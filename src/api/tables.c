@@ -17,6 +17,7 @@ static const ls_operation group_operation = {ls_cpu_group_size, ls_cpu_group, ls
 
 /* The first axis of a view. One with no elements counts as absent. */
 static ls_series series_of(const ls_view *view) {
+  /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): view_column sets its views */
   if (!view->tensor || !view->count) return (ls_series){0};
   const int32_t width = view->type->width;
   return (ls_series){view->tensor->data, view->shape[0] > 1 ? view->strides[0] : width, width};

@@ -68,7 +68,7 @@ static lanesort_status sort_and_gather(const ls_sort_problem *problem,
       problem->values,       sort.indices_out, problem->values_out};
   gather.values.step = 0;
   LS_TRY(sort_long_rows(&sort, options, gpu, ls_take_bytes(&arena, 0)));
-  return ls_gpu_gather(&gather, options, gpu, NULL);
+  return ls_launch_gather(&gather, 0, gpu);
 }
 
 lanesort_workspace_size ls_gpu_sort_size(const void *sort, const lanesort_options *options,

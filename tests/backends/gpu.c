@@ -16,6 +16,7 @@
 #include "gpu/driver/driver.h"
 #include "harness/cards.h"
 #include "sort/suite.h"
+#include "tables/case.h"
 
 /* The card that LANESORT_TEST_CARD names, whose limits replace those of the card in hand. */
 static const real_card *other_card;
@@ -116,6 +117,25 @@ static void check_graph(sort_case c) {
 /* The library starts the driver, loads kernels and makes its pool, all during the capture. */
 static void gpu_captures_the_first_call_of_a_process(void) { check_graph(merged_case(1)); }
 
+static void tables_replay_graphs_on_new_data(void) {
+  for (int call = 0; call < TABLE_CALLS; call++) {
+    tables_case c = columns_case((table_call)call, LANESORT_I64, 30000, call == ORDER_BY ? 3 : 900);
+    c.models = 500;
+    c.one_type = 1;
+    tables_run run;
+    tables_prepare(&run, c);
+    test_graph graph = graph_begin(&run.options);
+    graph_end(&graph, tables_call(&run));
+    for (int replay = 0; replay < 2; replay++) {
+      tables_refill(&run);
+      graph_replay(&graph);
+      tables_verify(&run);
+    }
+    graph_release(&graph);
+    tables_release(&run);
+  }
+}
+
 static void gpu_replays_graphs_on_new_data(void) {
   check_graph(rows_case(LANESORT_F32, 501, 100, KEYS_OUT | INDICES_64));
   check_graph(merged_case(0));
@@ -214,6 +234,7 @@ static void gpu_sorts_memory_that_it_reaches_and_refuses_the_rest(void) {
 static const test first[] = {QUICK_TEST(gpu_captures_the_first_call_of_a_process), {0}};
 static const test last[] = {
     TEST(gpu_replays_graphs_on_new_data),
+    TEST(tables_replay_graphs_on_new_data),
     TEST(gpu_takes_a_workspace_while_another_stream_is_captured),
     TEST(gpu_never_waits_for_its_stream),
     TEST(gpu_sorts_memory_that_it_reaches_and_refuses_the_rest),

@@ -11,6 +11,9 @@ static inline void tune_for_small_buckets(ls_tuning *tuning) {
   tuning->bucket_blocks_per_sm = 9;
   tuning->one_level_max_buckets = 3;
   tuning->presorted_min_keys_per_sm = 0;
+  tuning->row_comparisons_per_round = 1;
+  tuning->scatter_window_bytes = 2000;
+  tuning->group_one_launch_max_ids = 0;
   tuning->bracket_min_length = UINT32_MAX; /* so that the radix select keeps its share of tests */
 }
 

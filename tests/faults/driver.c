@@ -149,9 +149,13 @@ static void driver_survives_each_failed_request_of_each_plan(void) {
   padded.select.ragged.kind = LENGTHS_ALONE;
   any_case counted = {SORT, .sort = rows_case(LANESORT_U8, 1, 200000, KEYS_OUT)};
   counted.sort.algorithm = LANESORT_ALGORITHM_RADIX;
+  any_case matrix = {TABLES, .tables = columns_case(UNIQUE, LANESORT_F32, 0, 9)};
+  matrix.tables.shape = (tensor_shape){2, {9, 50}};
   const any_case seldom_drawn[] = {
+      matrix,
       padded,
       counted,
+      {SORT, .sort = rows_case(LANESORT_F32, 1, 200000, KEYS_OUT)},
       {SELECT, .select = top_k_case(LANESORT_F32, 5000, 8, 2)},
       {SELECT, .select = top_k_case(LANESORT_F32, 1, 40000, 700)},
       {SELECT, .select = top_k_case(LANESORT_F32, 1, 600000, 4000)},
@@ -167,7 +171,7 @@ static void driver_survives_each_failed_request_of_each_plan(void) {
                 backend.device);
     if (i % 2) run.options->stream = mock_context(i % 4 == 1 ? PRIMARY_0 : OWN_0);
     trial next = {any_call, &run, .before = seeded_driver(next_seed())};
-    if (i < COUNT_OF(seldom_drawn)) next.before.multiprocessors = 132;
+    if (i < COUNT_OF(seldom_drawn)) next.before.multiprocessors = run.operation == SORT ? 1 : 132;
     next.before.finds_symbols = 1; /* the next test fails each */
     if (run_without_fault(&next) &&
         is_new(seen[sorts_in_place(&run) ? OPERATIONS : run.operation], &next.right))

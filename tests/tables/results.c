@@ -61,7 +61,7 @@ static void tables_unique_finds_keys_of_every_type_for_any_outputs_and_size(void
 static void tables_unique_finds_the_rows_of_a_matrix(void) {
   random_bits random = {next_seed()};
   for (int i = 0; i < 45; i++) {
-    const int64_t entries = i == 1 ? 0 : random_size(&random, i % 9 == 2 ? 70 : 5);
+    const int64_t entries = i == 1 ? 0 : random_size(&random, i % 3 == 2 ? 300 : 5);
     const int64_t rows = any_rows(i, &random, 6000 / (entries + 1));
     tables_case c = columns_case(UNIQUE, key_types[i % KEY_TYPES], rows, rows / (1 + i % 2));
     c.shape = (tensor_shape){2, {rows, entries}};
@@ -162,7 +162,7 @@ const test tables_results[] = {
     QUICK_TEST(tables_order_columns_of_any_types_with_nulls),
     QUICK_TEST(tables_order_rows_that_tie_in_runs_of_any_length),
     QUICK_TEST(tables_unique_finds_keys_of_every_type_for_any_outputs_and_size),
-    TEST(tables_unique_finds_the_rows_of_a_matrix),
+    QUICK_TEST(tables_unique_finds_the_rows_of_a_matrix),
     TEST(tables_unique_counts_runs_that_span_many_tiles),
     QUICK_TEST(tables_group_ids_of_every_type_for_any_count),
     TEST(tables_group_many_ids_in_few_groups_and_in_many),

@@ -118,14 +118,15 @@ static void pack(void *context, ls_row_range range, int64_t part) {
     for (int64_t i = 0; i < least(BATCH, range.end - first); i++) {
       places[count] = (uint16_t)i;
       rows[count] = o->first_bit ? position_of(o, words[i]) : first + i;
-      bits[count] = 0;
       count += !(o->heads[first + i] & o->heads[first + i + 1]);
     }
+    memset(bits, 0, (size_t)count * sizeof *bits);
     ls_field field;
     ls_field_cursor cursor = {-o->first_bit, 0, 0};
     while (ls_next_field(o->table, o->ranges, &cursor, &field))
       add_field(&field, rows, count, bits);
     for (int64_t i = 0; i < count; i++)
+      /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): `count` are set */
       words[places[i]] = ((int64_t)(bits[i] & ~o->position_mask) ^ INT64_MIN) | rows[i];
   }
 }

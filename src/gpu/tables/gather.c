@@ -38,6 +38,7 @@ LS_DEVICE void copy_piece(const ls_gather_params *params, const ls_piece *piece)
         units[i] = read_unit(values + (from[i] + chosen[i] * problem->step), bytes);
     }
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+      if (params->skips_missing && (uint64_t)chosen[i] >= (uint64_t)problem->length) continue;
       if (piece->position + (i << params->team_log) < end) write_unit(out + to[i], units[i], bytes);
     }
   }

@@ -2,7 +2,7 @@
  * for those that still tie with a neighbour. */
 #include "gpu/tables/entries.h"
 
-LS_DEVICE int is_head(const uint32_t *heads, uint32_t position) {
+LS_DEVICE uint32_t is_head(const uint32_t *heads, uint32_t position) {
   return heads[position / LS_LANES] >> position % LS_LANES & 1;
 }
 
@@ -10,7 +10,7 @@ LS_DEVICE int is_head(const uint32_t *heads, uint32_t position) {
 LS_DEVICE uint32_t find_tied_rows(const ls_pack_params *params, uint32_t *rows) {
   uint32_t tied = 0;
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const int alone = is_head(params->heads, rows[i]) & is_head(params->heads, rows[i] + 1);
+    const uint32_t alone = is_head(params->heads, rows[i]) & is_head(params->heads, rows[i] + 1);
     tied |= (uint32_t)!alone << i;
     if (alone) rows[i] = 0;
   }

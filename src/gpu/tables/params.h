@@ -21,6 +21,16 @@ typedef struct ls_pack_params {
   ls_table table;
 } ls_pack_params;
 
+/* ---- merge_rows.c ---- */
+
+typedef struct ls_merge_rows_params {
+  uint32_t rows, run_length; /* the second is a power of two */
+  const uint32_t *from;      /* sorted runs of row numbers; not read for runs of 1 */
+  uint32_t *to;
+  int64_t parts, part_step;
+  ls_column column;
+} ls_merge_rows_params;
+
 /* ---- mark.c and runs.c: the scan over the runs of equal rows ---- */
 
 /* A head is a position that starts a run, or the one after the last row. Each 32 lanes of the grid
@@ -46,7 +56,9 @@ typedef struct ls_runs_params {
   int64_t next_bit;
   uint32_t *offsets; /* rows + 1, for a ragged sort of the runs */
 
-  ls_distinct out;
+  uint32_t window_start, window_length; /* the entries of the inverse that this launch writes */
+  ls_distinct out;                      /* with no keys, if they are rows */
+  int32_t *sources; /* then out.size of them, for a gather: each entry's row, or -1 */
 } ls_runs_params;
 
 /* ---- group_count.c ---- */
@@ -78,6 +90,7 @@ typedef struct ls_gather_params {
   int64_t units;      /* A record moves in this many parts, */
   int32_t unit_bytes; /* each of this size. */
   uint32_t team_log;
+  int32_t skips_missing; /* whether an index out of range writes nothing, rather than zeros */
   ls_gather_problem problem;
 } ls_gather_params;
 

@@ -22,4 +22,9 @@ lanesort_workspace_size ls_gpu_gather_size(const void *problem, const lanesort_o
 lanesort_status ls_gpu_gather(const void *problem, const lanesort_options *options,
                               const ls_gpu *gpu, void *workspace);
 
+/* A gather as a step of another call. It may leave the output alone where an index is out of range.
+ */
+lanesort_status ls_launch_gather(const ls_gather_problem *problem, int skips_missing,
+                                 const ls_gpu *gpu);
+
 #endif

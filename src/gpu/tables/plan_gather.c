@@ -15,10 +15,8 @@ lanesort_workspace_size ls_gpu_gather_size(const void *problem, const lanesort_o
   return (lanesort_workspace_size){0, 0};
 }
 
-lanesort_status ls_gpu_gather(const void *gather, const lanesort_options *options,
-                              const ls_gpu *gpu, void *workspace) {
-  (void)options, (void)workspace;
-  const ls_gather_problem *problem = gather;
+lanesort_status ls_launch_gather(const ls_gather_problem *problem, int skips_missing,
+                                 const ls_gpu *gpu) {
   const ls_rows *rows = &problem->rows;
   const uint64_t bits = address_bits(rows, &problem->values) |
                         address_bits(rows, &problem->values_out) |
@@ -26,8 +24,15 @@ lanesort_status ls_gpu_gather(const void *gather, const lanesort_options *option
   const int32_t unit_bytes = (int32_t)(bits & (0 - bits));
   const int64_t units = problem->record_bytes / unit_bytes, length = rows->length * units;
   const ls_launch launch = ls_looping(LS_KERNEL_tables_gather_32x4, gpu);
-  const ls_gather_params params = {units, unit_bytes, ls_team_log_for(length, launch), *problem};
+  const ls_gather_params params = {units, unit_bytes, ls_team_log_for(length, launch),
+                                   skips_missing, *problem};
   return ls_launch_looping(gpu, launch,
                            ls_team_blocks(rows->count, length, params.team_log, launch),
                            gpu->limits.tuning.looping_threads_per_sm, &params);
+}
+
+lanesort_status ls_gpu_gather(const void *problem, const lanesort_options *options,
+                              const ls_gpu *gpu, void *workspace) {
+  (void)options, (void)workspace;
+  return ls_launch_gather(problem, 0, gpu);
 }

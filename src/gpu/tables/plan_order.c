@@ -1,6 +1,7 @@
 /* Plans order_by. All rows are sorted by the first word of their strings (tables/fields.h). For
  * each further word, the runs of rows that still tie become the segments of a ragged sort. The host
- * never waits, so it launches a round for every word that any keys could need. */
+ * never waits, so it launches a round for every word that any keys could need. Where those would
+ * be too many, a matrix is sorted by comparing its rows. */
 #include "gpu/gpu.h"
 #include "gpu/tables/plan.h"
 #include "gpu/tables/plan_steps.h"
@@ -66,6 +67,31 @@ lanesort_workspace_size ls_gpu_order_size(const void *problem, const lanesort_op
   return ls_size_with(made.arena, inner);
 }
 
+static int merging_is_faster(const plan *made, const ls_table *table, const ls_tuning *tuning) {
+  const int64_t passes = ls_log_up((uint64_t)table->rows),
+                rounds = (made->most_bits - 1) / WORD_BITS;
+  return table->parts > 1 &&
+         table->rows * passes * passes / 2 / tuning->row_comparisons_per_round + 1 < rounds;
+}
+
+/* The order of a matrix is only for unique, which makes it dense and 32-bit. */
+static lanesort_status merge_rows(const ls_order_problem *problem, uint32_t *buffer,
+                                  const ls_gpu *gpu) {
+  const ls_table *table = &problem->table;
+  LS_ASSERT(problem->indices_out.step == sizeof *buffer);
+  uint32_t *const orders[] = {(uint32_t *)problem->indices_out.data, buffer};
+  const ls_launch launch = ls_looping(LS_KERNEL_tables_merge_rows_64x2, gpu);
+  ls_merge_rows_params params = {
+      (uint32_t)table->rows, 1, NULL, NULL, table->parts, table->part_step, *table->columns};
+  for (uint32_t left = ls_max32(ls_log_up(params.rows), 1); left; left--, params.run_length *= 2) {
+    params.from = orders[left % 2];
+    params.to = orders[1 - left % 2];
+    LS_TRY(ls_launch_looping(gpu, launch, ls_divide_up(table->rows, launch.threads / LS_LANES),
+                             gpu->limits.tuning.looping_threads_per_sm, &params));
+  }
+  return LANESORT_OK;
+}
+
 lanesort_status ls_gpu_order(const void *order, const lanesort_options *options, const ls_gpu *gpu,
                              void *workspace) {
   const ls_order_problem *problem = order;
@@ -74,6 +100,8 @@ lanesort_status ls_gpu_order(const void *order, const lanesort_options *options,
   make_plan(&made, problem, &gpu->limits, workspace);
   void *inner = ls_take_bytes(&made.arena, 0);
   if (!made.most_bits) return ls_gpu_sort(&made.first, options, gpu, inner);
+  if (merging_is_faster(&made, &problem->table, &gpu->limits.tuning))
+    return merge_rows(problem, (uint32_t *)made.words.data, gpu);
 
   ls_pack_params pack = {made.extent, 0, made.words, problem->indices_out, NULL, problem->table};
   if (made.extent) {

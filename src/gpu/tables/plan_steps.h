@@ -55,7 +55,18 @@ static inline lanesort_status ls_scan_runs(ls_runs_plan *made, const ls_gpu *gpu
   made->launch.kernel = LS_KERNEL_tables_mark_32x4;
   LS_TRY(ls_gpu_launch(gpu, made->launch, &made->params));
   made->launch.kernel = LS_KERNEL_tables_runs_32x4;
-  return ls_gpu_launch(gpu, made->launch, &made->params);
+  ls_runs_params params = made->params;
+  const ls_tuning *tuning = &gpu->limits.tuning;
+  int64_t windows =
+      (int64_t)params.rows * params.out.inverse.width / tuning->scatter_window_bytes + 1;
+  if (windows > tuning->scatter_max_windows) windows = 1;
+  params.window_length = (uint32_t)ls_divide_up(params.rows, windows);
+  for (; windows; windows--, params.window_start += params.window_length) {
+    LS_TRY(ls_gpu_launch(gpu, made->launch, &params));
+    params.out = (ls_distinct){.inverse = params.out.inverse};
+    params.sources = NULL;
+  }
+  return LANESORT_OK;
 }
 
 #endif

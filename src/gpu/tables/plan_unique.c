@@ -27,6 +27,25 @@ static void make_plan(plan *made, const ls_unique_problem *problem, const ls_gpu
   runs->equality = problem->equality;
   runs->order = (const uint32_t *)made->order.data;
   runs->out = problem->out;
+  if (table->parts < 2 || !runs->out.keys.width) return;
+  runs->out.keys = (ls_series){0};
+  runs->sources = ls_take_bytes(&made->arena, runs->out.size * (int64_t)sizeof *runs->sources);
+}
+
+static lanesort_status gather_rows(const ls_unique_problem *problem, int32_t *sources,
+                                   const ls_gpu *gpu) {
+  const ls_table *table = &problem->table;
+  const ls_distinct *out = &problem->out;
+  const ls_series *keys = &table->columns->keys;
+  const ls_gather_problem gather = {
+      out->keys.width,
+      table->rows,
+      keys->step,
+      {out->size, table->parts, 1, {out->size}},
+      .values = {keys->data, out->keys.width, table->part_step, {0}},
+      .indices = {(char *)sources, sizeof *sources, 0, {sizeof *sources}},
+      .values_out = {out->keys.data, out->keys.width, out->part_step, {out->keys.step}}};
+  return ls_launch_gather(&gather, !out->padded, gpu);
 }
 
 lanesort_workspace_size ls_gpu_unique_size(const void *unique, const lanesort_options *options,
@@ -55,5 +74,7 @@ lanesort_status ls_gpu_unique(const void *unique, const lanesort_options *option
   } else if (table->rows && table->parts) {
     LS_TRY(ls_gpu_order(&(ls_order_problem){made.order, *table}, options, gpu, inner));
   }
-  return ls_scan_runs(&made.runs, gpu);
+  LS_TRY(ls_scan_runs(&made.runs, gpu));
+  int32_t *sources = made.runs.params.sources;
+  return sources ? gather_rows(unique, sources, gpu) : LANESORT_OK;
 }

@@ -32,20 +32,14 @@ LS_DEVICE prefix scan_slices(const ls_runs_params *params, uint32_t slice) {
   return sums;
 }
 
-LS_DEVICE void copy_keys(const ls_runs_params *params, int64_t number, uint32_t row) {
-  const ls_distinct *out = &params->out;
-  const int32_t width = out->keys.width;
-  LS_ROLLED for (int64_t part = 0; width && part < params->parts; part++) {
-    const int64_t from = row * params->keys.step + part * params->part_step;
-    ls_put_bits(out->keys.data + number * out->keys.step + part * out->part_step, width,
-                params->rows ? ls_bits_at(params->keys.data + from, width) : 0);
-  }
-}
-
 LS_DEVICE void write_entry(const ls_runs_params *params, int64_t number, uint32_t position,
                            uint32_t origin) {
+  const ls_series *keys = &params->out.keys;
   ls_put_count(&params->out.indices, number, origin);
-  copy_keys(params, number, params->through_order ? origin : position);
+  if (params->sources) params->sources[number] = (int32_t)origin;
+  if (keys->width)
+    ls_put_bits(keys->data + number * keys->step, keys->width,
+                params->rows ? ls_entry(&params->keys, position) : 0);
 }
 
 /* Writes for the 32 positions from `first`, and adds their heads to `earlier`. */
@@ -55,7 +49,8 @@ LS_DEVICE void write_positions(const ls_runs_params *params, uint32_t first, uin
   const uint32_t lane = ls_thread() % LS_LANES, position = first + lane;
   const uint32_t below = heads & ((1u << lane) - 1), is_head = heads >> lane & 1;
   const uint32_t number = earlier->count + ls_count_ones(below);
-  if (position < params->rows) ls_put_count(&out->inverse, origin, number + is_head - 1);
+  if (position < params->rows && origin - params->window_start < params->window_length)
+    ls_put_count(&out->inverse, origin, number + is_head - 1);
   if (is_head) {
     if (params->offsets) params->offsets[number] = position;
     if (number && number <= out->size)
@@ -95,10 +90,14 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_runs_params) {
   for (uint32_t i = (idle ? 0 : sums.runs + 1) + own; params->offsets && i <= params->rows;
        i += all)
     params->offsets[i] = params->rows;
-  if (!params->out.padded) return;
+  if (!params->out.padded && !params->sources) return;
   const uint32_t origin = params->order && params->rows ? params->order[0] : 0;
   for (int64_t number = (int64_t)sums.runs + own; number < params->out.size; number += all) {
-    ls_put_count(&params->out.counts, number, 0);
-    write_entry(params, number, 0, origin);
+    if (params->out.padded) {
+      ls_put_count(&params->out.counts, number, 0);
+      write_entry(params, number, 0, origin);
+    } else {
+      params->sources[number] = -1;
+    }
   }
 }
