@@ -134,8 +134,7 @@ static void cpu_survives_each_failed_allocation_and_thread(void) {
   }
   EXPECT(allocations[SORT] && allocations[SELECT] && allocations[TABLES] && !allocations[MERGE] &&
          !allocations[SEARCH]);
-  for (int i = 0; i < OPERATIONS; i++)
-    expect(threads[i] || i == KEEP, "operation %d started no thread", i);
+  for (int i = 0; i < OPERATIONS; i++) expect(threads[i], "operation %d started no thread", i);
 }
 
 static void cpu_asks_for_nothing_given_a_workspace_and_one_thread(void) {

@@ -260,8 +260,8 @@ static tables_case choose_tables(choices *from, int64_t most, const sort_case *l
 }
 
 any_case choose_case(choices *from, int64_t most) {
-  static const operation operations[] = {SORT,  SORT,   SORT,  SELECT, SELECT,
-                                         MERGE, SEARCH, RANKS, TABLES, TABLES};
+  static const operation operations[] = {SORT,   SORT,  SORT, SELECT, SELECT, MERGE,
+                                         SEARCH, RANKS, KEEP, TABLES, TABLES};
   any_case c = {.operation = CHOOSE_ITEM(from, operations)};
   const sort_case like = choose_sort(from, most, c.operation <= SELECT || c.operation == RANKS);
   if (c.operation == SORT) {
