@@ -37,7 +37,7 @@ def main() -> None:
     print(flights[order[:3]])
 
     carriers = flights["carrier"].unique().sort()
-    groups = lanesort.group(flights["carrier"].to_physical(), len(carriers))
+    groups = lanesort.group(flights["carrier"].to_physical().to_numpy(), len(carriers))
     delays = flights["arr_delay"].cast(pl.Float64).to_numpy()  # a null becomes a NaN
     medians = lanesort.median(delays[groups.order], offsets=groups.offsets, skip_nan=True)
     by_polars = flights.group_by("carrier").agg(pl.median("arr_delay")).sort("carrier")

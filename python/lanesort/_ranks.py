@@ -143,7 +143,7 @@ def keep_top(
         fill=as_real(fill, "fill"),
     )
     results = run(adapter, Call("keep_top", inputs, _KEYS_OUT, settled), out)
-    return results["keys_out"] if out is None else out  # type: ignore[no-any-return]
+    return results["keys_out"] if out is None else out
 
 
 def _is_array(adapter: Adapter, x: Any) -> bool:

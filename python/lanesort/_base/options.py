@@ -53,7 +53,7 @@ def as_real(value: Any, name: str) -> float:
     """A tracer's symbolic number stays symbolic."""
     number = value if type(value) is float else _item(value)
     if _is(number, float, "SymFloat"):
-        return number  # type: ignore[no-any-return]
+        return number
     if isinstance(number, bool) or not isinstance(number, (int, Real)):
         raise TypeError(f"{name} must be a number, not {value!r}")
     try:

@@ -131,7 +131,8 @@ def _parse(
     operation: str, inputs: list[Tensor], names: str, outputs: str, *rest: Any
 ) -> tuple[Call, bool]:
     """The call and `keeps_axis_order`, which the dispatcher leaves out if it is the default."""
-    fields = [tuple(x) if isinstance(x, list) else x for x in rest]  # the dispatcher makes lists
+    # The dispatcher makes lists of tuples.
+    fields: list[Any] = [tuple(x) if isinstance(x, list) else x for x in rest]
     options = Options(*fields[:_EARLIER], *fields[_EARLIER + 1 :])
     named = dict(zip(names.split(), inputs, strict=True))
     return Call(operation, named, tuple(outputs.split()), options), any(rest[_EARLIER:][:1])
