@@ -50,7 +50,7 @@ def perform(
         return _records.sort_one(adapter, inputs, options, out, status)
     is_scalar = give_rows(adapter, inputs, flattens=options.get("axis", -1) is None)
     ranks = None
-    if operation == "kth" and _is_several(options["k"]):
+    if operation == "kth" and _is_several(options["k"], inputs["keys"]):
         operation, ranks = "kth_many", _accept_ranks(adapter, options.pop("k"), inputs)
     if "k" in options and hasattr(adapter, "trace_k"):
         options["k"] = adapter.trace_k(options["k"], inputs)
@@ -81,8 +81,15 @@ def perform(
     return results[0] if len(results) == 1 else results
 
 
-def _is_several(k: Any) -> bool:
+def _has_axes(k: Any) -> bool:
     return isinstance(k, (list, tuple, range)) or getattr(k, "ndim", 0) > 0
+
+
+def _is_several(k: Any, keys: Any) -> bool:
+    """PyTorch takes a tensor of one element for an integer, whatever its shape."""
+    if hasattr(k, "numel") and k.ndim != len(keys.shape):
+        return _has_axes(k) and bool(k.numel() != 1)
+    return _has_axes(k)
 
 
 def _accept_ranks(adapter: Adapter, k: Any, inputs: dict[str, Any]) -> tuple[int, ...] | None:
@@ -90,7 +97,7 @@ def _accept_ranks(adapter: Adapter, k: Any, inputs: dict[str, Any]) -> tuple[int
     keys = inputs["keys"]
     if not isinstance(k, (list, tuple, range)) and adapter_for(k) is not adapter:
         k = k.tolist() if type(k).__module__ == "numpy" else k
-    if isinstance(k, (list, tuple, range)) and not any(_is_several(each) for each in k):
+    if isinstance(k, (list, tuple, range)) and not any(_has_axes(each) for each in k):
         return tuple(as_integer(each, "each k") for each in k)
     inputs["ranks"] = accept_positions(adapter, k, "k", keys)
     rank = 2 if "offsets" in inputs else len(keys.shape)

@@ -134,7 +134,10 @@ def test_python_snippets_that_need_a_gpu_run(torch, monkeypatch):
         names["lengths"] = torch.tensor([3000, 4000], device="cuda")
         for code in filter(NEEDS_GPUS.search, snippets(page, "python")):
             run_snippet(code, names)
-            assert (names["values"].diff() <= 0).all()
+            if "kept" in names:
+                assert (names["kept"].isfinite().sum(-1) <= names["k"]).all()
+            else:
+                assert (names["values"].diff() <= 0).all()
     torch.distributed.destroy_process_group()
 
 

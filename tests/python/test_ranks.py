@@ -286,3 +286,10 @@ def test_times_have_no_quantiles():
 def test_a_bad_q_on_the_device_gives_nan(torch, device):
     x, q = torch.arange(5.0, device=device), torch.tensor([-1, 0.5, 2, NAN], device=device)
     np.testing.assert_equal(lanesort.quantile(x, q).tolist(), [NAN, 2, NAN, NAN])
+
+
+@pytest.mark.torch
+def test_a_tensor_of_one_rank_is_an_integer_unless_it_has_the_axes_of_the_keys(torch):
+    x = torch.tensor([[3, 1, 2]])
+    assert lanesort.kth(x, torch.tensor([1])).values.tolist() == [2]
+    assert lanesort.kth(x, torch.tensor([[1]])).values.tolist() == [[2]]
