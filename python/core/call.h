@@ -54,6 +54,17 @@ void ls_py_release_operands(ls_py_call *call);
 int ls_py_read_options(PyObject *operation, PyObject *options, ls_py_call *call);
 void ls_py_release_options(ls_py_call *call);
 
+/* ---- outputs.c ---- */
+
+static inline int ls_py_holds_indices(ls_py_place place) {
+  return place >= LS_PY_INDICES_OUT && place <= LS_PY_TOTAL_OUT;
+}
+
+/* Describes a new output, with room for its extents in `shape`. It has strides only if it is to
+ * have the axis order of its input. This fails, with no exception set, on any unusual call. */
+int ls_py_describe_output(const ls_py_call *call, ls_py_place place, int64_t *shape,
+                          lanesort_tensor *output);
+
 /* ---- run.c ---- */
 
 int ls_py_raise_if_failed(lanesort_status status);

@@ -1,8 +1,6 @@
 /* A whole call on plain arrays, from the user's arguments to its outputs, in far less time than
  * `_perform.py` takes. It declines whatever is unusual or wrong, and that path then does the call
  * or words the error. So a function here may fail with no exception set. */
-#include <string.h>
-
 #include "call.h"
 #include "torch_abi.h"
 
@@ -33,49 +31,23 @@ static int read_inputs(const framework *from, PyObject *arrays, ls_py_call *call
   return call->operands[LS_PY_KEYS].array ? 0 : -1;
 }
 
-/* As `Call.shape`. Returns the rank, or -1. */
-static int find_output_shape(const ls_py_call *call, int64_t *shape) {
-  const ls_py_operand *other = &call->operands[LS_PY_OTHER_KEYS],
-                      *offsets = &call->operands[LS_PY_OFFSETS];
-  const ls_py_operand *model =
-      call->request.operation == LS_PY_SEARCH ? other : &call->operands[LS_PY_KEYS];
-  if (!model->array || call->request.operation > LS_PY_SEARCH) return -1;
-  int rank = model->tensor.rank,
-      axis = call->request.axis < 0 ? call->request.axis + rank : call->request.axis;
-  if (axis < 0 || axis >= rank) return -1;
-  memcpy(shape, model->tensor.shape, (size_t)rank * sizeof *shape);
-  if (call->request.operation == LS_PY_SORT || call->request.operation == LS_PY_SEARCH) return rank;
-  if (call->request.operation == LS_PY_MERGE) {
-    if (!other->array || other->tensor.rank != rank) return -1;
-    return __builtin_add_overflow(shape[axis], other->tensor.shape[axis], &shape[axis]) ? -1 : rank;
-  }
-
-  const int is_ragged = offsets->array || call->operands[LS_PY_LENGTHS].array;
-  if (call->request.k < 0 || (!is_ragged && call->request.k > shape[axis])) return -1;
-  if (offsets->array) {
-    if (rank != 1 || offsets->tensor.rank != 1) return -1;
-    shape[0] = offsets->tensor.shape[0] - 1;
-    axis = rank++;
-  }
-  shape[axis] = call->request.k;
-  if (call->request.operation == LS_PY_TOP_K) return rank;
-  memmove(&shape[axis], &shape[axis + 1], (size_t)(rank - 1 - axis) * sizeof *shape);
-  return rank - 1;
-}
-
 static int find_output_place(PyObject *names, Py_ssize_t i, ls_py_place *place) {
   if (ls_py_find_place(PyTuple_GetItem(names, i), place)) return -1;
   return *place >= LS_PY_KEYS_OUT && *place != LS_PY_STATUS ? 0 : -1;
 }
 
-/* `wanted` has strides if the array is to have the axis order of `like`. */
+/* The name of a type that an output does not share with its input. */
+static PyObject *name_of(lanesort_type type) {
+  static PyObject *names[3];
+  static const char *const texts[] = {"int64", "int32", "float64"};
+  const int i = type == LANESORT_I64 ? 0 : type == LANESORT_I32 ? 1 : 2;
+  if (!names[i]) names[i] = PyUnicode_InternFromString(texts[i]);
+  return names[i];
+}
+
 static PyObject *make_array(const framework *from, PyObject *like, lanesort_tensor wanted,
-                            bool holds_indices, ls_py_operand *operand) {
-  static PyObject *index_dtypes[2];
-  const int is_narrow = wanted.type == LANESORT_I32;
-  if (!index_dtypes[is_narrow])
-    index_dtypes[is_narrow] = PyUnicode_InternFromString(is_narrow ? "int32" : "int64");
-  PyObject *dtype = holds_indices ? index_dtypes[is_narrow] : Py_None;
+                            bool has_own_type, ls_py_operand *operand) {
+  PyObject *dtype = has_own_type ? name_of(wanted.type) : Py_None;
   PyObject *shape = wanted.strides ? Py_NewRef(Py_None) : ls_py_tuple_of(wanted.shape, wanted.rank);
   PyObject *array =
       shape && dtype ? PyObject_CallFunctionObjArgs(from->empty, like, shape, dtype, NULL) : NULL;
@@ -94,28 +66,23 @@ static PyObject *make_tensor(lanesort_tensor wanted, ls_py_operand *operand) {
 }
 
 /* Returns the array, which is now the call's operand at that place. */
-static PyObject *make_output(const framework *from, ls_py_call *call, ls_py_place place, int rank,
-                             const int64_t *shape) {
+static PyObject *make_output(const framework *from, ls_py_call *call, ls_py_place place) {
+  int64_t shape[LANESORT_MAX_RANK];
+  lanesort_tensor wanted;
+  if (ls_py_describe_output(call, place, shape, &wanted)) return NULL;
+  if (!from->exporter) return make_tensor(wanted, &call->operands[place]);
   const ls_py_operand *like =
       &call->operands[place == LS_PY_VALUES_OUT ? LS_PY_VALUES : LS_PY_KEYS];
-  if (!like->array) return NULL;
-  lanesort_tensor wanted = like->tensor;
-  if (call->request.operation != LS_PY_SORT)
-    wanted = (lanesort_tensor){NULL, wanted.type, rank, shape, NULL, wanted.device};
-  if (place == LS_PY_INDICES_OUT) wanted.type = call->index_type;
-  if (!from->exporter) return make_tensor(wanted, &call->operands[place]);
-  return make_array(from, like->array, wanted, place == LS_PY_INDICES_OUT, &call->operands[place]);
+  const bool has_own_type = ls_py_holds_indices(place) || wanted.type != like->tensor.type;
+  return make_array(from, like->array, wanted, has_own_type, &call->operands[place]);
 }
 
 static PyObject *make_outputs(const framework *from, PyObject *names, ls_py_call *call) {
-  int64_t shape[LANESORT_MAX_RANK];
-  const int rank = find_output_shape(call, shape);
   const Py_ssize_t count = PyTuple_Size(names);
-  PyObject *made = rank < 0 ? NULL : PyTuple_New(count);
+  PyObject *made = PyTuple_New(count);
   for (Py_ssize_t i = 0; made && i < count; i++) {
     ls_py_place place = LS_PY_KEYS_OUT;
-    PyObject *array =
-        find_output_place(names, i, &place) ? NULL : make_output(from, call, place, rank, shape);
+    PyObject *array = find_output_place(names, i, &place) ? NULL : make_output(from, call, place);
     if (!array || PyTuple_SetItem(made, i, array)) Py_CLEAR(made);
   }
   return made;
@@ -132,7 +99,7 @@ static PyObject *take_outputs(const framework *from, PyObject *names, PyObject *
     if (array == Py_None) continue;
     if (find_output_place(names, i, &place) || read_array(from, array, place, call)) return NULL;
     const lanesort_type type = call->operands[place].tensor.type;
-    if (place == LS_PY_INDICES_OUT && type != LANESORT_I32 && type != call->index_type) return NULL;
+    if (ls_py_holds_indices(place) && type != LANESORT_I32 && type != call->index_type) return NULL;
   }
   return Py_NewRef(targets);
 }

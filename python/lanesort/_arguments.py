@@ -141,15 +141,16 @@ def with_targets(
     given = _label_targets(call.outputs, out, status)
     kept = tuple(name for name in (*call.outputs, "status") if name in given)
     call = call.with_operands(call.inputs, call.outputs + kept if out is None else kept)
-    targets = {}
+    targets, asked = {}, call
     for name, (label, x) in given.items():
         check_framework(adapter, x, label)
         target = adapter.accept_output(x, label)
         dtype, shape = adapter.dtype_name(target.dtype), tuple(target.shape)
         if name != "status" and dtype == "int32" and call.own_dtype(name) in INDEX_TYPES:
             call = call.with_options(index_dtype="int32")
-        sources = [adapter.dtype_name(call.inputs[each].dtype) for each in call.sources(name)]
-        _check_dtype(adapter, target, label, call.own_dtype(name) or sources[0])
+        else:
+            sources = [adapter.dtype_name(call.inputs[each].dtype) for each in call.sources(name)]
+            _check_dtype(adapter, target, label, asked.own_dtype(name) or sources[0])
         if name == "status" and any(extent != 1 for extent in shape):
             raise ValueError(f"status has shape {shape}, and must have one element")
         is_one_item = name == "status" or (is_scalar and not shape and call.shape(name) == [1])

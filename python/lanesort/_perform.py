@@ -35,6 +35,9 @@ def perform(
     outs = (out,) if out is not None and len(outputs) == 1 else out
     if status is None and (outs is None or type(outs) is tuple):
         results = adapter.shortcut(operation, arrays, options, outputs, outs)
+        if results is None and operation == "kth" and type(options["k"]) in (list, tuple):
+            listed = options | {"k": 0, "ranks": options["k"]}
+            results = adapter.shortcut("kth_many", arrays, listed, outputs, outs)
         if results is not None:
             return results[0] if len(results) == 1 else results
     if hasattr(adapter, "record"):

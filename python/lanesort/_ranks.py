@@ -135,6 +135,8 @@ def keep_top(
         row_k = accept_positions(adapter, k, "k", inputs["keys"])
         inputs["row_k"] = _for_each_row(adapter, row_k, "k", inputs["keys"])
     if "row_p" in arrays:
+        if isinstance(p, _LISTS):
+            _read_fractions(p, "p", math.inf)
         row_p = _accept_fractions(adapter, p, "p", inputs["keys"])
         inputs["row_p"] = _for_each_row(adapter, row_p, "p", inputs["keys"])
     settled = read_options(options, 1, adapter.dtype_name)._replace(
@@ -179,18 +181,18 @@ def _for_each_row(adapter: Adapter, x: Any, name: str, logits: Any) -> Any:
     return adapter.accept(adapter.math.broadcast(adapter.unwrap(x), rows), name)
 
 
-def _read_q(q: Any) -> tuple[list[float], list[int]]:
-    """The quantiles that are given on the host, and their shape."""
-    if type(q).__module__ == "numpy" and q.ndim:
-        return _read_q(q.ravel().tolist())[0], list(q.shape)
-    if isinstance(q, _LISTS):
-        parts = [_read_q(each) for each in q]
+def _read_fractions(x: Any, name: str, most: float) -> tuple[list[float], list[int]]:
+    """Checks numbers that are given on the host, and returns them with their shape."""
+    if type(x).__module__ == "numpy" and x.ndim:
+        return _read_fractions(x.ravel().tolist(), name, most)[0], list(x.shape)
+    if isinstance(x, _LISTS):
+        parts = [_read_fractions(each, name, most) for each in x]
         if any(shape != parts[0][1] for _, shape in parts):
-            raise ValueError("q has lists of different lengths")
-        return [x for flat, _ in parts for x in flat], [len(q), *(parts[0][1] if parts else ())]
-    number = as_real(q, "q")
-    if not 0 <= number <= 1:
-        raise ValueError(f"q must be from 0 to 1, not {q}")
+            raise ValueError(f"{name} has lists of different lengths")
+        return [y for flat, _ in parts for y in flat], [len(x), *(parts[0][1] if parts else ())]
+    number = as_real(x, name)
+    if not 0 <= number <= most:
+        raise ValueError(f"{name} must be from 0 to {most}, not {x}")
     return [number], []
 
 
@@ -198,6 +200,10 @@ def _quantile(
     arrays: dict[str, Any], q: Any, options: dict[str, Any], out: Any, status: Any
 ) -> Any:
     adapter = adapter_for(arrays["keys"])
+    if options["axis"] is None and getattr(arrays["keys"], "ndim", 0) == 1:
+        options["axis"] = -1
+    if type(q).__module__ == "numpy" and q.ndim < 2:
+        q = q.tolist()
     if status is None and type(q) is float:
         targets = None if out is None else (out,)
         if made := adapter.shortcut("quantile", arrays, options | {"p": q}, _KEYS_OUT, targets):
@@ -218,7 +224,7 @@ def _quantile(
         shape = list(given.shape)
         inputs["q"] = given if len(shape) == 1 else adapter.reshape(given, [math.prod(shape)])
     else:
-        listed, shape = _read_q(q)
+        listed, shape = _read_fractions(q, "q", 1)
         settled = settled._replace(q=tuple(listed)) if shape else settled._replace(p=listed[0])
     interpolates = settled.method in ("linear", "midpoint")
     is_integer = adapter.dtype_name(keys.dtype).startswith(("int", "uint", "bool"))

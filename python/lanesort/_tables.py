@@ -268,16 +268,17 @@ def group(
     """
     adapter = adapter_for(ids)
     options = {"index_dtype": index_dtype, "threads": threads}
-    if (out is None or type(out) is tuple) and (
-        made := adapter.shortcut("group", {"keys": ids}, options | {"k": count}, _GROUPS, out)
-    ):
-        return Groups(*made)
-
     keys = accept(adapter, ids, "ids")
     if isinstance(ids, (list, tuple)) and 0 in keys.shape:  # NumPy takes an empty list for floats
         keys = keys.astype("int64")
-    keys, count = _as_rows(adapter, keys, None)[0], as_integer(count, "count")
-    if not adapter.dtype_name(keys.dtype).startswith(("int", "uint")):
+    keys = _as_rows(adapter, keys, None)[0]
+    if out is None or type(out) is tuple:
+        made = adapter.shortcut("group", {"keys": keys}, options | {"k": count}, _GROUPS, out)
+        if made:
+            return Groups(*made)
+
+    count = as_integer(count, "count")
+    if not adapter.dtype_name(keys.dtype).startswith(("int", "uint", "bool")):
         raise TypeError(f"ids has dtype {keys.dtype}, and must hold integers")
     if not 0 <= count < 2**31:
         raise ValueError(f"count must be from 0 to 2**31 - 1, not {count}")

@@ -61,6 +61,12 @@ def test_plain_calls_go_straight_to_c(framework, monkeypatch):
     assert lanesort.kth(x[0], 1, offsets=counts).indices.tolist() == [2]
     assert lanesort.merge_by_key(row, row, row[:1], row[3:]).values.tolist() == [-1, 5, 0, 4, 5]
     assert lanesort.searchsorted(row, x).tolist() == [[2, 2, 2, 2], [1, 3, 0, 2]]
+    assert lanesort.kth(row, [3, 0]).values.tolist() == [5, -1]
+    assert lanesort.median(counts).tolist() == 2
+    assert lanesort.quantile(x, [0, 1], lengths=counts).tolist()[1] == [x[0, 0], 5]
+    assert lanesort.keep_top(x, k=counts, fill=9).tolist()[1] == [0, 5, 9, 4]
+    assert lanesort.unique_counts(counts).counts.tolist() == [1, 1]
+    assert lanesort.group(counts[None], 2).offsets.tolist() == [0, 0, 1]
 
 
 def test_none_skips_an_output(framework):

@@ -126,3 +126,9 @@ def test_the_flights_example():
 @pytest.mark.torch
 def test_the_experts_example():
     assert "matches PyTorch's exactly" in python(ROOT / "examples/experts.py")
+
+
+def test_the_comparison_with_the_cpus_peers_checks_and_times_each_call():
+    pytest.importorskip("duckdb")
+    output = python(ROOT / "bench/cpu_calls.py", "--items=5000", "--runs=1")
+    assert len(re.findall(r"\d x \|$", output, re.M)) == 13

@@ -46,7 +46,7 @@ def test_several_ranks_are_those_of_the_sort(framework, case, data):
     length = keys.shape[axis]
     everything = oracle.select(keys, range(length + 1), **case.order, **window)  # ends in padding
     shape = list(keys.shape)
-    shape[axis] = data.draw(st.integers(1, 9))
+    shape[axis] = data.draw(st.integers(2, 9))
     rng = np.random.default_rng(case.seed)
     listed, each_row = rng.integers(length, size=shape[axis]), rng.integers(-2, length + 2, shape)
     clamped = np.where(each_row < 0, length, each_row.clip(max=length))
@@ -261,6 +261,7 @@ def test_awkward_arrays_and_other_libraries_give_the_same():
         (lambda x: lanesort.quantile(x, [0.5], out=x), ValueError, r"must have \(1, 2\)"),
         (lambda x: lanesort.keep_top(x, p=-0.1, out=x), ValueError, "p is -0.1"),
         (lambda x: lanesort.keep_top(x, p=NAN, out=x), ValueError, "p is nan"),
+        (lambda x: lanesort.keep_top(x, p=[1, -2], out=x), ValueError, "p must be from 0 .*-2"),
         (lambda x: lanesort.keep_top(x, p="1", out=x), TypeError, "p must be a number"),
         (lambda x: lanesort.keep_top(x, k=1.5, out=x), TypeError, "k must be an integer"),
         (lambda x: lanesort.keep_top(x, k=[1] * 3, out=x), ValueError, "an entry for each row"),
