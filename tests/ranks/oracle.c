@@ -91,8 +91,8 @@ static double mass_at(sorted_row row, lanesort_nan nan, int64_t rank) {
 }
 
 kept_range oracle_kept(sorted_row row, lanesort_nan nan, int64_t k, double p) {
-  const double error = 2e-6 + (double)row.length * 0x1p-41;
   if (k <= 0 || k > row.length) k = row.length;
+  const double error = (3 + 1.4 * log((double)k)) * 1e-7 + (double)k * 0x1p-41;
   if (!(p < 1)) return (kept_range){k, k};
   double total = 0, sum = 0;
   for (int64_t i = 0; i < k; i++) total += mass_at(row, nan, i);
