@@ -103,7 +103,7 @@ LS_INLINE uint64_t ls_double_to_key(ls_key_format format, double number) {
   const uint32_t dropped = ls_min32(52 - fraction_bits + (exponent < 1 ? 1 - exponent : 0), 63);
   const uint64_t significand = magnitude % (1ull << 52) + (1ull << 52);
   const uint64_t rounded =
-      (significand + (1ull << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped;
+      (significand + (1ull << dropped) / 2 - 1 + (significand >> dropped & 1)) >> dropped;
   const uint64_t key = rounded + ((uint64_t)(exponent < 1 ? 0 : exponent - 1) << fraction_bits);
   return bits >> 63 << (format.bits - 1) | ls_min64(key, format.largest_number);
 }

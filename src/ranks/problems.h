@@ -46,6 +46,8 @@ typedef struct ls_keep_problem {
   ls_operand logits, row_k, row_p, out;
 } ls_keep_problem;
 
+/* NOLINTBEGIN(clang-analyzer-core.NullDereference): only an absent operand has no data */
+
 /* An element's bits, right-aligned. */
 LS_INLINE uint64_t ls_read_element(const char *at, int32_t width) {
   return width == 1   ? *(const uint8_t *)at
@@ -69,5 +71,7 @@ LS_INLINE double ls_read_real(const char *at, int32_t width) {
 LS_INLINE int64_t ls_read_integer(const char *at, int32_t width) {
   return width == 4 ? *(const int32_t *)at : *(const int64_t *)at;
 }
+
+/* NOLINTEND(clang-analyzer-core.NullDereference) */
 
 #endif

@@ -64,6 +64,32 @@ static void quantiles_have_known_values(void) {
     check_items(known[i].c, known[i].keys, known[i].q, known[i].values, (numbers){0});
 }
 
+/* A float could not hold these ranks. The emulator would take too long over so many keys. */
+static void quantiles_are_exact_past_2_to_the_24(void) {
+  const int64_t length = (backend.effort > 1 ? 1 << 24 : 1 << 12) + 4;
+  ranks_run run;
+  ranks_prepare(&run, (ranks_case){LANESORT_I32,
+                                   {1, {length}},
+                                   .count = 3,
+                                   .outputs = KEYS_OUT,
+                                   .keys = ALL_EQUAL,
+                                   .card = H100_CARD});
+  const image_row keys = tensor_row(&run.keys, 0, 0);
+  for (int64_t i = 0; i < length; i++)
+    *(int32_t *)row_element(keys, i) = (int32_t)(i % 2 ? i : length - 2 - i);
+  tensor_upload(&run.keys);
+  numbers values = {3, {0.5, 0.75, 1}};
+  for (int i = 0; i < values.count; i++) {
+    run.listed_quantiles[i] = values.each[i];
+    values.each[i] *= (double)(length - 1);
+  }
+  expect_ok(ranks_call(&run));
+  backend_finish();
+  put(&run.out, values);
+  ranks_matches_images(&run);
+  ranks_release(&run);
+}
+
 static void keep_top_keeps_known_positions(void) {
   const numbers logs = {4, {log(0.1), log(0.4), log(0.2), log(0.3)}};
   const struct {
@@ -98,5 +124,6 @@ static void keep_top_keeps_known_positions(void) {
 
 const test ranks_known_answers[] = {QUICK_TEST(kth_gives_several_ranks),
                                     QUICK_TEST(quantiles_have_known_values),
+                                    TEST(quantiles_are_exact_past_2_to_the_24),
                                     QUICK_TEST(keep_top_keeps_known_positions),
                                     {0}};

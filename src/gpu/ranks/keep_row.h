@@ -138,9 +138,10 @@ LS_DEVICE void ls_weigh_chunk(int kind, const ls_logits *logits, ls_range range,
       bins[i] = inside ? (uint32_t)(offset >> shift) : ls_thread() % LS_LANES;
       any |= uppers[i] = ls_add_to_lower(ls_lower_bins() + bins[i], mass);
     }
-    if (!any) continue;
-    LS_UNROLL for (int i = 0; i < BATCH; i++) {
-      if (uppers[i]) ls_atomic_add(ls_upper_bins() + bins[i], uppers[i]);
+    if (any) {
+      LS_UNROLL for (int i = 0; i < BATCH; i++) {
+        if (uppers[i]) ls_atomic_add(ls_upper_bins() + bins[i], uppers[i]);
+      }
     }
   }
 }

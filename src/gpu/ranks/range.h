@@ -17,7 +17,8 @@ typedef struct ls_range {
 LS_DEVICE uint64_t ls_left_aligned(ls_word word) { return (uint64_t)word << (64 - LS_CODE_BITS); }
 
 LS_DEVICE ls_range ls_whole_range(uint32_t length, int width) {
-  const ls_range range = {0, LS_LAST_WORD << ls_unused_bits(width), 0, length - 1};
+  const ls_range range = {0, (ls_word)(UINT64_MAX << (64 - 8 * width) >> (64 - LS_CODE_BITS)), 0,
+                          length - 1};
   return range;
 }
 
