@@ -5,6 +5,10 @@ VENV ?= .venv
 JOBS ?= $(shell nproc)
 PYTHON ?= python3
 DIST ?= dist
+# `make test-thoroughly` lifts these limits: the share of the cases that run under sanitizers, and
+# the states that clang-tidy's analyzer visits in a function.
+ONE_IN ?= 4
+ANALYZER_STATES ?= 20000
 
 BIN = $(abspath $(VENV))/bin
 CONFIGURE = cmake -S . --log-level=NOTICE
@@ -16,11 +20,12 @@ SANITIZE = -O1 -g1 -DLS_EMULATOR -fsanitize=address,undefined -fno-sanitize-reco
 C_FILES = $(shell find include src tests python examples bench tools \
             -name '*.[ch]' -o -name '*.cu' -o -name '*.[ch]pp')
 NEED_TOOLKIT = $(if $(shell command -v nvcc),,%/driver/cuda.c %/on_gpu.c tests/backends/gpu% \
-                 tests/faults/driver.c %/mock_cuda.c)
+                 tests/faults/driver.c %/faults/cards.c %/mock_cuda.c)
 # A kernel's parameters hold what its planner ensures, which the path analyzer cannot know. The
 # emulator runs the kernels under sanitizers instead.
 KERNELS = $(shell grep -rlE '^(LS_KERNEL|.define LS_PAIRS)' src/gpu --include='*.c')
-TIDY = xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
+TIDY = xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD) \
+         $(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STATES))
 
 # Where there is a CUDA toolkit, the kernels still get the wheel's compiler, which is also twice as
 # fast as nvcc. `make NVRTC=` leaves them to nvcc.
@@ -28,9 +33,12 @@ NVRTC ?= $(if $(shell command -v nvcc),$(abspath $(VENV))/nvrtc/nvidia)
 WITH_PYTHON = -DPython_EXECUTABLE=$(BIN)/python -DLANESORT_NVRTC=$(NVRTC)
 
 export PYTHONPATH = $(abspath $(BUILD))/python
+# Packages are installed without bytecode, which Python then keeps for the modules that it uses.
+unexport PYTHONDONTWRITEBYTECODE
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: demo test test-torch test-jax test-sanitizers lint format bench figures wheel clean configure
+.PHONY: demo test test-torch test-jax test-sanitizers test-thoroughly lint lint-c lint-python \
+        format bench figures wheel clean configure
 
 demo: | $(NVRTC)
 	@scripts/need gcc cmake
@@ -58,14 +66,21 @@ test-sanitizers:
 	  -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ \
 	  -DCMAKE_C_FLAGS_RELEASE='$(SANITIZE)' -DCMAKE_CXX_FLAGS_RELEASE='$(SANITIZE)'
 	$(call MAKE_IN,$(BUILD)/sanitizers) all
-	$(CTEST) $(BUILD)/sanitizers -E emulator_quick
+	LANESORT_TEST_ONE_IN=$(ONE_IN) $(CTEST) $(BUILD)/sanitizers -E 'includes|tools|refusals'
 
-lint: configure $(VENV)/has-lint $(VENV)/has-test $(VENV)/has-torch $(VENV)/has-jax
-	@scripts/need clang-format clang-tidy libclang-rt-dev
-	@clang-format --dry-run --Werror $(C_FILES)
+test-thoroughly:
+	$(MAKE) test-sanitizers lint-c ONE_IN=1 ANALYZER_STATES=225000
+
+lint: lint-python lint-c
+
+lint-python: $(VENV)/has-lint $(VENV)/has-test $(VENV)/has-torch $(VENV)/has-jax
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
+
+lint-c: configure
+	@scripts/need clang-format clang-tidy libclang-rt-dev
+	@clang-format --dry-run --Werror $(C_FILES)
 	@echo $(filter-out $(NEED_TOOLKIT) $(KERNELS),$(filter %.c,$(C_FILES))) | $(TIDY)
 	@echo $(KERNELS) | $(TIDY) '--checks=-clang-analyzer-*'
 

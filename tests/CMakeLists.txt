@@ -1,18 +1,23 @@
 # One suite, linked into a program for each back end: test_cpu, test_emulator and test_gpu.
 
 find_library(CMOCKA cmocka REQUIRED)
+
+# Making inputs and answers is most of a test's work, so sanitizers leave it alone.
+set(answer_sources harness/keys.c harness/oracle.c harness/types.c)
+add_library(answers STATIC ${answer_sources})
+target_include_directories(answers PUBLIC .)
+target_link_libraries(answers PUBLIC lanesort_internal m)
+target_compile_options(answers PRIVATE -O2 -fno-sanitize=all)
+
 add_subdirectory(emulator)
 add_subdirectory(primitives)
 
-file(GLOB suite_sources CONFIGURE_DEPENDS harness/*.c sort/*.c select/*.c merge/*.c search/*.c
-     ranks/*.c tables/*.c fuzz/*.c)
-list(FILTER suite_sources EXCLUDE REGEX "/libfuzzer\\.c$")
+file(GLOB suite_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     harness/*.c sort/*.c select/*.c merge/*.c search/*.c ranks/*.c tables/*.c fuzz/*.c)
+list(REMOVE_ITEM suite_sources fuzz/libfuzzer.c ${answer_sources})
 add_library(suite OBJECT ${suite_sources})
-target_include_directories(suite PUBLIC .)
-target_link_libraries(suite PUBLIC lanesort_internal ${CMOCKA} Threads::Threads m)
-if(CMAKE_C_FLAGS_RELEASE MATCHES sanitize=thread) # or the oracle would take most of the time
-  target_compile_options(suite PRIVATE -O2 -fno-sanitize=thread)
-endif()
+target_link_libraries(suite PUBLIC answers ${CMOCKA} Threads::Threads)
+target_compile_options(suite PRIVATE -O1 -fno-sanitize=thread)
 
 add_executable(test_cpu main.c backends/cpu.c backends/cpu_isa.c backends/cpu_select.c
                backends/cpu_threads.c)
@@ -25,7 +30,8 @@ add_executable(test_emulator main.c ${on_emulator})
 target_link_libraries(test_emulator PRIVATE suite emulator)
 add_test(NAME emulator COMMAND test_emulator)
 add_test(NAME emulator_quick COMMAND test_emulator)
-set_tests_properties(emulator_quick PROPERTIES ENVIRONMENT LANESORT_TEST_QUICK=1)
+set_tests_properties(emulator_quick PROPERTIES ENVIRONMENT
+                     "LANESORT_TEST_QUICK=1;LANESORT_TEST_ONE_IN=1")
 
 add_executable(test_faults faults/main.c faults/cpu.c faults/inject.c)
 target_link_libraries(test_faults PRIVATE suite lanesort_static)

@@ -75,6 +75,7 @@ void select_takes_many_interleaved_rows(void) {
 
 /* Pages of zeros that are only read take no memory. */
 void select_finds_a_key_past_two_to_the_31(void) {
+  skip_if_sampling();
   const int64_t length = ((int64_t)1 << 31) + 1000, one = 1;
   int8_t *data = host_allocate((size_t)length, 1);
   int64_t index = 0;

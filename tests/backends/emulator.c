@@ -164,6 +164,7 @@ static void tuning_is_derived_from_the_limits_of_a_card_with_no_row(void) {
 
 /* Holds only after all the others, in the full suite and in quick mode. */
 static void every_instance_was_launched(void) {
+  skip_if_sampling();
   for (int kernel = 0; kernel < LS_KERNEL_COUNT; kernel++) {
     expect(emulator_launches_of(kernel) > 0, "no test reached %s", ls_instances[kernel].name);
   }

@@ -67,6 +67,7 @@ static void find_last_key(int64_t length) {
 }
 
 void select_finds_a_key_past_two_to_the_31(void) {
+  skip_if_sampling();
   find_last_key(((int64_t)1 << 31) + 1000);
   find_last_key(((int64_t)1 << 32) + 1000);
 }

@@ -10,11 +10,15 @@ target_compile_options(emulator_flags INTERFACE -fno-strict-aliasing -fcf-protec
 add_library(emulator STATIC driver.c fiber.c scheduler.c thread.c
             $<TARGET_OBJECTS:lanesort_host> $<TARGET_OBJECTS:lanesort_cpu>)
 target_link_libraries(emulator PUBLIC emulator_flags Threads::Threads)
+# The scheduler is a third of the time, and touches no memory of the kernels'.
+target_compile_options(emulator PRIVATE -O2 -fno-sanitize=undefined)
 
 foreach(name IN LISTS LANESORT_INSTANCES)
   add_library(${name} OBJECT ${${name}_SOURCE})
   target_compile_definitions(${name} PRIVATE ${${name}_DEFINITIONS})
-  target_compile_options(${name} PRIVATE -O2)
+  if(NOT CMAKE_C_FLAGS_RELEASE MATCHES sanitize) # which sets a lower level
+    target_compile_options(${name} PRIVATE -O2)
+  endif()
   target_link_libraries(${name} PRIVATE emulator_flags)
   target_sources(emulator PRIVATE $<TARGET_OBJECTS:${name}>)
   # clang-tidy need see only one instance of each file and code width.

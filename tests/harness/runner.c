@@ -54,6 +54,10 @@ long one_case_in(void) {
   return step > 1 ? step : 1;
 }
 
+void skip_if_sampling(void) {
+  if (one_case_in() > 1) skip();
+}
+
 uint64_t next_seed(void) { return random_word(&seeds); }
 
 void lock_device(void) { pthread_mutex_lock(&device_lock); }

@@ -33,6 +33,9 @@ int quick_mode(void);
 /* Of so many cases that a test queues, one runs. */
 long one_case_in(void);
 
+/* Ends a test that needs every case of the others, or is one slow case itself. */
+void skip_if_sampling(void);
+
 /* ---- Cases ---- */
 
 /* The next of a series that depends only on the test's name and LANESORT_TEST_SEED. */

@@ -3,10 +3,8 @@
 enable_language(CXX)
 set(root ${PROJECT_SOURCE_DIR})
 
-add_library(primitives_suite OBJECT sorts.c ../harness/keys.c ../harness/oracle.c
-                                    ../harness/runner.c ../harness/types.c)
-target_include_directories(primitives_suite PUBLIC ..)
-target_link_libraries(primitives_suite PUBLIC lanesort_internal ${CMOCKA} Threads::Threads m)
+add_library(primitives_suite OBJECT sorts.c ../harness/runner.c)
+target_link_libraries(primitives_suite PUBLIC answers ${CMOCKA} Threads::Threads)
 
 add_executable(test_primitives_host on_host.c networks.c instances.c)
 target_link_libraries(test_primitives_host PRIVATE primitives_suite lanesort)

@@ -235,7 +235,7 @@ static void check_instance(const instance *subject) {
   b.on_device.flags = b.flags = device_allocate((size_t)b.tiles * sizeof(int));
 
   const int turns = quick_mode() ? 3 : subject->level > BLOCK ? 8 * WAYS : heavy ? WAYS : 2 * WAYS;
-  for (int turn = 0; turn < turns; turn++) {
+  for (int turn = 0; turn < turns; turn += turn < 3 ? 1 : 2 * (int)one_case_in() - 1) {
     for (int number = 0; number < calls; number++) {
       run_batch(&b, number, quick_mode() ? 2 * turn + number : turn, &random);
     }
