@@ -91,7 +91,25 @@ static void card_without_pools_waits_only_for_want_of_a_workspace(void) {
   play(sort_without_pools, (mock_driver){.lacks_pools = 1});
 }
 
+static void select_from_a_long_row(void *driver) {
+  mock = *(mock_driver *)driver;
+  any_run run;
+  any_prepare(&run, (any_case){SELECT, .select = top_k_case(LANESORT_F32, 1, 40000, 700)},
+              backend.device);
+  describe_more(", code for %d%s", mock.code, mock.holds_no_cluster ? ", a small share" : "");
+  expect_ok(any_call(&run));
+  EXPECT(mock.launches.count && mock.launches.clustered == (!mock.code && !mock.holds_no_cluster));
+  any_release(&run);
+}
+
+static void blocks_stay_alone_where_the_code_or_the_card_has_no_clusters(void) {
+  play(select_from_a_long_row, (mock_driver){0});
+  play(select_from_a_long_row, (mock_driver){.code = 75});
+  play(select_from_a_long_row, (mock_driver){.holds_no_cluster = 1});
+}
+
 const test card_tests[] = {TEST(plans_keep_to_the_limits_of_each_card),
                            TEST(drivers_serve_from_cuda_12_0),
                            TEST(card_without_pools_waits_only_for_want_of_a_workspace),
+                           TEST(blocks_stay_alone_where_the_code_or_the_card_has_no_clusters),
                            {0}};

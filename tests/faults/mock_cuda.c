@@ -11,7 +11,7 @@
 
 mock_driver mock;
 
-enum { DEFAULT_SHARED_BYTES = 48 << 10 };
+enum { DEFAULT_SHARED_BYTES = 48 << 10, PORTABLE_CLUSTER_BLOCKS = 8 };
 
 static int started, loads;
 static int shared_bytes[LS_KERNEL_COUNT][2]; /* on each device; a kernel's handle points here */
@@ -35,6 +35,7 @@ static int refuses(const char *name, int is_valid) {
 static int exists(CUdevice device) { return device >= 0 && device <= mock.has_second_card; }
 
 static const ls_gpu_limits *limits(void) { return &real_cards[mock.card].limits; }
+static int code(void) { return mock.code ? mock.code : (int)limits()->architecture; }
 static int driver_version(void) { return mock.version ? mock.version : CUDA_VERSION; }
 
 /* ---- Starting ---- */
@@ -219,21 +220,32 @@ CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkerne
 CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel kernel,
                               CUdevice device) {
   REQUEST(kernel && exists(device));
-  *value = attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION ? (int)limits()->architecture : 0;
+  *value = attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION ? code() : 0;
   return CUDA_SUCCESS;
+}
+
+static const CUlaunchAttributeValue *find_attribute(const CUlaunchConfig *config,
+                                                    CUlaunchAttributeID id) {
+  for (unsigned i = 0; i < config->numAttrs; i++) {
+    if (config->attrs[i].id == id) return &config->attrs[i].value;
+  }
+  return NULL;
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
                           void **extra) {
   int(*allowed)[2] = (int(*)[2])function;
-  int early = 0;
-  for (unsigned i = 0; i < config->numAttrs; i++)
-    early |= config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-  const int may_be_early =
-      limits()->architecture >= 90 && (!mock.capturing || driver_version() >= 12030);
-  REQUEST(early <= may_be_early && mock.contexts && allowed && arguments && !extra &&
-          config->gridDimX && config->blockDimX - 1 < 1024 &&
-          (int)config->sharedMemBytes <= (*allowed)[device_of(context_of(config->hStream))]);
+  const int early = !!find_attribute(config, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+  const CUlaunchAttributeValue *cluster =
+      find_attribute(config, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
+  const unsigned cluster_blocks = cluster ? cluster->clusterDim.x : 1;
+  REQUEST(mock.contexts && allowed && arguments && !extra && config->gridDimX &&
+          config->blockDimX - 1 < 1024 &&
+          (int)config->sharedMemBytes <= (*allowed)[device_of(context_of(config->hStream))] &&
+          (!config->numAttrs || code() >= 90) &&
+          !(early && mock.capturing && driver_version() < 12030) &&
+          cluster_blocks - 1 < PORTABLE_CLUSTER_BLOCKS && config->gridDimX % cluster_blocks == 0);
+  if (cluster && mock.holds_no_cluster) return CUDA_ERROR_INVALID_CLUSTER_SIZE;
   const uint64_t facts[] = {(uint64_t)(allowed - shared_bytes), config->gridDimX, config->blockDimX,
                             config->sharedMemBytes, config->numAttrs};
   for (int i = 0; i < COUNT_OF(facts); i++)
@@ -242,6 +254,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
   mock.launches.context = context_of(config->hStream);
   mock.launches.count++;
   mock.launches.early += early;
+  mock.launches.clustered += cluster != NULL;
   mock.is_busy = 1;
   return CUDA_SUCCESS;
 }

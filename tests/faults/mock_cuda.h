@@ -20,9 +20,10 @@ typedef enum mock_memory {
 } mock_memory;
 
 typedef struct mock_launches {
-  int count, early; /* how many, and how many of those may start early */
-  int context;      /* of the latest */
-  uint64_t digest;  /* of their kernels and shapes, in order */
+  int count;
+  int early, clustered; /* how many of them may start early, and are of clusters */
+  int context;          /* of the latest */
+  uint64_t digest;      /* of their kernels and shapes, in order */
   char reached[LS_KERNEL_COUNT];
 } mock_launches;
 
@@ -30,7 +31,9 @@ typedef struct mock_driver {
   int card;            /* its number in real_cards */
   int multiprocessors; /* 0 for the card's */
   int version;         /* 0 for that of cuda.h */
+  int code;            /* the architecture that the kernels were built for; 0 for the card's */
   int lacks_pools, is_full;
+  int holds_no_cluster; /* as a small share of a card does not */
   int has_second_card, reaches_host_memory;
   int is_stub, is_forked;
   int hides_stream_contexts; /* whether cuStreamGetCtx is not supported */
