@@ -12,8 +12,9 @@
 #include "ranks/item.h"
 
 enum {
-  MAX_SELECTED = 16,       /* Segments with more items than this are sorted. */
-  ITEM_KEYS = 64,          /* An item costs about as much as so many keys. */
+  MAX_SELECTED = 16, /* Segments with more items than this are sorted. */
+  SORTED_KEYS = 32,  /* Words are sorted once there are no more than so many for each target. */
+  ITEM_KEYS = 64,    /* An item costs about as much as so many keys. */
   CACHED_KEYS = 8 * 1024,  /* NaNs are counted after so many keys, while their words are in L1. */
   SHORTEST_ALONE = 1 << 18 /* A segment between offsets that is shorter fits a worker's memory. */
 };
@@ -82,12 +83,33 @@ static int64_t encode(segment *s) {
   return nans;
 }
 
+/* As select_among. */
+static void sort_among(const segment *s, int64_t begin, int64_t end, ls_threshold before,
+                       target *targets, int count) {
+  const ls_kernels *kernels = s->call->kernels;
+  kernels->sort(s->scratch + begin * kernels->width, (ls_shape){1, end - begin});
+  for (int i = 0; i < count; i++) {
+    ls_threshold found = {ls_cpu_word_at(s->scratch, kernels->width, targets[i].rank),
+                          targets[i].rank};
+    if (begin && found.word == before.word) found = before;
+    while (found.below > begin &&
+           ls_cpu_word_at(s->scratch, kernels->width, found.below - 1) == found.word)
+      found.below--;
+    targets[i].threshold = before = found;
+    begin = targets[i].rank + 1;
+  }
+}
+
 /* The targets ascend, and lie among the words from `begin` to `end` - 1, which no word before them
  * exceeds. The greatest of those before is `before`, unless `begin` is 0. */
 static void select_among(const segment *s, int64_t begin, int64_t end, ls_threshold before,
                          target *targets, int count) {
   const ls_kernels *kernels = s->call->kernels;
   while (count) {
+    if (count > 1 && end - begin <= SORTED_KEYS * count) {
+      sort_among(s, begin, end, before, targets, count);
+      return;
+    }
     const int middle = (count - 1) / 2;
     const int64_t rank = targets[middle].rank;
     ls_threshold found = kernels->select->quickselect(s->scratch + begin * kernels->width,
@@ -138,9 +160,10 @@ static int add_target(target *targets, int count, int64_t rank) {
 }
 
 static ls_found_key key_of_rank(const target *targets, int count, int64_t rank) {
-  for (int i = 0; i < count; i++)
-    if (targets[i].rank == rank) return targets[i].key;
-  return (ls_found_key){0};
+  if (rank < 0) return (ls_found_key){0};
+  for (; count > 1; count -= count / 2)
+    if (targets[count / 2].rank <= rank) targets += count / 2;
+  return targets->key;
 }
 
 static void select_items(segment *s) {
