@@ -45,11 +45,12 @@ def quantiles(items: int) -> Iterator[Contest]:
 
 def uniques(items: int) -> Iterator[Contest]:
     rng = np.random.default_rng(0)
-    for name, x in {
+    keys: dict[str, Any] = {
         "Zipf int64": rng.zipf(1.2, items),
         "int32 below 1000": rng.integers(1000, size=items, dtype="int32"),
         "distinct float64": rng.random(items),
-    }.items():
+    }
+    for name, x in keys.items():
         yield (
             f"`unique_all`, {items} {name}",
             {

@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import runpy
 import subprocess
 import sys
 import threading
@@ -111,21 +112,34 @@ def test_the_logits_example(tmp_path):
         assert "match torch.sort(stable=True), exactly" in output
 
 
+@pytest.fixture
+def example(monkeypatch, capsys):
+    """Runs an example in this process, which has already paid for its imports."""
+
+    def run(name, *arguments):
+        monkeypatch.syspath_prepend(ROOT / "examples")
+        monkeypatch.setattr(sys, "argv", [name, *arguments])
+        runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
 @pytest.mark.torch
 @pytest.mark.download
-def test_the_sampling_example():
-    output = python(ROOT / "examples/sampling.py", "--tokens=8")
+def test_the_sampling_example(example):
+    output = example("sampling.py", "--tokens=8")
     assert "All 8 steps drew the same tokens" in output
     assert len(re.findall(r"\d ms", output)) == 2
 
 
-def test_the_flights_example():
-    assert "match Polars exactly" in python(ROOT / "examples/flights.py")
+def test_the_flights_example(example):
+    assert "match Polars exactly" in example("flights.py")
 
 
 @pytest.mark.torch
-def test_the_experts_example():
-    assert "matches PyTorch's exactly" in python(ROOT / "examples/experts.py")
+def test_the_experts_example(example):
+    assert "matches PyTorch's exactly" in example("experts.py")
 
 
 def test_the_comparison_with_the_cpus_peers_checks_and_times_each_call():

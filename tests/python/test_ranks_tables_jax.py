@@ -87,3 +87,15 @@ def test_derivatives_agree_with_those_of_jax():
         np.testing.assert_allclose(gradient, [0.1, 0.9], rtol=1e-15)
     with pytest.raises(ValueError, match="stop its gradient"):
         jax.grad(lambda q: lanesort.quantile(put(x[0]), q))(0.5)
+
+
+def test_rows_stay_on_their_devices():
+    def rows(x, k):
+        return lanesort.keep_top(x, k=k), lanesort.median(x), lanesort.kth(x, [0, 3]).values
+
+    mesh = jax.sharding.Mesh(jax.devices("cpu"), "rows")
+    x, k = arguments()[:2]
+    sharded = jax.device_put((x, k), jax.NamedSharding(mesh, jax.sharding.PartitionSpec("rows")))
+    compiled = jax.jit(rows).lower(*sharded).compile()
+    assert "all-gather" not in compiled.as_text()
+    assert_same(compiled(*sharded), rows(x, k))
