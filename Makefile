@@ -99,13 +99,18 @@ bench: $(VENV)/has-torch $(VENV)/has-jax
 figures:
 	$(PYTHON) bench/publish.py
 
-# The wheel is built from the sdist, and then tagged with the oldest C library that it runs on.
-wheel: $(VENV)/has-release
-	@scripts/need gcc g++ python3-dev
+# The wheel is built from the sdist, against the C library of manylinux_2_28.
+GLIBC = $(abspath $(VENV))/glibc
+SYSROOT = $(GLIBC)/$(shell uname -m)-conda-linux-gnu/sysroot
+wheel: $(VENV)/has-release $(GLIBC)
+	@scripts/need gcc python3-dev
 	rm -f $(DIST)/lanesort-*
-	LANESORT_ARCHITECTURES="$${LANESORT_ARCHITECTURES-all}" CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) \
+	CFLAGS='--sysroot=$(SYSROOT) -idirafter /usr/include' \
+	  LDFLAGS='-B$(SYSROOT)/usr/lib64 -L$(SYSROOT)/usr/lib64' \
+	  LANESORT_ARCHITECTURES="$${LANESORT_ARCHITECTURES-all}" CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) \
 	  PYTHONPATH= $(BIN)/python -m build --outdir $(DIST)
-	PATH="$(BIN):$$PATH" auditwheel repair --wheel-dir $(DIST) $(DIST)/lanesort-*-linux_*.whl
+	PATH="$(BIN):$$PATH" auditwheel repair --plat manylinux_2_28_$$(uname -m) --only-plat \
+	  --wheel-dir $(DIST) $(DIST)/lanesort-*-linux_*.whl
 	rm $(DIST)/lanesort-*-linux_*.whl
 	@wc -c $(DIST)/lanesort-*.whl
 	@test $$(cat $(DIST)/lanesort-*.whl | wc -c) -lt 25000000 || { echo 'The wheel is over 25 MB'; false; }
@@ -125,6 +130,10 @@ $(VENV)/pyvenv.cfg:
 # Apart from the environment's own packages, among which PyTorch may want another NVRTC.
 $(abspath $(VENV))/nvrtc/nvidia: | $(VENV)/pyvenv.cfg
 	$(PIP_INSTALL) --target $(@D) $$(grep -o 'nvidia-[^"]*' pyproject.toml)
+
+$(GLIBC): | $(VENV)/pyvenv.cfg
+	@command -v micromamba >/dev/null || { echo 'Missing: micromamba, to fetch glibc 2.28'; false; }
+	micromamba create --quiet --yes -p $@ -c conda-forge sysroot_linux-$(subst x86_,,$(shell uname -m))=2.28
 
 # Installs one extra of pyproject.toml, but not the package, which comes from $(BUILD).
 $(VENV)/has-%: pyproject.toml $(VENV)/pyvenv.cfg

@@ -44,7 +44,7 @@ def test_every_header_is_installed(prefix):
 def test_the_library_exports_only_its_api_and_needs_only_libc(prefix):
     (library,) = prefix.rglob("liblanesort.so")
     symbols = run("nm", "-D", "--defined-only", "--format=just-symbols", library).split()
-    header = (ROOT / "include/lanesort.h").read_text()
+    header = run("cc", "-E", ROOT / "include/lanesort.h")
     assert symbols and [name for name in symbols if f"{name}(" not in header] == []
     needs = [
         line.split()[-1] for line in run("objdump", "-p", library).splitlines() if "NEEDED" in line

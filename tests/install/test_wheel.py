@@ -44,9 +44,9 @@ def python(folder):
     return lambda *arguments: run(program, "-I", *arguments, cwd=folder)
 
 
-def test_one_wheel_serves_every_later_python(folder):
+def test_one_wheel_serves_every_later_python_and_glibc(folder):
     (wheel,) = folder.glob("*.whl")
-    assert re.match(r"lanesort-[\d.]+-cp311-abi3-manylinux", wheel.name)
+    assert re.match(r"lanesort-[\d.]+-cp311-abi3-manylinux_2_28_", wheel.name)
 
 
 @pytest.mark.skipif(not HAS_KERNELS, reason="there is no nvcc")

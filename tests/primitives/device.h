@@ -57,13 +57,13 @@ void device_free(void *memory);
 
 /* Runs a kernel to its end. `variation` picks among the ways that the device has to run it: the
  * emulator's warp widths and schedules, or blocks of one to three dimensions if `any_shape`. */
-typedef struct launch {
+typedef struct trial_launch {
   const void *kernel, *params;
   int blocks, threads;
   size_t shared_bytes;
   int least_warp, any_shape, variation;
-} launch;
-void device_run(launch what);
+} trial_launch;
+void device_run(trial_launch what);
 
 #ifdef __cplusplus
 }

@@ -39,7 +39,8 @@ static void enter_route_tokens(const void *job) { route_tokens(*(const router_jo
 enum { THREADS = 128 };
 
 static void run(const void *kernel, const void *job, int threads, int variation) {
-  const launch what = {kernel, job, (threads + THREADS - 1) / THREADS, THREADS, 0, 0, 0, variation};
+  const trial_launch what = {kernel, job,      (threads + THREADS - 1) / THREADS, THREADS, 0, 0,
+                             0,      variation};
   device_run(what);
 }
 

@@ -14,7 +14,7 @@ void *device_allocate(size_t bytes) {
 
 void device_free(void *memory) { emulator_free(memory); }
 
-void device_run(launch what) {
+void device_run(trial_launch what) {
   emulator.warp_width = what.least_warp > 32 || what.variation % 2 ? 64 : 32;
   emulator.schedule = (emulator_schedule)(what.variation % EMULATOR_SCHEDULES);
   emulator.seed = next_seed();

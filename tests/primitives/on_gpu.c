@@ -16,7 +16,7 @@ void *device_allocate(size_t bytes) {
 
 void device_free(void *memory) { must(cudaFreeHost(memory)); }
 
-void device_run(launch what) {
+void device_run(trial_launch what) {
   const unsigned dimensions = what.any_shape ? (unsigned)what.variation % 3 + 1 : 1;
   const unsigned y = dimensions > 1 ? 4 : 1, z = dimensions > 2 ? 2 : 1;
   const dim3 grid = {(unsigned)what.blocks, 1, 1}, block = {(unsigned)what.threads / y / z, y, z};

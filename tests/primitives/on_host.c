@@ -9,7 +9,7 @@ unsigned host_block, host_thread;
 void *device_allocate(size_t bytes) { return host_allocate(bytes, 1); }
 void device_free(void *memory) { free(memory); }
 
-void device_run(launch what) {
+void device_run(trial_launch what) {
   void (*kernel)(const trial *) = (void (*)(const trial *))what.kernel;
   for (host_block = 0; host_block < (unsigned)what.blocks; host_block++) {
     for (host_thread = 0; host_thread < (unsigned)what.threads; host_thread++) kernel(what.params);

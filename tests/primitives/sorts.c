@@ -207,9 +207,9 @@ static void run_batch(batch *b, int call_number, int turn, random_bits *random) 
   describe("%s at level %d, call %d, k %d, turn %d", subject->name, subject->level, call_number,
            b->on_device.k, turn);
   fill(b, turn, random);
-  device_run((launch){subject->kernel, &b->on_device, b->tiles * subject->threads / threads,
-                      threads, subject->shared_bytes, subject->level == WARP ? subject->threads : 0,
-                      1, turn});
+  device_run((trial_launch){subject->kernel, &b->on_device, b->tiles * subject->threads / threads,
+                            threads, subject->shared_bytes,
+                            subject->level == WARP ? subject->threads : 0, 1, turn});
   for (int tile = 0; tile < b->tiles; tile++) check_tile(b, tile);
 }
 
