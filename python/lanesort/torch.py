@@ -49,9 +49,10 @@ class _Opened(Override):
 
 
 def override() -> Override:
-    """Routes `torch.sort`, `argsort`, `msort`, `topk`, `kthvalue` and their methods to lanesort, and
-    where that is faster `median`, `nanmedian`, `quantile`, `nanquantile`, `searchsorted`,
-    `bucketize` and `unique`.
+    """Routes `torch.sort`, `argsort`, `msort`, `topk`, `kthvalue` and their methods to lanesort.
+
+    So it does `median`, `nanmedian`, `quantile`, `nanquantile`, `searchsorted`, `bucketize` and
+    `unique`, where that is faster. It needs PyTorch 2.9 or later.
 
     It holds from this call on, in every thread, until the result is closed or its `with` block
     ends. Do not switch while another thread is inside one of those functions. Calls that lanesort

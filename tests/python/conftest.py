@@ -1,6 +1,7 @@
 """Seeds Hypothesis, provides the kinds of array, and skips what this installation cannot run."""
 
 import functools
+import gc
 import importlib.util
 import os
 
@@ -21,6 +22,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # by default, walking the frameworks' objects takes much of a run
 
 CPU = pytest.param("cpu", marks=pytest.mark.torch)
 CUDA = pytest.param("cuda", marks=[pytest.mark.torch, pytest.mark.cuda])

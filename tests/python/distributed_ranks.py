@@ -1,4 +1,4 @@
-"""What each rank runs under torchrun, for test_distributed.py: usage BACKEND DEVICE.
+"""What each rank runs, for test_distributed.py: usage BACKEND DEVICE FOLDER RANK RANKS.
 
 Every rank draws the same whole tensor, takes its shard, and compares its result with that of
 lanesort on the whole. A failure ends the launch, since the other ranks would wait for this one.
@@ -7,6 +7,7 @@ lanesort on the whole. A failure ends the launch, since the other ranks would wa
 import datetime
 import itertools
 import sys
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -22,9 +23,12 @@ from cases import random_bits, random_keys
 from frameworks import KEY_DTYPES, Torch
 from oracle import assert_same, is_float
 
-BACKEND, DEVICE = sys.argv[1:]
-dist.init_process_group(BACKEND, timeout=datetime.timedelta(seconds=120))
-ME, RANKS = dist.get_rank(), dist.get_world_size()
+BACKEND, DEVICE, FOLDER = sys.argv[1:4]
+ME, RANKS = map(int, sys.argv[4:])
+torch.set_num_threads(1)
+dist.init_process_group(
+    BACKEND, f"file://{FOLDER}/store", datetime.timedelta(seconds=120), RANKS, ME
+)
 on = Torch(DEVICE)
 rng = np.random.default_rng(RANKS)
 
@@ -231,4 +235,4 @@ if BACKEND == "nccl":
     a_graph_captures_top_k()
 dist.barrier()
 dist.destroy_process_group()
-print(f"rank {ME} passed", flush=True)
+Path(FOLDER, f"{ME}.passed").touch()

@@ -1,12 +1,11 @@
 """lanesort.distributed: launches of distributed_ranks.py, and the routes for many more ranks."""
 
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+import programs
 
 pytestmark = pytest.mark.torch
 
@@ -18,17 +17,13 @@ LAUNCHES = [
 
 
 @pytest.mark.parametrize(("backend", "device", "ranks"), LAUNCHES)
-def test_the_ranks_match_one_process(backend, device, ranks):
-    torchrun = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
-    loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    result = subprocess.run(
-        [*torchrun, *loopback, Path(__file__).with_name("distributed_ranks.py"), backend, device],
-        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"},
-        capture_output=True,
-        text=True,
+def test_the_ranks_match_one_process(backend, device, ranks, tmp_path):
+    programs.run_together(
+        Path(__file__).with_name("distributed_ranks.py"),
+        [(backend, device, tmp_path, rank, ranks) for rank in range(ranks)],
+        {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"},
     )
-    assert result.returncode == 0, result.stderr
-    assert all(f"rank {rank} passed" in result.stdout for rank in range(ranks))
+    assert len(list(tmp_path.glob("*.passed"))) == ranks
 
 
 @pytest.mark.parametrize("ranks", [1, 2, 3, 7, 32])

@@ -15,6 +15,7 @@ import pytest
 
 import foreign
 import lanesort
+import programs
 from lanesort import _core
 
 OVERRIDE = [pytest.mark.torch, pytest.mark.override]
@@ -145,8 +146,11 @@ def driver(tmp_path_factory):
         pytest.param(the_override_names_a_card_with_no_code, marks=OVERRIDE),
     ],
 )
-def test_a_gpu_call(driver, check):
-    subprocess.run([sys.executable, __file__, driver, check.__name__], check=True)
+def test_a_gpu_call(driver, check, request):
+    if request.node.get_closest_marker("torch"):
+        programs.run(__file__, driver, check.__name__)
+    else:
+        subprocess.run([sys.executable, __file__, driver, check.__name__], check=True)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,19 @@ def python(*arguments):
     return result.stdout
 
 
+@pytest.fixture
+def example(monkeypatch, capsys):
+    """Runs an example in this process, which has PyTorch and the like imported already."""
+
+    def run(name, *arguments):
+        monkeypatch.syspath_prepend(ROOT / "examples")
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+        runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
 def test_a_framework_is_imported_only_for_its_arrays():
     loaded = "print(sorted({'numpy', 'torch'} & set(sys.modules)))"
     output = python("-c", f"import sys, lanesort; {loaded}; lanesort.sort([2, 1]); {loaded}")
@@ -91,22 +104,22 @@ def test_the_sparse_matrix_example():
 
 @pytest.mark.torch
 @pytest.mark.override
-def test_the_call_cost_example():
-    assert len(re.findall(r"\d us", python(ROOT / "examples/call_cost.py", "--rounds=1"))) == 18
+def test_the_call_cost_example(example):
+    assert len(re.findall(r"\d us", example("call_cost.py", "--rounds=1"))) == 18
 
 
 @pytest.mark.torch
-def test_the_digits_example():
-    output = python(ROOT / "examples/digits.py")
+def test_the_digits_example(example):
+    output = example("digits.py")
     assert "match torch.sort(stable=True) exactly" in output
     assert len(re.findall(r"\d ms", output)) == 2
 
 
 @pytest.mark.torch
 @pytest.mark.download
-def test_the_logits_example(tmp_path):
-    example, saved = ROOT / "examples/logits.py", tmp_path / "logits.pt"
-    outputs = python(example, "--save", saved), python(example, "--load", saved)
+def test_the_logits_example(example, tmp_path):
+    saved = tmp_path / "logits.pt"
+    outputs = example("logits.py", "--save", saved), example("logits.py", "--load", saved)
     for output in outputs:
         assert "% ' science'" in output.splitlines()[1]
         assert "match torch.sort(stable=True), exactly" in output

@@ -1,12 +1,11 @@
 """A PyTorch program that a release saved opens in every later one. saved/make.py made these."""
 
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 import lanesort
+import programs
 
 pytestmark = [pytest.mark.torch, pytest.mark.filterwarnings("ignore:.*torch.jit")]
 
@@ -41,7 +40,7 @@ def test_any_other_change_of_a_schema_is_noticed():
 
 
 def test_saved_programs_run_in_a_new_process():
-    subprocess.run([sys.executable, "-W", "ignore", __file__], check=True)
+    programs.run(__file__)
 
 
 if __name__ == "__main__":
@@ -50,10 +49,10 @@ if __name__ == "__main__":
     import lanesort.torch
 
     x, n = torch.tensor([[3.0, 1, 4], [0, 5, 9]], requires_grad=True), torch.tensor([3, 1])
-    programs = [torch.jit.load(file) for file in SAVED.glob("*.pt") if hasattr(torch.jit, "load")]
-    programs += [torch.export.load(file).module() for file in SAVED.glob("*.pt2")]
-    assert programs
-    for program in programs:
+    saved = [torch.jit.load(file) for file in SAVED.glob("*.pt") if hasattr(torch.jit, "load")]
+    saved += [torch.export.load(file).module() for file in SAVED.glob("*.pt2")]
+    assert saved
+    for program in saved:
         results = program(x, n)
         assert [each.tolist() for each in results] == [
             [3, 0, 5, 1, 9, 4], [[0, 1], [1, 0], [1, 0]],

@@ -1,11 +1,9 @@
 """Every function under PyTorch's compiler, tracers and transforms, against its eager self."""
 
-import subprocess
-import sys
-
 import pytest
 
 import lanesort
+import programs
 from torch_calls import CALLS, assert_same
 
 pytestmark = [pytest.mark.torch, pytest.mark.filterwarnings("ignore:.*torch.jit")]
@@ -45,16 +43,26 @@ def test_tracing_never_reads_sys_modules(torch, device, monkeypatch):
     assert search(torch.arange(5.0, device=device), 2.5) == 3
 
 
-def test_inductor_compiles_a_programs_first_call(device):
-    program = f"""
-import lanesort, torch
+FIRST_CALL = """
+import sys, lanesort, torch
+from torch._inductor import config
+config.cpp.vec_isa_ok = config.cpp_cache_precompile_headers = False
+config.compile_threads = 1
 torch._dynamo.config.error_on_recompile = True
 best = torch.compile(lambda x: lanesort.top_k(lanesort.sort((x + 1).T), 1), fullgraph=True)
 for _ in range(2):
-    print(best(torch.tensor([[3.0, 1], [2, 4]], device="{device}")).values.tolist())
+    assert best(torch.tensor([[3.0, 1], [2, 4]], device=sys.argv[1])).values.tolist() == [[4], [5]]
 """
-    output = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert output.stdout.split("\n")[:2] == ["[[4.0], [5.0]]"] * 2, output.stderr
+
+
+def test_inductor_compiles_a_programs_first_call(device, tmp_path):
+    """Inductor is spared the C++ that it would compile to probe the CPU and for later programs."""
+    (tmp_path / "program.py").write_text(FIRST_CALL)
+    programs.run(
+        tmp_path / "program.py",
+        device,
+        TORCHINDUCTOR_CACHE_DIR=str(tmp_path),
+    )
 
 
 @pytest.mark.parametrize("axes", [(0, 0), (2, None), (None, 0)], ids=str)
