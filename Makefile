@@ -37,8 +37,8 @@ export PYTHONPATH = $(abspath $(BUILD))/python
 unexport PYTHONDONTWRITEBYTECODE
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: demo test test-torch test-jax test-sanitizers test-thoroughly lint lint-c lint-python \
-        format bench figures wheel clean configure
+.PHONY: demo test test-torch test-jax test-sanitizers test-cards test-thoroughly lint lint-c \
+        lint-python format bench figures wheel clean configure
 
 demo: | $(NVRTC)
 	@scripts/need gcc cmake
@@ -67,6 +67,10 @@ test-sanitizers:
 	  -DCMAKE_C_FLAGS_RELEASE='$(SANITIZE)' -DCMAKE_CXX_FLAGS_RELEASE='$(SANITIZE)'
 	$(call MAKE_IN,$(BUILD)/sanitizers) all
 	LANESORT_TEST_ONE_IN=$(ONE_IN) $(CTEST) $(BUILD)/sanitizers -E 'includes|tools|refusals'
+
+test-cards: configure
+	$(call MAKE_IN,$(BUILD)) test_gpu
+	for card in T4 A100 RTX3090 L4 B200 RTX5090; do LANESORT_TEST_CARD=$$card $(BUILD)/tests/test_gpu || exit; done
 
 test-thoroughly:
 	$(MAKE) test-sanitizers lint-c ONE_IN=1 ANALYZER_STATES=225000

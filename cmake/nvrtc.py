@@ -31,8 +31,8 @@ def compile_source(folder: Path, source: Path, options: list[str]) -> tuple[byte
     text = source.read_bytes()
     call(nvrtc, "nvrtcCreateProgram", ctypes.byref(program), text, bytes(source), 0, None, None)
     failed = nvrtc.nvrtcCompileProgram(program, len(options), c_strings(options))
-    log = fetch(nvrtc, program, "nvrtcGetProgramLogSize", "nvrtcGetProgramLog")
-    sys.stderr.write(log.rstrip(b"\0").decode())
+    if log := fetch(nvrtc, program, "nvrtcGetProgramLogSize", "nvrtcGetProgramLog").rstrip(b"\0"):
+        sys.stderr.write(f"With {options[0]}:\n{log.decode()}")
     if failed:
         sys.exit(f"NVRTC cannot compile {source}")
     return (
