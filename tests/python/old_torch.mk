@@ -13,6 +13,5 @@ test-old-torch: configure $(VENV)/has-test $(OLD_TORCH:%=$(BUILD)/torch-%)
 
 $(BUILD)/torch-%: | $(VENV)/pyvenv.cfg
 	rm -rf $@.part
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile \
-	  --no-warn-conflicts --target $@.part 'torch==$*.*'
+	$(PIP_INSTALL) --no-warn-conflicts --target $@.part 'torch==$*.*'
 	mv $@.part $@

@@ -54,36 +54,32 @@ class TorchAdapter(TensorMemory):
     ) -> tuple[Tensor, ...] | None:
         if is_watched() or is_in_dual_level():
             return None
-        needs_gradient = False
+        needs_gradient, count = False, 0
         try:
             for x in arrays.values() if targets is None else (*arrays.values(), *targets):
                 if x is not None:
                     if type(x) not in _PLAIN or x.is_neg() or x.is_nested or is_copy_on_write(x):
                         return None
                     needs_gradient |= x.requires_grad
+                    count += 1
         except RuntimeError:  # it has no storage, as when it is sparse
             return None
         if needs_gradient and torch.is_grad_enabled():
-            if targets is not None or sum(x is not None for x in arrays.values()) > 1:
-                return None
-            if "keys_out" in outputs and operation not in SORTING:
+            if targets is not None or count > 1:
                 return None
             if "keys_out" in outputs:
-                return self._shortcut_with_gradient(operation, arrays, options, len(outputs))
+                if operation not in SORTING:
+                    return None
+                # What `run_differentiably` does for whole rows of keys alone, as in a router.
+                made = _core.shortcut(None, operation, arrays, options, _KEYS_AND_INDICES, None)
+                if made is None:
+                    return None
+                values = Moved.apply((*made, options["axis"], False), arrays["keys"])
+                return (values, made[1])[: len(outputs)]
         made = _core.shortcut(None, operation, arrays, options, outputs, targets)
         if made and targets:
             increment_versions([x for x in targets if x is not None])
         return made
-
-    def _shortcut_with_gradient(
-        self, operation: str, arrays: dict[str, Any], options: dict[str, Any], count: int
-    ) -> tuple[Tensor, ...] | None:
-        """What `run_differentiably` does for whole rows of keys alone, as in a model's router."""
-        made = _core.shortcut(None, operation, arrays, options, _KEYS_AND_INDICES, None)
-        if made is None:
-            return None
-        values = Moved.apply((*made, options["axis"], False), arrays["keys"])
-        return (values, made[1])[:count]
 
     def record(
         self, function: Callable[..., Any], arrays: dict[str, Any], keywords: dict[str, Any]
