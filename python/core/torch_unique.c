@@ -79,5 +79,7 @@ int ls_torch_unique_dim(const ls_torch_argument *given, ls_torch_handle *results
       !keys.shape[1] || (given[1].number != 0 && given[1].number != -2))
     return -1;
   const lanesort_tensor rows = {.rank = 1, .shape = keys.shape};
-  return find_unique(keys, rows, given[3].number, given[4].number, results);
+  const bool gives_all = keys.device.kind == LANESORT_CPU; /* as PyTorch does, asked or not */
+  return find_unique(keys, rows, gives_all || given[3].number, gives_all || given[4].number,
+                     results);
 }
