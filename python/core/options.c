@@ -146,10 +146,15 @@ static int read_option(int field, PyObject *value, ls_py_call *call) {
   return read;
 }
 
+/* Only numbers are printed. The shortcut may bring a tensor here, whose repr waits for its GPU. */
 static int refuse(PyObject *name, PyObject *value) {
   if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) return -1;
   PyErr_Clear();
-  PyErr_Format(PyExc_ValueError, "%S is %R, which is out of range", name, value);
+  if (PyLong_Check(value) || PyTuple_Check(value)) {
+    PyErr_Format(PyExc_ValueError, "%S is %R, which is out of range", name, value);
+  } else {
+    PyErr_Format(PyExc_ValueError, "%S is out of range", name);
+  }
   return -1;
 }
 

@@ -75,6 +75,17 @@ def test_each_member_of_a_batch_may_have_its_own_ranks(torch, x):
     torch.testing.assert_close(torch.vmap(calls)(batch, k), expected, rtol=0, atol=0)
 
 
+def test_an_array_of_ranks_is_never_read_on_the_host(torch, x, monkeypatch):
+    reads = []
+    for method in ("__repr__", "__index__", "item", "tolist"):
+        monkeypatch.setattr(torch.Tensor, method, lambda _, method=method: reads.append(method))
+    keys, k = x.detach(), torch.ones(3, dtype=torch.int64, device=x.device)
+    lanesort.kth(keys, k[:, None])
+    lanesort.keep_top(keys, k=k[0], p=k / 2)
+    lanesort.quantile(keys, k[0] / 2)
+    assert reads == []
+
+
 def test_unique_with_no_size_can_be_exported(torch, device):
     class Distinct(torch.nn.Module):
         def forward(self, x):
