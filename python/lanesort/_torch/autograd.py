@@ -64,7 +64,7 @@ def _take(x: Tensor, positions: Tensor, axis: int) -> Tensor:
     In place of `axis`, the positions may have no axis, one or two."""
     end, shape = positions.ndim - (x.ndim - axis - 1), positions.shape
     index = positions.reshape(*shape[:axis], math.prod(shape[axis:end]), *shape[end:])
-    rows = x if x.shape[axis] else x.sum(axis, keepdim=True)
+    rows = x if x.shape[axis] else x.sum(axis, keepdim=True, dtype=x.dtype)
     zeros = torch.zeros_like(index, dtype=x.dtype)
     return _Repeated.apply((zeros, index.clamp(min=0), axis, False), rows).reshape(shape)  # type: ignore[no-any-return]
 
@@ -140,8 +140,11 @@ class _Repeated(Moved):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        zeros = gradient.new_zeros(size=ctx.shapes[0])
-        return None, zeros.scatter_add(ctx.axis, ctx.saved_tensors[0].long(), gradient)
+        # Narrow floats would lose bits in a sum, and autocast refuses those that are not its own.
+        wide = gradient.float() if gradient.element_size() < 4 else gradient
+        zeros = wide.new_zeros(size=ctx.shapes[0])
+        sums = zeros.scatter_add(ctx.axis, ctx.saved_tensors[0].long(), wide)
+        return None, sums.to(gradient.dtype)
 
 
 def _as_index(ctx: Any, positions: Tensor) -> Tensor:
