@@ -82,8 +82,8 @@ LS_DEVICE ls_word ls_item_code(const ls_pass *pass, ls_word item) {
   return LS_PAIRS ? ls_sort_code(&pass->codec, pass->ignored, item) : item;
 }
 
-LS_DEVICE uint32_t ls_origin_of(const ls_block_items *block, uint32_t place) {
-  return *(const uint16_t *)(block->origins + place * block->origin_bytes);
+LS_DEVICE uint32_t ls_origin_of(const ls_block_items *block, int place) {
+  return *(const uint16_t *)(block->origins + (int64_t)place * block->origin_bytes);
 }
 
 /* Four counters, moved by one access. A thread's LS_ITEMS neighbours meet no bank twice, since

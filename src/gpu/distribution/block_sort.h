@@ -27,10 +27,10 @@ LS_DEVICE void ls_sort_items(const ls_block_items *block, const ls_word *items, 
     break;
   }
   if (ls_has_items(block)) {
-    const uint32_t first = ls_first_striped();
+    const int first = (int)ls_first_striped();
     LS_EACH_ITEM(i) {
       LS_ASSERT(places[i] < ls_capacity());
-      block->words[LS_PAIRS ? first + LS_LANES * i : places[i]] = items[i];
+      block->words[LS_PAIRS ? first + LS_LANES * i : (int)places[i]] = items[i];
       if (LS_PAIRS) ((uint16_t *)block->origins)[places[i]] = (uint16_t)(first + LS_LANES * i);
     }
   }

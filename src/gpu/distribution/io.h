@@ -152,7 +152,7 @@ typedef struct ls_store {
   int64_t first_index;
 } ls_store;
 
-LS_DEVICE uint64_t ls_bits_at_place(const ls_block_items *block, ls_store store, uint32_t place) {
+LS_DEVICE uint64_t ls_bits_at_place(const ls_block_items *block, ls_store store, int place) {
   if (!LS_PAIRS)
     return ls_right_align(ls_decode_bits(&block->pass->codec, block->words[place]), store.width);
   const uint32_t origin = ls_origin_of(block, place);

@@ -194,7 +194,7 @@ LS_DEVICE void ls_count_buckets(const ls_sample_params *params, const ls_sample_
   ls_encode_items(block, items);
   if (ls_has_items(block)) {
     LS_EACH_ITEM(i) {
-      if (LS_PAIRS) block->words[first + LS_LANES * i] = items[i];
+      if (LS_PAIRS) (block->words + first)[LS_LANES * i] = items[i];
       items[i] = ls_item_code(block->pass, items[i]);
     }
     if (model.fits) {

@@ -23,11 +23,11 @@ typedef struct ls_move {
 
 typedef struct ls_element_at {
   char *at, *index_at;
-  uint32_t slot;
+  int slot;
 } ls_element_at;
 
 /* What a store writes for a slot. For LS_STORE_BOTH that is the key. */
-LS_DEVICE uint64_t ls_stored_bits(const ls_move *move, uint32_t slot, int width) {
+LS_DEVICE uint64_t ls_stored_bits(const ls_move *move, int slot, int width) {
   if (move->action == LS_STORE) return ls_right_align(move->slots[slot], width);
   const uint32_t origin = move->origins[slot];
   /* A row's tile starts at a multiple of a power of two above its positions. */
@@ -40,7 +40,7 @@ LS_DEVICE uint64_t ls_stored_bits(const ls_move *move, uint32_t slot, int width)
 }
 
 /* Where an element of a word or more is loaded to. */
-LS_DEVICE void *ls_wide_slot(const ls_move *move, uint32_t slot, int width) {
+LS_DEVICE void *ls_wide_slot(const ls_move *move, int slot, int width) {
   return width > LS_WORD_BYTES ? (void *)((uint64_t *)move->slots + slot) : move->slots + slot;
 }
 

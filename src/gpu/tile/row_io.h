@@ -90,12 +90,13 @@ LS_DEVICE ls_cursor ls_open_cursor(const ls_tile_params *params, const ls_tile *
 LS_DEVICE ls_element_at ls_next_element(const ls_move *move, ls_cursor *cursor, int i, int width,
                                         ls_pattern pattern) {
   const uint32_t gaps = pattern == LS_END_TO_END ? cursor->row / LS_ROW_UNIT * cursor->gap : 0;
-  ls_element_at element = {cursor->at, cursor->index_at, ls_slot(cursor->item + gaps, LS_ITEMS)};
+  ls_element_at element = {cursor->at, cursor->index_at,
+                           (int)ls_slot(cursor->item + gaps, LS_ITEMS)};
   if (pattern == LS_PLAIN) {
     element.at += LS_LANES * i * width;
     element.index_at += LS_LANES * i * 8;
     element.slot += LS_PADDED_LANES * i;
-    LS_ASSERT(element.slot == ls_slot(cursor->item + LS_LANES * i, LS_ITEMS));
+    LS_ASSERT(element.slot == (int)ls_slot(cursor->item + LS_LANES * i, LS_ITEMS));
   } else {
     cursor->at += pattern == LS_END_TO_END && !move->in_parts ? LS_LANES * width : cursor->step;
     if (move->action == LS_STORE_BOTH)

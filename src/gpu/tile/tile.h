@@ -21,9 +21,11 @@ LS_DEVICE uint32_t ls_row_item(const ls_tile *tile) {
   return (ls_here(ls_thread()) & ~(tile->team - 1)) * LS_ITEMS;
 }
 
-/* Move this thread's items between registers and their slots. */
-LS_DEVICE uint32_t ls_own_slot(uint32_t first, int i) {
-  return LS_BANKS % LS_ITEMS ? ls_slot(first + i, LS_ITEMS) : ls_slot(first, LS_ITEMS) + i;
+/* Move this thread's items between registers and their slots. A slot's number is signed: since it
+ * then cannot wrap, a constant that is added to it becomes part of the address. */
+LS_DEVICE int ls_own_slot(uint32_t first, int i) {
+  return LS_BANKS % LS_ITEMS ? (int)ls_slot(first + i, LS_ITEMS)
+                             : (int)ls_slot(first, LS_ITEMS) + i;
 }
 
 LS_DEVICE void ls_read_own(const ls_word *slots, ls_word *words) {
