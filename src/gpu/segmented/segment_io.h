@@ -35,27 +35,30 @@ LS_DEVICE char *ls_own_elements(const ls_tile_params *params, const ls_tile *til
          (tile->first_position + ls_own_position(tile)) * operand->step;
 }
 
-/* Each 32 lanes go through their own 32 x LS_ITEMS items together, and ask an item's owner where it
- * lies. So the work is the same for any class. `own` is the address of this thread's first. */
+/* Each 32 lanes go through their own 32 x LS_ITEMS items together. Where another segment may start,
+ * they ask its first thread where it lies. `own` is the address of this thread's first item. */
 LS_DEVICE void ls_move_items(ls_move move, const ls_tile *tile, const char *own, int64_t step,
                              int width) {
-  enum { BATCH = 8 };
+  enum { BATCH = 8, LEAST_STEPS = 2 * LS_SHORT / LS_LANES };
   const uint32_t thread = ls_here(ls_thread()), lane = thread % LS_LANES;
-  const int item = (int)(lane % LS_ITEMS);
   const uint64_t first_index = move.first_position;
-  uint32_t owner = lane / LS_ITEMS, slot = ls_slot((thread - lane) * LS_ITEMS + lane, LS_ITEMS);
+  const int fills_batch = tile->team * LS_ITEMS >= BATCH * LS_LANES;
+  int slot = (int)ls_slot((thread - lane) * LS_ITEMS + lane, LS_ITEMS);
   LS_ROLLED for (int done = 0; done < LS_ITEMS; done += BATCH, slot += BATCH * LS_PADDED_LANES) {
-    char *at[BATCH];
+    char *at[BATCH], *next = NULL;
     uint64_t bits[BATCH];
-    int real[BATCH];
-    LS_UNROLL for (int i = 0; i < BATCH; i++, owner += LS_LANES / LS_ITEMS) {
-      const uint32_t own_slot = slot + i * LS_PADDED_LANES;
-      real[i] = item < (int)ls_shuffle_in_32((uint32_t)tile->valid, owner);
-      at[i] =
-          ls_global((char *)(uintptr_t)(ls_shuffle64_in_32((uintptr_t)own, owner) + item * step));
-      if (move.action == LS_STORE_POSITION)
-        move.first_position = width == 8 ? ls_shuffle64_in_32(first_index, owner)
-                                         : ls_shuffle_in_32((uint32_t)first_index, owner);
+    int real[BATCH], left = 0;
+    LS_UNROLL for (int i = 0; i < BATCH; i++, next += LS_LANES * step, left -= LS_LANES) {
+      const int own_slot = slot + i * LS_PADDED_LANES;
+      if (!i || (i % LEAST_STEPS == 0 && !fills_batch)) {
+        const uint32_t owner = (uint32_t)(done + i) * (LS_LANES / LS_ITEMS);
+        left = (int)(ls_shuffle_in_32((uint32_t)tile->valid, owner) - lane);
+        next = (char *)(uintptr_t)(ls_shuffle64_in_32((uintptr_t)own, owner) + lane * step);
+        if (move.action == LS_STORE_POSITION)
+          move.first_position = ls_shuffle64_in_32(first_index, owner);
+      }
+      real[i] = left > 0;
+      at[i] = ls_global_here(next);
       if (move.action != LS_LOAD) {
         bits[i] = ls_stored_bits(&move, own_slot, width);
         bits[i] = width == 8 ? (uint64_t)ls_here64((int64_t)bits[i]) : ls_here((uint32_t)bits[i]);

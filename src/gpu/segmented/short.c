@@ -1,6 +1,6 @@
 /* Sorts the segments of up to LS_ITEMS keys, a segment a lane, with the smallest network that the
- * warp's longest allows. 32 lanes lay their segments end to end in shared memory, and move each run
- * of neighbouring ones together, so both reads and writes are coalesced.
+ * warp's longest allows. 32 lanes lay their segments end to end in shared memory, and go through
+ * those items together, so both reads and writes are coalesced.
  *
  * As in tile/packed_sort.h, the network sorts words that hold a position under the leading bits of
  * a code, and outputs are gathered through the order. Here a lane repairs its own segment, by
@@ -17,8 +17,9 @@ static_assert(LS_PADDED_LANES * LS_ITEMS * POSITIONS <= UINT16_MAX, "an origin h
 typedef struct batch {
   ls_segment segment;
   uint32_t length, first, total; /* this lane's items, where they start, and all lanes' */
-  uint32_t heads;                /* a bit for each lane whose segment opens a run, */
-  uint32_t run_end;              /* and where this lane's run ends */
+  int scattered;                 /* Whether the segments lie apart in memory. If so, lane n has */
+  uint32_t marks;  /* a bit for each segment that starts among items 32n to 32n + 31, */
+  uint32_t member; /* and the lane of the nth that is not empty. Else all have that of the first. */
   char *slots;
   uint16_t *origins; /* for each item of the result, the slot that it came from over its position */
 } batch;
@@ -29,60 +30,77 @@ LS_DEVICE uint32_t slot_of(uint32_t item) { return item + item / LS_BANKS; }
 
 typedef enum action { LOAD, STORE, STORE_INDEX } action;
 
-/* Neighbouring segments, as one lane sees them: it takes every 32nd item. */
-typedef struct run {
-  char *at;
-  int64_t first_index; /* that item 0 would have */
-  uint32_t item, end;
-} run;
+/* Where item 0 would lie if all were of one segment, and the index that it would have. */
+typedef struct anchor {
+  const char *at;
+  int64_t index;
+} anchor;
 
-/* Takes the lane's next STEPS items. */
+LS_DEVICE anchor anchor_of_lane(anchor own, uint32_t lane, action what) {
+  const anchor other = {
+      (const char *)(uintptr_t)ls_shuffle64_in_32((uintptr_t)own.at, lane),
+      what == STORE_INDEX ? (int64_t)ls_shuffle64_in_32((uint64_t)own.index, lane) : 0};
+  return other;
+}
+
+/* Moves `item`, and those that follow it 32 apart. Their anchors have moved on to them. */
 LS_DEVICE void take_steps(const ls_segment_params *params, const batch *own, action what,
-                          run *along, int64_t step, int width) {
+                          uint32_t item, const anchor *anchors, int width) {
   const int slot_bytes = width > LS_WORD_BYTES ? width : LS_WORD_BYTES,
-            left = (int)(along->end - along->item);
-  char *slots = own->slots + (what == LOAD ? slot_of(along->item) * slot_bytes : 0);
+            left = (int)(own->total - item);
+  char *slots = own->slots + (what == LOAD ? slot_of(item) * slot_bytes : 0);
   uint64_t bits[STEPS];
   LS_UNROLL for (int i = 0; i < STEPS && what != LOAD; i++) {
-    const uint32_t origin = LS_LANES * i < left ? own->origins[along->item + LS_LANES * i] : 0,
+    const uint32_t origin = LS_LANES * i < left ? (own->origins + item)[LS_LANES * i] : 0,
                    slot = origin / POSITIONS;
     if (what == STORE) {
       bits[i] = ls_read_bits(slots + slot * slot_bytes, slot_bytes) >> 8 * (slot_bytes - width);
     } else {
       bits[i] = params->problem.segments.relative_indices
                     ? origin % POSITIONS
-                    : along->first_index + (slot - slot / LS_PADDED_LANES);
+                    : anchors[i].index + (slot - slot / LS_PADDED_LANES);
     }
   }
-  LS_UNROLL for (int i = 0; i < STEPS; i++, along->at += LS_LANES * step) {
+  LS_UNROLL for (int i = 0; i < STEPS; i++) {
+    char *at = ls_global_here(anchors[i].at);
     if (what != LOAD) {
-      if (LS_LANES * i < left) ls_write_bits(along->at, bits[i], width);
+      if (LS_LANES * i < left) ls_write_bits(at, bits[i], width);
     } else if (width == slot_bytes) {
-      ls_copy_async_if(LS_LANES * i < left, slots + LS_PADDED_LANES * i * width, along->at, width);
+      ls_copy_async_if(LS_LANES * i < left, slots + LS_PADDED_LANES * i * width, at, width);
     } else {
-      bits[i] = LS_LANES * i < left ? ls_read_word(along->at, width) : 0;
+      bits[i] = LS_LANES * i < left ? ls_read_word(at, width) : 0;
     }
   }
   LS_UNROLL for (int i = 0; i < STEPS && what == LOAD && width < slot_bytes; i++) {
     if (LS_LANES * i < left) ((ls_word *)slots)[LS_PADDED_LANES * i] = (ls_word)bits[i];
   }
-  along->item += LS_LANES * STEPS;
 }
 
-LS_DEVICE void move_runs(const ls_segment_params *params, const batch *own, action what,
-                         const char *base, int64_t stride, int width) {
-  LS_ROLLED for (uint32_t heads = own->heads; ls_ballot(heads != 0);) {
-    const uint32_t head = heads ? ls_log(heads) : 0;
-    run along;
-    along.item = ls_shuffle_in_32(own->first, head) + ls_thread() % LS_LANES;
-    along.end = ls_shuffle_in_32(own->run_end, head) * (heads != 0);
-    along.at = ls_global((char *)(uintptr_t)ls_shuffle64_in_32((uintptr_t)base, head) +
-                         along.item * stride);
-    along.first_index = what == STORE_INDEX
-                            ? (int64_t)ls_shuffle64_in_32(own->segment.start - own->first, head)
-                            : 0;
-    LS_ROLLED while (along.item < along.end) take_steps(params, own, what, &along, stride, width);
-    heads &= ~(1u << head);
+/* Where segments are scattered, an item finds its own by counting the marks up to it. */
+LS_DEVICE void move_items(const ls_segment_params *params, const batch *own, action what,
+                          const char *base, int64_t stride, int width) {
+  const uint32_t lane = ls_here(ls_thread()) % LS_LANES;
+  const anchor of_segment = {base, own->segment.start - own->first};
+  anchor listed = anchor_of_lane(of_segment, own->member, what), anchors[STEPS];
+  if (!own->scattered) {
+    listed.at += lane * stride;
+    LS_ROLLED for (uint32_t item = lane; item < own->total; item += LS_LANES * STEPS) {
+      LS_UNROLL for (int i = 0; i < STEPS; i++, listed.at += LS_LANES * stride) anchors[i] = listed;
+      take_steps(params, own, what, item, anchors, width);
+    }
+    return;
+  }
+  uint32_t latest = UINT32_MAX;
+  int64_t offset = lane * stride;
+  LS_ROLLED for (uint32_t step = 0; ls_ballot(step * LS_LANES < own->total); step += STEPS) {
+    LS_UNROLL for (int i = 0; i < STEPS; i++, offset += LS_LANES * stride) {
+      const uint32_t marks = ls_shuffle_in_32(own->marks, step + i);
+      const uint32_t number = latest + ls_count_ones(marks << (LS_LANES - 1 - lane));
+      anchors[i] = anchor_of_lane(listed, number % LS_LANES, what);
+      anchors[i].at += offset;
+      latest += ls_count_ones(marks);
+    }
+    take_steps(params, own, what, step * LS_LANES + lane, anchors, width);
   }
 }
 
@@ -100,13 +118,13 @@ LS_DEVICE void move(const ls_segment_params *params, const batch *own, action wh
   if (!operand->width) return;
   const char *base = element(params, own, operand, -(int64_t)own->first) + offset;
   if (width == 4) {
-    move_runs(params, own, what, base, operand->step, 4);
+    move_items(params, own, what, base, operand->step, 4);
   } else if (widest == 8 && (width == 8 || what == STORE_INDEX)) {
-    move_runs(params, own, what, base, operand->step, 8);
+    move_items(params, own, what, base, operand->step, 8);
   } else if (width == 2) {
-    move_runs(params, own, what, base, operand->step, 2);
+    move_items(params, own, what, base, operand->step, 2);
   } else {
-    move_runs(params, own, what, base, operand->step, 1);
+    move_items(params, own, what, base, operand->step, 1);
   }
   if (what == LOAD) ls_copy_wait();
   ls_sync_warp();
@@ -194,6 +212,27 @@ LS_DEVICE void find_origins(const ls_segment_params *params, const batch *own) {
 
 /* ---- The whole ---- */
 
+/* It borrows the memory of the origins. */
+LS_DEVICE void list_members(const ls_segment_params *params, batch *own) {
+  const uint32_t lane = ls_thread() % LS_LANES, members = ls_ballot_of_32(own->length != 0);
+  const int parts = own->segment.length > LS_ITEMS && own->first && own->first < own->total;
+  own->scattered = ls_ballot(parts) || !params->problem.segments.offsets.width;
+  own->marks = 0;
+  own->member = members ? ls_lowest_bit(members) : 0;
+  if (!own->scattered) return;
+  uint32_t *marks = (uint32_t *)own->origins, *lanes = marks + LS_LANES;
+  marks[lane] = 0;
+  lanes[lane] = own->member;
+  ls_sync_warp();
+  if (own->length) {
+    ls_atomic_or(&marks[own->first / LS_LANES], 1u << own->first % LS_LANES);
+    lanes[ls_count_ones(members & ((1u << lane) - 1))] = lane;
+  }
+  ls_sync_warp();
+  own->marks = marks[lane];
+  own->member = lanes[lane];
+}
+
 LS_DEVICE batch gather_batch(const ls_segment_params *params, int64_t number) {
   const ls_segments *all = &params->problem.segments;
   const ls_sort_problem *sort = &params->problem.sort;
@@ -203,11 +242,6 @@ LS_DEVICE batch gather_batch(const ls_segment_params *params, int64_t number) {
   own.length = own.segment.length <= LS_ITEMS ? (uint32_t)own.segment.length : 0;
   own.first = ls_inclusive_scan_of_32(own.length) - own.length;
   own.total = ls_sum_of_32(own.length);
-  const uint32_t members = ls_ballot_of_32(own.segment.length <= LS_ITEMS);
-  own.heads = all->offsets.width ? members & ~(members << 1) : members;
-  const uint32_t later = own.heads & ~1u << ls_thread() % LS_LANES;
-  const uint32_t next = ls_shuffle_in_32(own.first, later ? ls_lowest_bit(later) : 0);
-  own.run_end = later ? next : own.total;
   own.origins =
       (uint16_t *)((char *)ls_shared() + ls_here(ls_thread() / LS_LANES * params->warp_bytes));
   own.slots = (char *)(own.origins + LS_LANES * LS_ITEMS);
@@ -224,8 +258,9 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_segment_params) {
   int64_t number = (int64_t)ls_block() * ls_threads() + ls_thread();
   for (; ls_ballot(number < params->problem.segments.count);
        number += (int64_t)ls_blocks() * ls_threads()) {
-    const batch own = gather_batch(params, number);
+    batch own = gather_batch(params, number);
     if (!ls_ballot(own.length != 0)) continue;
+    list_members(params, &own);
     move(params, &own, LOAD, &sort->keys, 0, sort->keys.width, LS_WORD_BYTES);
     find_origins(params, &own);
     move(params, &own, STORE, &sort->keys_out, 0, sort->keys.width, LS_WORD_BYTES);
