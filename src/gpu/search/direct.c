@@ -29,6 +29,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_direct_search_params) {
   const ls_compact_row row = ls_split_row(place.outer, params->inner_rows);
   const char *query = ls_compact_at(&params->queries, row, place.inner);
   const char *table = params->table_length ? ls_compact_at(&params->table, row, 0) : NULL;
+  if (table) ls_prefetch(table + (int64_t)(params->table_length / 2) * params->table.stride);
   uint32_t count = 0;
   LS_UNROLL for (int each = LS_CODE_BITS == 64 ? 8 : 1; each <= LS_WORD_BYTES; each *= 2) {
     if (ls_has_width(params->table.width, each))

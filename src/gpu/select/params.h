@@ -89,10 +89,11 @@ LS_INLINE uint32_t ls_select_shared_bytes(const ls_select_params *params, uint32
 
 /* Takes a selection's items from its segments, sorted. */
 typedef struct ls_pick_params {
+  int64_t first_block;
   const ls_bin_counts *bin_counts;
   const char *keys, *indices; /* contiguous */
   int32_t index_width;
-  uint32_t team_log; /* 1 << this many threads share a segment. */
+  uint32_t row_step, place_step; /* a block's threads over the results a segment, and the rest */
   ls_select_problem problem;
 } ls_pick_params;
 

@@ -50,13 +50,14 @@ lanesort_status ls_sort_and_pick(const ls_select_problem *problem, const ls_gpu 
   LS_TRY(ls_gpu_ragged_sort(&sort, NULL, gpu, rest));
 
   const ls_launch launch = ls_looping(LS_KERNEL_select_pick_32x4, gpu);
-  const ls_pick_params params = {rest,
-                                 sort.sort.keys_out.data,
-                                 sort.sort.indices_out.data,
-                                 sort.sort.indices_out.width,
-                                 ls_team_log_for(problem->count, launch),
-                                 *problem};
-  return ls_launch_looping(
-      gpu, launch, ls_team_blocks(problem->rows.count, problem->count, params.team_log, launch),
-      gpu->limits.tuning.looping_threads_per_sm, &params);
+  ls_pick_params params = {.bin_counts = rest,
+                           .keys = sort.sort.keys_out.data,
+                           .indices = sort.sort.indices_out.data,
+                           .index_width = sort.sort.indices_out.width,
+                           .row_step = (uint32_t)(launch.threads / problem->count),
+                           .place_step = (uint32_t)(launch.threads % problem->count),
+                           .problem = *problem};
+  const int64_t share = (int64_t)launch.threads * ls_instances[launch.kernel].items;
+  return ls_launch_blocks(gpu, launch, ls_divide_up(problem->rows.count * problem->count, share),
+                          &params, &params.first_block);
 }
