@@ -136,13 +136,14 @@ typedef struct ls_tuning {
   uint32_t bracket_mark_threads_per_sm;     /* The most that are launched. */
 
   /* Several ranks, quantiles and keep_top. */
-  uint32_t ranks_select_min_length; /* Shorter rows are sorted. Each further item doubles it. */
-  uint32_t ranks_shared_min_length; /* Blocks share no shorter row. */
-  uint32_t ranks_shared_min_saved_tiles; /* A select shares one if that saves a block so many. */
-  uint32_t ranks_prefetches;             /* Whether a warp asks the cache for its next chunk. */
-  uint32_t keep_cluster_sm_percent; /* Clusters shrink until they take this share of the SMs, */
-  uint32_t keep_min_slice_keys;     /* and each block has so many logits: at least 512. */
-  uint32_t keep_keys_per_thread;    /* With many rows, blocks grow until a thread has no more. */
+  uint32_t ranks_select_min_length;      /* For m items, m (m + 1) / 2 times this. */
+  uint32_t ranks_shared_min_length;      /* Blocks share no shorter row. */
+  uint32_t ranks_shared_min_saved_tiles; /* They share one if that saves a block so many. */
+  uint32_t ranks_block_growth;           /* For each item; see ranks/plan_block.h. */
+  uint32_t keep_k_block_growth;          /* The same for keep_top with a k, */
+  uint32_t keep_p_block_growth;          /* and with none. */
+  uint32_t keep_cluster_sm_percent;      /* Large clusters take at most this share of the SMs. */
+  uint32_t keep_min_slice_keys; /* Each of their blocks has so many logits: at least 512. */
 
   /* searchsorted. */
   uint32_t direct_max_row_queries; /* A table with no more queries than this is not sampled. */

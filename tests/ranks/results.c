@@ -21,7 +21,8 @@ ranks_case random_ranks_case(int64_t most) {
   const lanesort_type type = RANDOM_ITEM(&random, key_types);
   const int64_t length = random_size(&random, most);
   const int64_t rows = random_size(&random, most / length < 40 ? most / length : 40);
-  ranks_case c = ranks_rows_case(type, rows, length, random_size(&random, 40));
+  ranks_case c =
+      ranks_rows_case(type, rows, length, random_size(&random, random_below(&random, 2) ? 3 : 40));
   if (!random_below(&random, 3)) {
     c.axis = (int32_t)random_below(&random, 3);
     c.shape = shape_with((tensor_shape){3, {2, rows / 4 + 1, 2}}, c.axis, length);
@@ -63,9 +64,9 @@ static void ranks_of_long_rows(void) {
                                         LANESORT_I8};
   for (int keys = RANDOM_BITS; keys < DISTRIBUTIONS; keys++) {
     for (int i = 0; i < 2; i++) {
-      ranks_case c =
-          ranks_rows_case(kinds[(keys + 3 * i) % COUNT_OF(kinds)], 1 + i,
-                          (i ? 35000 : 90000) + 10000 * backend.effort + keys, 1 + keys % 6);
+      ranks_case c = ranks_rows_case(kinds[(keys + 3 * i) % COUNT_OF(kinds)], 1 + i,
+                                     (i ? 35000 : 110000) + 10000 * backend.effort + keys,
+                                     i ? 1 + keys % 6 : 16 - keys);
       c.keys = (distribution)keys;
       c.ragged.kind = keys % 4 ? WHOLE_ROWS : STARTS_AND_LENGTHS;
       c.threads = 4;

@@ -27,13 +27,6 @@ LS_DEVICE int ls_is_whole_chunk(const ls_chunked_row *row, uint32_t chunk) {
   return (chunk + 1) * LS_CHUNK <= row->length;
 }
 
-/* Asks the cache for a chunk, if the row has it and is contiguous. */
-LS_DEVICE void ls_prefetch_chunk(const ls_chunked_row *row, uint32_t chunk) {
-  const uint32_t position = chunk * LS_CHUNK + ls_thread() % LS_LANES * LS_ITEMS;
-  if (position < row->length && row->step == row->width)
-    ls_prefetch(row->data + (uint64_t)position * (uint32_t)row->width);
-}
-
 /* `width` is the row's, as a constant. */
 LS_DEVICE void ls_load_chunk_of(int width, const ls_chunked_row *row, uint32_t chunk,
                                 ls_word *keys) {

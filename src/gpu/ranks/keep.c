@@ -4,8 +4,8 @@
  * As soon as a range's logits fit on chip they are listed, and the row is not read again. If the
  * last select lists, that pass also writes the row, and only listed logits are dropped later.
  *
- * Each block of a cluster has a slice of the row, and its own list. They share only the peak, the
- * histogram and the search. */
+ * Each block of a cluster has a slice of the row, and its own list. They read each other's
+ * histograms, and so all come to the same cut. */
 #include <lanesort/detail/simt_cluster.h>
 
 #include "gpu/ranks/keep_row.h"
@@ -30,19 +30,26 @@ LS_DEVICE void note_row(const ls_keep_params *params) {
   ls_mailbox()->search.p = cutoff.p;
 }
 
-/* A slice is whole groups, and at least one. */
 LS_DEVICE ls_logits logits_of_block(const ls_keep_params *params) {
-  const ls_keep_problem *problem = &params->problem;
-  const ls_operand *operand = &problem->logits;
-  const uint32_t cluster_log = ls_log(ls_cluster_blocks());
-  ls_logits logits = {
-      params, {0, operand->step, (uint32_t)problem->rows.length, operand->width}, 0, 0, 0};
-  const uint32_t groups = group_count(&logits), slice = ls_cluster_block();
-  const uint32_t end = groups * (slice + 1) >> cluster_log << params->group_log;
-  logits.first_chunk = groups * slice >> cluster_log << params->group_log;
-  logits.chunks = ls_min32(end, ls_chunks_of(&logits.keys)) - logits.first_chunk;
-  logits.keys.data = ls_row_start(&problem->rows, operand, row_of_block(params));
+  const ls_rows *rows = &params->problem.rows;
+  const ls_operand *operand = &params->problem.logits;
+  const ls_logits logits = {params,
+                            {ls_row_start(rows, operand, row_of_block(params)), operand->step,
+                             (uint32_t)rows->length, operand->width},
+                            0};
   return logits;
+}
+
+/* A slice is whole groups, and at least one. */
+LS_DEVICE void note_slice(const ls_logits *logits) {
+  ls_keep_mailbox *mailbox = ls_mailbox();
+  const uint32_t cluster_log = ls_log(ls_cluster_blocks()), group_log = logits->params->group_log;
+  const uint32_t groups = group_count(logits), slice = ls_cluster_block();
+  const uint32_t end = groups * (slice + 1) >> cluster_log << group_log;
+  mailbox->first_chunk = groups * slice >> cluster_log << group_log;
+  mailbox->chunks = ls_min32(end, ls_chunks_of(&logits->keys)) - mailbox->first_chunk;
+  mailbox->least = LS_LAST_WORD;
+  mailbox->greatest = 0;
 }
 
 LS_DEVICE void sync_row(void) {
@@ -58,8 +65,8 @@ LS_DEVICE void sync_row(void) {
 /* A group's minimum counts as lying at its end. */
 LS_DEVICE void list_minima(const ls_logits *logits) {
   const uint32_t group_log = logits->params->group_log;
-  const uint32_t groups = ((logits->chunks - 1) >> group_log) + 1;
-  const uint32_t group = (logits->first_chunk >> group_log) + ls_thread();
+  const uint32_t groups = ((ls_mailbox()->chunks - 1) >> group_log) + 1;
+  const uint32_t group = (ls_mailbox()->first_chunk >> group_log) + ls_thread();
   if (!ls_thread()) ls_mailbox()->listed = groups;
   if (ls_thread() >= groups) return;
   ls_listed_keys()[ls_thread()] = ls_logit_of_code(&logits->params->problem, ls_minima()[group]);
@@ -78,13 +85,13 @@ LS_DEVICE int try_to_list(ls_logits *logits, const ls_search *search) {
   const int writes = is_last_stage && search->most <= ls_list_room();
   ls_range range = search->range;
   if (!is_last_stage && search->k + search->most <= ls_list_room()) range.least = search->peak_code;
-  const int from_peak = range.least == search->peak_code;
   if (!ls_thread()) ls_mailbox()->listed = 0;
   ls_sync_block();
   ls_filter_row(logits, range, 1, writes);
   ls_sync_block();
   if (ls_mailbox()->listed > ls_list_room()) return 0;
-  return HAS_RANGE | (from_peak ? STARTS_AT_PEAK : 0) | (writes ? ROW_IS_WRITTEN : 0);
+  return HAS_RANGE | (range.least == search->peak_code ? STARTS_AT_PEAK : 0) |
+         (writes ? ROW_IS_WRITTEN : 0);
 }
 
 LS_DEVICE void count_list(const ls_logits *logits, const ls_search *search, int shift) {
@@ -94,7 +101,8 @@ LS_DEVICE void count_list(const ls_logits *logits, const ls_search *search, int 
     if (!ls_in_range(search->range, code, position)) continue;
     uint32_t *bin = ls_lower_bins() + ls_bin_in_range(search->range, shift, code, position);
     if (search->weighs) {
-      ls_add_mass(bin, ls_mass_of_logit(search->peak, key));
+      const uint32_t upper = ls_add_to_lower(bin, ls_mass_of_logit(search->peak, key));
+      if (upper) ls_atomic_add(bin + ls_bin_count(), upper);
     } else {
       ls_atomic_add(bin, 1);
     }
@@ -113,42 +121,69 @@ LS_DEVICE void drop_listed(const ls_logits *logits, ls_range kept) {
 /* ---- The search ---- */
 
 LS_DEVICE void begin_search(const ls_logits *logits) {
-  ls_keep_mailbox *mailbox = ls_mailbox();
-  ls_word least = ls_minima()[ls_thread()], unused = 0;
-  ls_block_range(&least, &unused, mailbox->range);
-  if (!ls_thread()) mailbox->least = least;
   list_minima(logits);
   sync_row();
   if (ls_thread() < LS_WARP) {
-    least = ls_least_word_of_32(
-        *(ls_word *)ls_shared_of_block(&mailbox->least, ls_thread() & (ls_cluster_blocks() - 1)));
+    const ls_keep_mailbox *other = (const ls_keep_mailbox *)ls_shared_of_block(
+        ls_mailbox(), ls_thread() & (ls_cluster_blocks() - 1));
+    const ls_word least = other->least, greatest = other->greatest;
+    const ls_word peak_code = ls_least_word_of_32(least),
+                  last_code = ~ls_least_word_of_32(~greatest);
     if (!ls_thread())
-      ls_begin_search(&logits->params->problem, &mailbox->search, group_count(logits), least);
+      ls_begin_search(&logits->params->problem, &ls_mailbox()->search, group_count(logits),
+                      peak_code, last_code);
   }
   ls_sync_block();
 }
 
-/* Adds this block's histogram to that of the cluster's first. */
-LS_DEVICE void pool_bins(void) {
-  uint32_t *pooled = (uint32_t *)ls_shared_of_block(ls_lower_bins(), 0);
-  ls_sync_block();
+/* Adds one thread's bins to `weights`. `lower_bins` are some block's. */
+LS_DEVICE void add_bins(const uint32_t *lower_bins, uint32_t thread, uint64_t *weights) {
+  const ls_four_bins lower = ((const ls_four_bins *)lower_bins)[thread];
+  const ls_four_bins upper = ((const ls_four_bins *)lower_bins)[ls_threads() + thread];
   LS_UNROLL for (int i = 0; i < LS_KEEP_BINS_PER_THREAD; i++) {
-    const uint32_t bin = i * ls_threads() + ls_thread();
-    const uint64_t weight = (uint64_t)ls_upper_bins()[bin] << 32 | ls_lower_bins()[bin];
-    if (weight) ls_add_mass(pooled + bin, weight);
+    weights[i] += (uint64_t)upper.bin[i] << 32 | lower.bin[i];
   }
 }
 
-/* By one warp, for all the blocks. */
+LS_DEVICE void weigh_warps(void) {
+  enum { PART_BITS = 22 }; /* The sum of 32 such parts fits a word. */
+  uint64_t weights[LS_KEEP_BINS_PER_THREAD] = {0}, sum = 0;
+  add_bins(ls_lower_bins(), ls_thread(), weights);
+  const uint64_t own = weights[0] + weights[1] + weights[2] + weights[3];
+  LS_UNROLL for (int bit = 0; bit < 64; bit += PART_BITS) {
+    sum += (uint64_t)ls_sum_of_32((uint32_t)(own >> bit) % (1 << PART_BITS)) << bit;
+  }
+  if (ls_here(ls_thread()) % LS_LANES == 0)
+    ls_mailbox()->warp_weights[ls_thread() / LS_LANES] = sum;
+}
+
+/* One warp finds the bin in which the allowance runs out: first its warp, and then its thread. */
 LS_DEVICE void end_round(const ls_keep_problem *problem, ls_search *search, int shift) {
-  const uint64_t own = ls_weigh_own_bins(ls_lower_bins(), ls_upper_bins(), 1, ls_bin_count());
-  const uint64_t total = ls_shuffle64_in_32(ls_inclusive_scan64_of_32(own), LS_LANES - 1);
-  const ls_bin bin = ls_find_bin(ls_lower_bins(), ls_upper_bins(), 1, ls_bin_count(), own,
-                                 ls_allowance(search, total));
-  if (!ls_thread()) ls_advance(problem, search, shift, bin);
-  ls_sync_warp();
-  if (ls_thread() && ls_thread() < ls_cluster_blocks())
-    *(ls_search *)ls_shared_of_block(search, ls_thread()) = *search;
+  const uint32_t lane = ls_thread() % LS_LANES;
+  uint64_t own = 0, weights[LS_KEEP_BINS_PER_THREAD] = {0};
+  LS_UNROLL_4 for (uint32_t block = 0; block < ls_cluster_blocks(); block++) {
+    if (lane < ls_warps())
+      own += *(const uint64_t *)ls_shared_of_block(&ls_mailbox()->warp_weights[lane], block);
+  }
+  uint64_t sum = ls_inclusive_scan64_of_32(own);
+  uint64_t rest = ls_allowance(search, ls_shuffle64_in_32(sum, LS_LANES - 1));
+  const uint32_t warp = ls_count_ones(ls_ballot_of_32(sum <= rest));
+  LS_ASSERT(warp < ls_warps());
+  rest -= ls_shuffle64_in_32(sum - own, warp);
+
+  const uint32_t thread = warp * LS_LANES + lane;
+  LS_UNROLL_4 for (uint32_t block = 0; block < ls_cluster_blocks(); block++) {
+    add_bins((const uint32_t *)ls_shared_of_block(ls_lower_bins(), block), thread, weights);
+  }
+  own = weights[0] + weights[1] + weights[2] + weights[3];
+  rest -= ls_inclusive_scan64_of_32(own) - own;
+  if (rest >= own || ls_thread() >= LS_LANES) return;
+  ls_bin bin = {thread * LS_KEEP_BINS_PER_THREAD, weights[0], rest};
+  LS_UNROLL for (int i = 1; i < LS_KEEP_BINS_PER_THREAD; i++) {
+    const ls_bin next = {bin.number + 1, weights[i], bin.rest - bin.weight};
+    if (bin.rest >= bin.weight) bin = next;
+  }
+  ls_advance(problem, search, shift, bin);
 }
 
 /* Gives whether it wrote the row. */
@@ -166,13 +201,13 @@ LS_DEVICE int find_cut(ls_logits *logits, ls_search *search) {
     } else {
       ls_count_row(logits, search->range, shift);
     }
-    if (ls_cluster_block()) pool_bins();
-    sync_row();
-    if (!ls_cluster_block() && ls_thread() < LS_WARP)
-      end_round(&logits->params->problem, search, shift);
     ls_sync_block();
-    ls_clear_bins(ls_lower_bins(), 2 * LS_KEEP_BINS_PER_THREAD);
+    weigh_warps();
     sync_row();
+    if (ls_thread() < LS_WARP) end_round(&logits->params->problem, search, shift);
+    sync_row();
+    ls_clear_bins(ls_lower_bins(), 2 * LS_KEEP_BINS_PER_THREAD);
+    ls_sync_block();
   }
   return list & ROW_IS_WRITTEN;
 }
@@ -183,6 +218,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_keep_params) {
   ls_range kept = ls_whole_range(logits.keys.length, logits.keys.width);
   ls_clear_bins(ls_lower_bins(), 2 * LS_KEEP_BINS_PER_THREAD);
   ls_minima()[ls_thread()] = LS_LAST_WORD;
+  if (!ls_thread()) note_slice(&logits);
   ls_sync_block();
   ls_grid_dependency_wait();
   if (ls_thread() == ls_threads() - 1) note_row(LS_PARAMS);

@@ -9,11 +9,12 @@
 /* ---- Shared memory ---- */
 
 typedef struct ls_keep_mailbox {
-  ls_word range[2 * LS_LANES];
-  ls_word least; /* of this block's codes */
+  uint64_t warp_weights[LS_LANES]; /* the sum of each warp's bins */
+  ls_word least, greatest;         /* of this block's codes */
   ls_search search;
   char *out;
-  uint32_t listed; /* how many keys asked for a place in the list */
+  uint32_t first_chunk, chunks; /* of this block's slice */
+  uint32_t listed;              /* how many keys asked for a place in the list */
 } ls_keep_mailbox;
 
 typedef char ls_keep_mailbox_fits[sizeof(ls_keep_mailbox) <= LS_KEEP_MAILBOX_BYTES ? 1 : -1];
@@ -38,24 +39,18 @@ LS_DEVICE uint32_t ls_add_to_lower(uint32_t *lower_bin, uint64_t mass) {
   return ls_upper(mass + ls_atomic_add(lower_bin, (uint32_t)mass));
 }
 
-LS_DEVICE void ls_add_mass(uint32_t *lower_bin, uint64_t mass) {
-  const uint32_t upper = ls_add_to_lower(lower_bin, mass);
-  if (upper) ls_atomic_add(lower_bin + ls_bin_count(), upper);
-}
-
 /* ---- A block's part of a row ---- */
 
 typedef struct ls_logits {
   const ls_keep_params *params;
   ls_chunked_row keys;
-  uint32_t first_chunk, chunks;
   int backwards; /* Passes take turns, so that each starts with what the cache still has. */
 } ls_logits;
 
 LS_DEVICE uint32_t ls_warps(void) { return ls_threads() / LS_LANES; }
 
 LS_DEVICE uint32_t ls_chunk_of_turn(const ls_logits *logits, uint32_t turn) {
-  return logits->first_chunk + (logits->backwards ? logits->chunks - 1 - turn : turn);
+  return ls_mailbox()->first_chunk + (logits->backwards ? ls_mailbox()->chunks - 1 - turn : turn);
 }
 
 /* Whether a chunk may have keys that are not past a range. */
@@ -68,13 +63,22 @@ LS_DEVICE int ls_chunk_meets(const ls_logits *logits, uint32_t chunk, ls_range r
   return chunk >= range.first / LS_CHUNK && ls_chunk_reaches(logits, chunk, range);
 }
 
-LS_DEVICE void ls_prefetch_next(const ls_logits *logits, uint32_t turn) {
-  if (logits->params->prefetches && turn + ls_warps() < logits->chunks)
-    ls_prefetch_chunk(&logits->keys, ls_chunk_of_turn(logits, turn + ls_warps()));
-}
-
 LS_DEVICE ls_word ls_code_of_logit(const ls_logits *logits, ls_word key) {
   return ls_encode(&logits->params->problem.codec, key);
+}
+
+/* The same in two steps. Only the second makes NaNs tie, and it keeps the order of codes. */
+LS_DEVICE ls_word ls_encode_unclamped(const ls_logits *logits, ls_word key) {
+  ls_codec codec = logits->params->problem.codec;
+  codec.least = 0;
+  codec.greatest = UINT64_MAX;
+  return ls_encode(&codec, key);
+}
+
+LS_DEVICE ls_word ls_clamp_code(const ls_logits *logits, ls_word code) {
+  const ls_codec *codec = &logits->params->problem.codec;
+  return ls_min(ls_max(code, (ls_word)(codec->least >> (64 - LS_CODE_BITS))),
+                (ls_word)(codec->greatest >> (64 - LS_CODE_BITS)));
 }
 
 /* One bit for each of this lane's keys that is inside the row. */
@@ -85,28 +89,37 @@ LS_DEVICE uint32_t ls_real_items(const ls_logits *logits, uint32_t chunk) {
 
 /* ---- The passes ---- */
 
-/* Lowers each group's entry of the minima to its least code. */
+/* Lowers each group's entry of the minima to its least code, and widens the block's range. */
 LS_DEVICE void ls_find_minima(ls_logits *logits) {
-  LS_ROLLED for (uint32_t base = 0; base < logits->chunks; base += ls_warps()) {
+  ls_word least_of_all = LS_LAST_WORD, greatest = 0;
+  LS_ROLLED for (uint32_t base = 0; base < ls_mailbox()->chunks; base += ls_warps()) {
     const uint32_t turn = base + ls_thread() / LS_LANES, chunk = ls_chunk_of_turn(logits, turn);
     ls_word least = LS_LAST_WORD;
-    if (turn < logits->chunks) {
+    if (turn < ls_mailbox()->chunks) {
       ls_word keys[LS_ITEMS];
       ls_load_chunk(&logits->keys, chunk, 2, keys);
-      ls_prefetch_next(logits, turn);
       LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-        least = ls_min(least, ls_code_of_logit(logits, keys[i]));
+        const ls_word code = ls_encode_unclamped(logits, keys[i]);
+        least = ls_min(least, code);
+        greatest = ls_max(greatest, code);
       }
+      least = ls_clamp_code(logits, least);
     }
     least = ls_least_word_of_32(least);
-    if (turn < logits->chunks && ls_thread() % LS_LANES == 0)
+    least_of_all = ls_min(least_of_all, least);
+    if (turn < ls_mailbox()->chunks && ls_thread() % LS_LANES == 0)
       ls_atomic_min_word(ls_minima() + (chunk >> logits->params->group_log), least);
+  }
+  greatest = ~ls_least_word_of_32(~greatest);
+  if (ls_thread() % LS_LANES == 0) {
+    ls_atomic_min_word(&ls_mailbox()->least, least_of_all);
+    ls_atomic_max_word(&ls_mailbox()->greatest, ls_clamp_code(logits, greatest));
   }
   logits->backwards ^= 1;
 }
 
 LS_DEVICE void ls_count_row(ls_logits *logits, ls_range range, int shift) {
-  LS_ROLLED for (uint32_t turn = ls_thread() / LS_LANES; turn < logits->chunks;
+  LS_ROLLED for (uint32_t turn = ls_thread() / LS_LANES; turn < ls_mailbox()->chunks;
                  turn += ls_warps()) {
     const uint32_t chunk = ls_chunk_of_turn(logits, turn), position = ls_chunk_position(chunk);
     if (!ls_chunk_meets(logits, chunk, range)) continue;
@@ -131,7 +144,7 @@ LS_DEVICE void ls_weigh_chunk(int kind, const ls_logits *logits, ls_range range,
   LS_UNROLL for (int first = 0; first < LS_ITEMS; first += BATCH) {
     uint32_t bins[BATCH], uppers[BATCH], any = 0;
     LS_UNROLL for (int i = 0; i < BATCH; i++) {
-      const ls_word offset = ls_code_of_logit(logits, keys[first + i]) - range.least;
+      const ls_word offset = ls_encode_unclamped(logits, keys[first + i]) - range.least;
       const int inside = offset <= range.greatest - range.least;
       const float gap = ls_gap_of_kind(kind, peak, ls_left_aligned(keys[first + i]));
       const uint64_t mass = ls_mass(inside ? gap : (float)LS_MASSLESS_GAP);
@@ -161,13 +174,12 @@ LS_DEVICE void ls_hide_late_keys(const ls_logits *logits, uint32_t chunk, ls_ran
 
 /* The range has several codes, and the peak is finite. */
 LS_DEVICE void ls_weigh_row(ls_logits *logits, ls_range range, int shift, ls_peak peak) {
-  LS_ROLLED for (uint32_t turn = ls_thread() / LS_LANES; turn < logits->chunks;
+  LS_ROLLED for (uint32_t turn = ls_thread() / LS_LANES; turn < ls_mailbox()->chunks;
                  turn += ls_warps()) {
     const uint32_t chunk = ls_chunk_of_turn(logits, turn);
     if (!ls_chunk_meets(logits, chunk, range)) continue;
     ls_word keys[LS_ITEMS];
     ls_load_chunk(&logits->keys, chunk, 2, keys);
-    ls_prefetch_next(logits, turn);
     if ((chunk + 1) * LS_CHUNK - 1 > range.last) ls_hide_late_keys(logits, chunk, range, keys);
     if (LS_CODE_BITS == 64) {
       ls_weigh_chunk(LS_GAP_OF_DOUBLES, logits, range, shift, peak, keys);
@@ -202,7 +214,7 @@ LS_DEVICE ls_chunked_row ls_output_row(const ls_logits *logits) {
 LS_DEVICE void ls_filter_row(ls_logits *logits, ls_range range, int lists, int writes) {
   const ls_chunked_row out = ls_output_row(logits);
   const ls_word fill = (ls_word)logits->params->problem.fill << ls_unused_bits(out.width);
-  LS_ROLLED for (uint32_t turn = ls_thread() / LS_LANES; turn < logits->chunks;
+  LS_ROLLED for (uint32_t turn = ls_thread() / LS_LANES; turn < ls_mailbox()->chunks;
                  turn += ls_warps()) {
     const uint32_t chunk = ls_chunk_of_turn(logits, turn), position = ls_chunk_position(chunk);
     ls_word keys[LS_ITEMS];

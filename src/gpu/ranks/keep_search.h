@@ -71,8 +71,9 @@ LS_DEVICE void ls_begin_stage(const ls_keep_problem *problem, ls_search *search,
 
 /* `k` and `p` are set. */
 LS_DEVICE void ls_begin_search(const ls_keep_problem *problem, ls_search *search, uint32_t groups,
-                               ls_word peak_code) {
-  search->range = ls_whole_range((uint32_t)problem->rows.length, problem->logits.width);
+                               ls_word peak_code, ls_word last_code) {
+  search->range.greatest = last_code;
+  search->range.last = (uint32_t)problem->rows.length - 1;
   search->has_bound = search->k < problem->rows.length && search->k <= groups;
   search->peak_code = peak_code;
   search->peak = ls_make_peak(problem, ls_left_aligned(ls_logit_of_code(problem, peak_code)));
@@ -100,8 +101,10 @@ LS_DEVICE int ls_weigh_range(const ls_keep_problem *problem, ls_search *search, 
   } else { /* Rounding may make a greater logit a little lighter. */
     lightest -= ls_min64(lightest, (lightest >> 20) + 1);
   }
-  if (lightest) search->most = (uint32_t)ls_min64(search->most, bin.weight / lightest);
-  return search->most == 1 || bin.weight - lightest <= bin.rest;
+  if (!lightest) return 0;
+  const float most = ls_rough_divide((float)bin.weight, (float)lightest) * 1.001f;
+  if (most < (float)search->most) search->most = (uint32_t)most;
+  return bin.weight < 2 * lightest || bin.weight - lightest <= bin.rest;
 }
 
 /* Narrows the search to the bin in which the allowance ran out. */

@@ -42,7 +42,7 @@ typedef struct ls_key_summary {
 typedef struct __attribute__((aligned(LS_VECTOR_BYTES))) ls_select_state {
   ls_key_summary summary;
   uint32_t leaders;    /* a bit for the first target of each range that is still open */
-  uint32_t by_code;    /* those of them whose next digit comes from the codes */
+  uint32_t dense;      /* those of them that have many keys, and several codes */
   uint32_t range_bins; /* Each range has so many bins. */
   ls_target targets[LS_LANES];
 } ls_select_state;
@@ -62,7 +62,6 @@ typedef struct ls_ranks_select_params {
   int64_t first_block;
   uint32_t blocks_per_row;
   uint32_t round; /* With several blocks a row, a launch runs only this one. */
-  uint32_t prefetches;
   char *shared_rows;
   uint64_t list[LS_MAX_SELECTED_ITEMS]; /* the items, if the problem lists them */
   ls_ranks_problem problem;
@@ -78,19 +77,18 @@ LS_INLINE uint32_t ls_targets_per_item(const ls_ranks_problem *problem) {
 
 /* ---- keep.c ---- */
 
-enum { LS_KEEP_MAILBOX_BYTES = 768, LS_KEEP_BINS_PER_THREAD = 4, LS_KEEP_LISTED_PER_THREAD = 8 };
+enum { LS_KEEP_MAILBOX_BYTES = 512, LS_KEEP_BINS_PER_THREAD = 4, LS_KEEP_LISTED_PER_THREAD = 8 };
 
 typedef struct ls_keep_params {
   int64_t first_row;
   uint32_t group_log; /* A group is 1 << this many chunks, and a row has at most one a thread. */
-  uint32_t prefetches;
   ls_keep_problem problem;
 } ls_keep_params;
 
-/* The mailbox, the bins in two halves, the minima, and a list of logits with positions. */
-LS_INLINE uint32_t ls_keep_shared_bytes(uint32_t threads, uint32_t code_bytes) {
-  return LS_KEEP_MAILBOX_BYTES + threads * (LS_KEEP_BINS_PER_THREAD * 8 + code_bytes +
-                                            LS_KEEP_LISTED_PER_THREAD * (code_bytes + 4));
+/* After the mailbox come the bins in two halves, the minima, and a list of logits with positions.
+ */
+LS_INLINE uint32_t ls_keep_bytes_per_thread(uint32_t code_bytes) {
+  return LS_KEEP_BINS_PER_THREAD * 8 + code_bytes + LS_KEEP_LISTED_PER_THREAD * (code_bytes + 4);
 }
 
 #endif

@@ -5,9 +5,8 @@
 #include "gpu/launch.h"
 #include "gpu/ranks/gpu.h"
 #include "gpu/ranks/params.h"
+#include "gpu/ranks/plan_block.h"
 #include "gpu/ranks/plan_pick.h"
-
-enum { MIN_THREADS = 64 };
 
 /* A select's cost for a key grows with the items, and a sort's with the row. Only the sort reads a
  * strided axis across the rows, and it does so for rows that fit on chip. */
@@ -19,24 +18,20 @@ static int selects(const ls_ranks_problem *problem, const ls_gpu_limits *limits)
     return 0;
   if (ls_lies_across(rows, &problem->keys) && rows->length < tuning->ranks_shared_min_length)
     return 0;
-  return rows->length >= (int64_t)tuning->ranks_select_min_length << (problem->count - 1);
+  return rows->length >=
+         tuning->ranks_select_min_length * problem->count * (problem->count + 1) / 2;
 }
 
 static int64_t most_shared_rows(const ls_rows *rows, const ls_gpu_limits *limits) {
   return rows->length < limits->tuning.ranks_shared_min_length ? 0 : limits->multiprocessors / 2;
 }
 
-/* A block that holds a row in its registers, or else the largest. */
 static ls_launch block_for(const ls_ranks_problem *problem, const ls_gpu_limits *limits) {
-  const ls_kernel kernel =
-      ls_kernel_above(LS_FAMILY_ranks_select, ls_code_bits(problem->format), 0);
-  const ls_instance *instance = &ls_instances[kernel];
-  uint32_t threads = MIN_THREADS;
-  while (threads < ls_min32(instance->threads, limits->block_threads) &&
-         (int64_t)threads * instance->items < problem->rows.length &&
-         ls_select_row_bytes(2 * threads) <= limits->block_shared_bytes)
-    threads *= 2;
-  return (ls_launch){kernel, 0, threads, ls_select_row_bytes(threads), 1};
+  return ls_row_block(
+      ls_kernel_above(LS_FAMILY_ranks_select, ls_code_bits(problem->format), 0),
+      problem->rows.count, problem->rows.length,
+      limits->tuning.ranks_block_growth * (uint32_t)ls_min64(problem->count, LS_MAX_SELECTED_ITEMS),
+      sizeof(ls_select_row), LS_SELECT_BINS_PER_THREAD * 4, limits);
 }
 
 static uint32_t blocks_per_row(const ls_rows *rows, ls_launch launch, const ls_gpu_limits *limits) {
@@ -66,7 +61,6 @@ static lanesort_status select_items(const ls_ranks_problem *problem, const ls_gp
   const ls_launch launch = block_for(problem, &gpu->limits);
   ls_ranks_select_params params = {
       .blocks_per_row = blocks_per_row(&problem->rows, launch, &gpu->limits),
-      .prefetches = gpu->limits.tuning.ranks_prefetches,
       .shared_rows = workspace,
       .problem = *problem};
   if (problem->list) memcpy(params.list, problem->list, problem->count * sizeof *params.list);
@@ -84,8 +78,8 @@ lanesort_workspace_size ls_gpu_ranks_size(const void *ranks, const lanesort_opti
   const ls_rows *rows = &problem->rows;
   const ls_launch launch = block_for(problem, limits);
   lanesort_workspace_size size = ls_ranks_by_sort_size(problem, options, limits);
-  size.bound = ls_max64(
-      size.bound, ls_min64(rows->count, most_shared_rows(rows, limits)) * launch.shared_bytes);
+  size.bound = ls_max64(size.bound, ls_min64(rows->count, most_shared_rows(rows, limits)) *
+                                        ls_select_row_bytes(limits->block_threads));
   if (selects(problem, limits))
     size.bytes = blocks_per_row(rows, launch, limits) > 1 ? rows->count * launch.shared_bytes : 0;
   return size;

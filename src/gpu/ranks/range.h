@@ -59,58 +59,17 @@ LS_DEVICE ls_range ls_range_of_bin(ls_range range, int shift, uint32_t bin, uint
   return range;
 }
 
-/* ---- Searching a histogram, 32 ways at a step. A whole warp calls these. ---- */
+/* ---- Bins ---- */
 
 typedef struct __attribute__((aligned(LS_VECTOR_BYTES))) ls_four_bins {
   uint32_t bin[4];
 } ls_four_bins;
 
-/* The sum of this lane's part of a power of two of bins. Lanes start at different banks. Without
- * `wide`, it must fit 32 bits. */
-LS_DEVICE uint64_t ls_sum_own_bins(const uint32_t *bins, uint32_t count, int wide) {
-  const uint32_t lane = ls_thread() % LS_LANES, own = count / LS_LANES;
-  if (own <= 1) return lane < count ? bins[lane] : 0;
-  if (own == 2) return (uint64_t)bins[2 * lane] + bins[2 * lane + 1];
-  const ls_four_bins *fours = (const ls_four_bins *)(bins + lane * own);
-  uint64_t sum = 0;
-  LS_UNROLL_4 for (uint32_t i = 0; i < own / 4; i++) {
-    const ls_four_bins four = fours[(i + lane) & (own / 4 - 1)];
-    LS_UNROLL for (int j = 0; j < 4; j++) sum += four.bin[j];
-  }
-  return wide ? sum : (uint32_t)sum;
-}
-
-/* With `uppers`, a bin has 64 bits, whose upper halves are there. */
-LS_DEVICE uint64_t ls_weigh_own_bins(const uint32_t *bins, const uint32_t *uppers, int wide,
-                                     uint32_t count) {
-  return ls_sum_own_bins(bins, count, wide) + (wide ? ls_sum_own_bins(uppers, count, 0) << 32 : 0);
-}
-
+/* The first bin at which a running sum passes some goal. */
 typedef struct ls_bin {
   uint32_t number;
   uint64_t weight, rest; /* its own, and what is left of the goal after the bins before it */
 } ls_bin;
-
-/* The first bin at which the running sum passes `goal`. `own` is ls_weigh_own_bins of them all. */
-LS_DEVICE ls_bin ls_find_bin(const uint32_t *bins, const uint32_t *uppers, int wide, uint32_t count,
-                             uint64_t own, uint64_t goal) {
-  ls_bin found = {0, 0, goal};
-  LS_ROLLED for (;;) {
-    const uint64_t sum =
-        wide ? ls_inclusive_scan64_of_32(own) : ls_inclusive_scan_of_32((uint32_t)own);
-    const uint32_t lane = ls_count_ones(ls_ballot_of_32(sum <= found.rest));
-    LS_ASSERT(lane < LS_LANES);
-    found.rest -=
-        wide ? ls_shuffle64_in_32(sum - own, lane) : ls_shuffle_in_32((uint32_t)(sum - own), lane);
-    count = ls_max32(count / LS_LANES, 1);
-    found.number += lane * count;
-    if (count == 1) {
-      found.weight = wide ? ls_shuffle64_in_32(own, lane) : ls_shuffle_in_32((uint32_t)own, lane);
-      return found;
-    }
-    own = ls_weigh_own_bins(bins + found.number, uppers + found.number, wide, count);
-  }
-}
 
 /* Zeroes so many words for each thread of the block. */
 LS_DEVICE void ls_clear_bins(uint32_t *bins, int per_thread) {

@@ -62,9 +62,8 @@ LS_DEVICE uint32_t turn_stride(const select_params *params) {
 }
 
 LS_DEVICE void load_codes(const select_params *params, const ls_chunked_row *keys, uint32_t chunk,
-                          uint32_t next_chunk, ls_word *codes) {
+                          ls_word *codes) {
   ls_load_chunk(keys, chunk, 1, codes);
-  if (params->prefetches) ls_prefetch_chunk(keys, next_chunk);
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
     codes[i] = ls_encode(&params->problem.codec, codes[i]);
   }
@@ -90,7 +89,7 @@ LS_DEVICE void count_all(const select_params *params, ls_word *codes) {
   ls_word least = LS_LAST_WORD, greatest = 0;
   uint32_t nans = 0, chunk = first_turn(params) + ls_thread() / LS_LANES;
   LS_ROLLED for (; chunk < ls_chunks_of(&keys); chunk += turn_stride(params)) {
-    load_codes(params, &keys, chunk, chunk + turn_stride(params), codes);
+    load_codes(params, &keys, chunk, codes);
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
       least = ls_min(least, codes[i]);
       greatest = ls_max(greatest, codes[i]);
@@ -106,8 +105,8 @@ LS_DEVICE void count_all(const select_params *params, ls_word *codes) {
   summarize(least, greatest, nans);
 }
 
-/* For ranges of several codes, which hold most of the keys that a round counts. */
-LS_DEVICE void count_by_code(uint32_t ranges, const ls_word *codes) {
+/* For ranges of several codes that have keys in most chunks. */
+LS_DEVICE void count_dense(uint32_t ranges, const ls_word *codes) {
   int32_t bins[LS_ITEMS];
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
     bins[i] = (int32_t)(&on_chip()->spare_bin - bins_of(on_chip()));
@@ -126,9 +125,9 @@ LS_DEVICE void count_by_code(uint32_t ranges, const ls_word *codes) {
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) ls_atomic_add(bins_of(on_chip()) + bins[i], 1);
 }
 
-/* Lists the keys in any other range, or counts them by position. Most lanes have none. */
-LS_DEVICE void count_or_list(const select_params *params, const ls_target *target, uint32_t chunk,
-                             const ls_word *codes) {
+/* Lists or counts the keys in any other range. Most lanes have none. */
+LS_DEVICE void visit_sparse(const select_params *params, const ls_target *target, uint32_t chunk,
+                            const ls_word *codes) {
   const ls_range range = range_of(target);
   ls_word nearest = LS_LAST_WORD;
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) nearest = ls_min(nearest, codes[i] - range.least);
@@ -141,16 +140,18 @@ LS_DEVICE void count_or_list(const select_params *params, const ls_target *targe
     const int item = ls_lowest_bit(inside);
     const uint32_t position = ls_chunk_position(chunk) + item * LS_LANES;
     if (position - range.first > range.last - range.first) continue;
+    ls_word code = range.least;
+    if (!ls_has_one_code(range)) {
+      LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) code = i == item ? codes[i] : code;
+    }
     if (target->shift >= 0) {
-      ls_atomic_add(
-          bins_of(on_chip()) + target->first_bin + ((position - range.first) >> target->shift), 1);
+      const uint32_t bin = ls_bin_in_range(range, target->shift, code, position);
+      ls_atomic_add(bins_of(on_chip()) + target->first_bin + bin, 1);
       continue;
     }
     ls_select_row *row = shares_row(params) ? in_memory(params) : on_chip();
     entry *list = (entry *)(bins_of(row) + target->first_bin);
     entry *added = list + 1 + ls_atomic_add(&list->position, 1);
-    ls_word code = codes[0];
-    LS_UNROLL for (int i = 1; i < LS_ITEMS; i++) code = i == item ? codes[i] : code;
     added->code = code;
     added->position = position;
   }
@@ -170,12 +171,12 @@ LS_DEVICE void count_ranges(const select_params *params, uint32_t round, ls_word
                                                        chunk <= of_lane->last / LS_CHUNK);
     if (turn >= chunks || !ranges) continue;
     if (!resident) {
-      load_codes(params, &keys, chunk, backwards ? chunk - stride : chunk + stride, codes);
+      load_codes(params, &keys, chunk, codes);
       ls_pad_chunk(&keys, chunk, codes);
     }
-    if (state->by_code) count_by_code(state->by_code, codes);
-    LS_ROLLED for (ranges &= ~state->by_code; ranges; ranges &= ranges - 1) {
-      count_or_list(params, &state->targets[ls_lowest_bit(ranges)], chunk, codes);
+    if (state->dense) count_dense(state->dense, codes);
+    LS_ROLLED for (ranges &= ~state->dense; ranges; ranges &= ranges - 1) {
+      visit_sparse(params, &state->targets[ls_lowest_bit(ranges)], chunk, codes);
     }
   }
 }
@@ -241,6 +242,36 @@ LS_DEVICE ls_target first_target(const select_params *params, uint32_t number) {
   return target;
 }
 
+/* The sum of this lane's part of a power of two of bins. Lanes start at different banks. */
+LS_DEVICE uint32_t sum_own_bins(const uint32_t *bins, uint32_t count) {
+  const uint32_t lane = ls_thread() % LS_LANES, own = count / LS_LANES;
+  if (own <= 1) return lane < count ? bins[lane] : 0;
+  if (own == 2) return bins[2 * lane] + bins[2 * lane + 1];
+  const ls_four_bins *fours = (const ls_four_bins *)(bins + lane * own);
+  uint32_t sum = 0;
+  LS_UNROLL_4 for (uint32_t i = 0; i < own / 4; i++) {
+    const ls_four_bins four = fours[(i + lane) & (own / 4 - 1)];
+    LS_UNROLL for (int j = 0; j < 4; j++) sum += four.bin[j];
+  }
+  return sum;
+}
+
+/* Searches 32 ways at a step. */
+LS_DEVICE ls_bin bin_of_rank(const uint32_t *bins, uint32_t count, uint32_t rank) {
+  uint32_t first = 0;
+  LS_ROLLED for (;;) {
+    const uint32_t own = sum_own_bins(bins + first, count), sum = ls_inclusive_scan_of_32(own);
+    const uint32_t lane = ls_count_ones(ls_ballot_of_32(sum <= rank));
+    LS_ASSERT(lane < LS_LANES);
+    rank -= ls_shuffle_in_32(sum - own, lane);
+    count = ls_max32(count / LS_LANES, 1);
+    first += lane * count;
+    if (count > 1) continue;
+    const ls_bin found = {first, ls_shuffle_in_32(own, lane), rank};
+    return found;
+  }
+}
+
 LS_DEVICE ls_range listed_key(const entry *list, uint32_t rank) {
   const uint32_t count = list->position, lane = ls_thread() % LS_LANES;
   const entry mine = list[1 + ls_min32(lane, count - 1)];
@@ -262,8 +293,7 @@ LS_DEVICE void narrow(const select_params *params, ls_target *target, uint32_t r
   if (target->shift < 0) {
     range = listed_key((const entry *)bins, target->rank);
   } else {
-    const ls_bin bin =
-        ls_find_bin(bins, bins, 0, range_bins, ls_sum_own_bins(bins, range_bins, 0), target->rank);
+    const ls_bin bin = bin_of_rank(bins, range_bins, target->rank);
     range = ls_range_of_bin(range_of(target), target->shift, bin.number, on_chip()->length,
                             params->problem.keys.width);
     range.least = ls_max(range.least, ~(ls_word)summary->inverted_least);
@@ -308,10 +338,11 @@ LS_DEVICE void plan_round(const select_params *params) {
   const uint32_t ranges = ls_max32(ls_count_ones(leaders), 1);
   const uint32_t bins = bin_count() >> (32 - ls_leading_zeros32(ranges - 1));
   const int lists = is_open && target->most <= LS_LANES && target->most < bins * 4 / sizeof(entry);
-  const uint32_t by_code = ls_ballot_of_32(is_open && !lists && target->least != target->greatest);
+  const uint32_t dense = ls_ballot_of_32(is_open && !lists && target->least != target->greatest &&
+                                         target->most > on_chip()->length / (4 * LS_CHUNK));
   if (!ls_thread()) {
     state->leaders = leaders;
-    state->by_code = leaders & by_code;
+    state->dense = leaders & dense;
     state->range_bins = bins;
   }
   if (!is_open) return;
