@@ -13,7 +13,8 @@ _by_class: dict[type, Adapter] = {}
 
 def adapter_for(x: object) -> Adapter:
     """The adapter for an argument. NumPy's gets all that no other claims, and may refuse it."""
-    if hasattr(x, "__torch_function__"):
+    # PyTorch 2.7's compiler finds a tensor's properties, but not its methods.
+    if hasattr(x, "__torch_function__") or hasattr(x, "is_quantized"):
         import torch
 
         # What is compiled must depend on neither the cache nor sys.modules, which change under it.

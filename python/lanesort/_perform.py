@@ -36,12 +36,12 @@ def perform(
     if status is None and (outs is None or type(outs) is tuple):
         results = adapter.shortcut(operation, arrays, options, outputs, outs)
         if results is None and operation == "kth" and type(options["k"]) in (list, tuple):
-            listed = options | {"k": 0, "ranks": options["k"]}
+            listed = {**options, "k": 0, "ranks": options["k"]}
             results = adapter.shortcut("kth_many", arrays, listed, outputs, outs)
         if results is not None:
             return results[0] if len(results) == 1 else results
     if hasattr(adapter, "record"):
-        proxy = adapter.record(function, arrays, options | {"out": out, "status": status})
+        proxy = adapter.record(function, arrays, {**options, "out": out, "status": status})
         if proxy is not None:
             return proxy if len(outputs) == 1 else (proxy[0], proxy[1])
 
@@ -65,14 +65,14 @@ def perform(
             queries, flips = adapter.convert_queries(queries, inputs["table"], settled)
             if flips is False and out is None:  # the call may now be a plain one
                 results = adapter.shortcut(
-                    operation, inputs | {"queries": queries}, options, outputs, None
+                    operation, {**inputs, "queries": queries}, options, outputs, None
                 )
                 if results is not None:
                     return results[0]
         inputs["queries"] = accept(adapter, queries, "queries")
 
     if operation == "kth_many":
-        settled, is_scalar = settled._replace(ranks=ranks), False
+        settled, is_scalar = settled.changed(ranks=ranks), False
     call = Call(operation, inputs, outputs, settled)
     call, targets = with_targets(adapter, call, out, status, is_scalar)
     made = search.with_flips(adapter, adapter.run, call, targets, flips)
@@ -90,6 +90,8 @@ def _has_axes(k: Any) -> bool:
 
 def _is_several(k: Any, keys: Any) -> bool:
     """PyTorch takes a tensor of one element for an integer, whatever its shape."""
+    if isinstance(k, int):
+        return False
     if hasattr(k, "numel") and k.ndim != len(keys.shape):
         return _has_axes(k) and bool(k.numel() != 1)
     return _has_axes(k)

@@ -124,7 +124,7 @@ def keep_top(
                 arrays[f"row_{name}"] = given
     options = {"nan": nan, "threads": threads}
     targets = None if out is None else (out,)
-    if made := adapter.shortcut("keep_top", arrays, options | numbers, _KEYS_OUT, targets):
+    if made := adapter.shortcut("keep_top", arrays, {**options, **numbers}, _KEYS_OUT, targets):
         return made[0]  # type: ignore[no-any-return]
 
     adapter.check_meanings({"keys": logits}, _KEYS_OUT)
@@ -139,7 +139,7 @@ def keep_top(
             _read_fractions(p, "p", math.inf)
         row_p = _accept_fractions(adapter, p, "p", inputs["keys"])
         inputs["row_p"] = _for_each_row(adapter, row_p, "p", inputs["keys"])
-    settled = read_options(options, 1, adapter.dtype_name)._replace(
+    settled = read_options(options, 1, adapter.dtype_name).changed(
         k=as_integer(numbers.get("k", 0), "k"),
         p=as_real(numbers.get("p", 1.0), "p"),
         fill=as_real(fill, "fill"),
@@ -206,10 +206,10 @@ def _quantile(
         q = q.tolist()
     if status is None and type(q) is float:
         targets = None if out is None else (out,)
-        if made := adapter.shortcut("quantile", arrays, options | {"p": q}, _KEYS_OUT, targets):
+        if made := adapter.shortcut("quantile", arrays, {**options, "p": q}, _KEYS_OUT, targets):
             return made[0]
     elif status is None and out is None and type(q) in (list, tuple):
-        made = adapter.shortcut("quantile", arrays, options | {"q": q}, _KEYS_OUT, None)
+        made = adapter.shortcut("quantile", arrays, {**options, "q": q}, _KEYS_OUT, None)
         if made:
             axis = options["axis"] if arrays["offsets"] is None else -1
             return made[0] if made[0].ndim == 1 else adapter.math.move_axis(made[0], axis, 0)
@@ -225,7 +225,7 @@ def _quantile(
         inputs["q"] = given if len(shape) == 1 else adapter.reshape(given, [math.prod(shape)])
     else:
         listed, shape = _read_fractions(q, "q", 1)
-        settled = settled._replace(q=tuple(listed)) if shape else settled._replace(p=listed[0])
+        settled = settled.changed(q=tuple(listed)) if shape else settled.changed(p=listed[0])
     interpolates = settled.method in ("linear", "midpoint")
     is_integer = adapter.dtype_name(keys.dtype).startswith(("int", "uint", "bool"))
     output = "floats_out" if interpolates and is_integer else "keys_out"

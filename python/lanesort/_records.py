@@ -50,7 +50,7 @@ def sort_several(
     if out is not None:
         keys_out, values_out = label_items(out, 2).values()
         values_out = (None,) * len(given) if values_out is None else values_out
-        targets = {"out[0]": keys_out} | label_items(values_out, len(given), "out[1]")
+        targets = {"out[0]": keys_out, **label_items(values_out, len(given), "out[1]")}
     for x in given:
         adapter.check_meanings({"keys": arrays["keys"], "values": x}, ("keys_out", "values_out"))
     inputs = accept_inputs(adapter, arrays)
@@ -78,7 +78,7 @@ def _sort(
     settled = read_options(options, len(rows), adapter.dtype_name)
     length = math.prod(rows)
     if isinstance(length, int) and length < 2**31:
-        settled = settled._replace(index_dtype="int32")
+        settled = settled.changed(index_dtype="int32")
     made = run(adapter, Call("sort", inputs, ("keys_out", "indices_out"), settled), None, status)
 
     indices = adapter.accept(made["indices_out"], "indices")

@@ -76,7 +76,7 @@ def order_by(
             terms.append(term)
     if len(terms) > MAX_COLUMNS:
         raise ValueError(f"order_by takes at most {MAX_COLUMNS} columns, not {len(terms)}")
-    call = Call("order_by", inputs, ("indices_out",), settled._replace(terms=tuple(terms)))
+    call = Call("order_by", inputs, ("indices_out",), settled.changed(terms=tuple(terms)))
     made = run(adapter, call, out)
     return made["indices_out"] if out is None else out
 
@@ -185,6 +185,9 @@ def _unique(
     keys = accept(adapter, x, "keys")
     shape = list(keys.shape)
     keys, by_columns = _as_rows(adapter, keys, axis)
+    inputs = {"keys": keys}
+    if hasattr(adapter, "trace_k"):
+        size = adapter.trace_k(size, inputs)
     if size is not None and (size := as_integer(size, "size")) < 0:
         raise ValueError(f"size must not be negative, and is {size}")
     is_flattened = axis is None and len(shape) != 1
@@ -196,11 +199,11 @@ def _unique(
 
     made = None
     if out is None:
-        made = adapter.shortcut("unique", {"keys": keys}, options | fields, wanted, None)
+        made = adapter.shortcut("unique", {"keys": keys}, {**options, **fields}, wanted, None)
     if made is None:
         settled = read_options(options, 1, adapter.dtype_name)
-        settled = settled._replace(axis=-len(keys.shape), **fields)
-        call = Call("unique", {"keys": keys}, wanted, settled)
+        settled = settled.changed(axis=-len(keys.shape), **fields)
+        call = Call("unique", inputs, wanted, settled)
         named = run(adapter, call, out if is_direct else None)
         if is_direct:
             return (out,) if len(outputs) == 1 else out
@@ -273,15 +276,18 @@ def group(
         keys = keys.astype("int64")
     keys = _as_rows(adapter, keys, None)[0]
     if out is None or type(out) is tuple:
-        made = adapter.shortcut("group", {"keys": keys}, options | {"k": count}, _GROUPS, out)
+        made = adapter.shortcut("group", {"keys": keys}, {**options, "k": count}, _GROUPS, out)
         if made:
             return Groups(*made)
 
+    inputs = {"keys": keys}
+    if hasattr(adapter, "trace_k"):
+        count = adapter.trace_k(count, inputs)
     count = as_integer(count, "count")
     if not adapter.dtype_name(keys.dtype).startswith(("int", "uint", "bool")):
         raise TypeError(f"ids has dtype {keys.dtype}, and must hold integers")
     if not 0 <= count < 2**31:
         raise ValueError(f"count must be from 0 to 2**31 - 1, not {count}")
-    settled = read_options(options, 1, adapter.dtype_name)._replace(k=count)
-    results = run(adapter, Call("group", {"keys": keys}, _GROUPS, settled), out)
+    settled = read_options(options, 1, adapter.dtype_name).changed(k=count)
+    results = run(adapter, Call("group", inputs, _GROUPS, settled), out)
     return Groups(*([results[name] for name in _GROUPS] if out is None else out))

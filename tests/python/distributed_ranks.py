@@ -216,6 +216,8 @@ def every_function_takes_dtensors():
         found = calls(shards, distribute_tensor(n, mesh, [Replicate(), Shard(0)][: mesh.ndim]))
         assert all(map(torch.equal, (each.full_tensor() for each in found), expected))
         assert status == 0 and found[2].placements[0] == [Shard(0), Replicate(), Shard(1)][axis]
+        if mesh.ndim > 1 and torch.__version__ < "2.9":
+            continue  # PyTorch 2.7 fails to redistribute this gradient
         (gradient,) = torch.autograd.grad(found[0].full_tensor().sum(), shards)
         (wanted,) = torch.autograd.grad(expected[0].sum(), x, retain_graph=True)
         assert torch.equal(gradient.full_tensor(), wanted)

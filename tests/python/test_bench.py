@@ -133,7 +133,10 @@ def test_a_filter_may_keep_neither_more_nor_fewer(bench, name, exact):
         assert not job.keeps_right(wrong, exact)
 
 
-@pytest.mark.parametrize("group", ["median-rows", "quantiles-flat", "tables", "jobs"])
+@pytest.mark.parametrize(
+    "group",
+    ["median-rows", "quantiles-flat", "tables", pytest.param("jobs", marks=pytest.mark.override)],
+)
 def test_a_composed_job_refuses_the_answer_to_another_input(bench, monkeypatch, torch, group):
     for workload in bench.workloads.select([group]):
         small = (
@@ -256,7 +259,7 @@ def test_every_contender_on_the_listed_workloads_is_given_a_job_that_checks(benc
     ("name", "timed"),
     [
         ("topk-router", ["lanesort", "sorted=False", "PyTorch unsorted"]),
-        ("routing-128", ["lanesort", "override"]),
+        pytest.param("routing-128", ["lanesort", "override"], marks=pytest.mark.override),
     ],
 )
 def test_a_gpu_workload_times_what_is_right_and_not_yet_done(

@@ -31,6 +31,8 @@ def sort_into_out(torch, x):
 
 
 def sort_overridden(torch, x):
+    if torch.__version__ < "2.9":
+        pytest.skip("the override needs PyTorch 2.9")
     with lanesort.torch.override():
         return torch.sort(x)
 

@@ -47,6 +47,7 @@ def pages_with(language):
     for page in PAGES:
         if code := "".join(snippets(page, language)):
             used = [name for name in ("torch", "jax") if re.search(rf"\b{name}\b", code)]
+            used += ["override"] * ("override()" in code)
             yield pytest.param(page, id=page.name, marks=[getattr(pytest.mark, n) for n in used])
 
 

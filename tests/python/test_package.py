@@ -125,19 +125,6 @@ def test_the_logits_example(example, tmp_path):
         assert "match torch.sort(stable=True), exactly" in output
 
 
-@pytest.fixture
-def example(monkeypatch, capsys):
-    """Runs an example in this process, which has already paid for its imports."""
-
-    def run(name, *arguments):
-        monkeypatch.syspath_prepend(ROOT / "examples")
-        monkeypatch.setattr(sys, "argv", [name, *arguments])
-        runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")
-        return capsys.readouterr().out
-
-    return run
-
-
 @pytest.mark.torch
 @pytest.mark.download
 def test_the_sampling_example(example):

@@ -92,7 +92,7 @@ def test_unique_with_no_size_can_be_exported(torch, device):
             return lanesort.unique_counts(x)
 
     x = torch.tensor([4, 4, 1, 4], device=device)
-    program = torch.export.export(Distinct(), (x,)).module()
+    program = torch.export.export(Distinct(), (x,), strict=False).module()
     assert [y.tolist() for y in program(x.cumsum(0) % 3)] == [[0, 1, 2], [1, 2, 1]]
 
 

@@ -50,7 +50,8 @@ if __name__ == "__main__":
 
     x, n = torch.tensor([[3.0, 1, 4], [0, 5, 9]], requires_grad=True), torch.tensor([3, 1])
     saved = [torch.jit.load(file) for file in SAVED.glob("*.pt") if hasattr(torch.jit, "load")]
-    saved += [torch.export.load(file).module() for file in SAVED.glob("*.pt2")]
+    if torch.__version__ >= "2.9":  # earlier releases have another format of archive
+        saved += [torch.export.load(file).module() for file in SAVED.glob("*.pt2")]
     assert saved
     for program in saved:
         results = program(x, n)

@@ -17,6 +17,14 @@ def x(torch, device):
     return torch.tensor([3.0, 1, 4, 0, 5, 9], device=device)
 
 
+@pytest.fixture
+def traces_items(torch):
+    """The compiler of PyTorch 2.7 must be told to go on past an `item()`."""
+    settings = {"capture_scalar_outputs": True} if torch.__version__ < "2.9" else {}
+    with torch._dynamo.config.patch(settings):
+        yield
+
+
 def module_of(torch, function):
     class Model(torch.nn.Module):
         def forward(self, x, n):
@@ -136,7 +144,7 @@ def test_a_saved_program_returns_the_named_tuples(torch, x):
 @pytest.mark.parametrize("tracer", ["fx", "jit", "export", "strict export", "compile"])
 @pytest.mark.filterwarnings("error:Converting a tensor")
 @pytest.mark.parametrize("is_item", [False, True])
-def test_k_may_come_from_a_tensor(torch, x, tracer, is_item):
+def test_k_may_come_from_a_tensor(torch, x, tracer, is_item, traces_items):
     if tracer == "jit" and is_item:
         pytest.skip("the tracer takes a Python number for a constant")
 
@@ -155,7 +163,7 @@ def test_k_may_come_from_a_tensor(torch, x, tracer, is_item):
     assert [each.tolist() for each in traced(x, torch.tensor(3))] == [[5, 4, 2], 4]
 
 
-def test_other_kinds_of_option_and_position_compile(torch, x):
+def test_other_kinds_of_option_and_position_compile(torch, x, traces_items):
     def model(x, most):
         best = lanesort.top_k(x, np.int64(2), lengths=most).indices
         return best, lanesort.sort(x, descending=x.shape[0] > 2, offsets=[0, 3, x.shape[0]])

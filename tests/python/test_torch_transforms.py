@@ -46,7 +46,9 @@ def test_tracing_never_reads_sys_modules(torch, device, monkeypatch):
 FIRST_CALL = """
 import sys, lanesort, torch
 from torch._inductor import config
-config.cpp.vec_isa_ok = config.cpp_cache_precompile_headers = False
+config.cpp.vec_isa_ok = False
+if hasattr(config, "cpp_cache_precompile_headers"):
+    config.cpp_cache_precompile_headers = False
 config.compile_threads = 1
 torch._dynamo.config.error_on_recompile = True
 best = torch.compile(lambda x: lanesort.top_k(lanesort.sort((x + 1).T), 1), fullgraph=True)
@@ -86,7 +88,8 @@ def test_vmap_over_no_members(torch, call, draw):
 
 def test_out_under_vmap(torch, draw):
     in_place = torch.vmap(lambda row: lanesort.sort(row, out=row))
-    for each in (in_place, torch.compile(in_place, backend="aot_eager", fullgraph=True)):
+    is_whole = torch.__version__ >= "2.9"  # 2.7's compiler cannot ask if `out` is batched
+    for each in (in_place, torch.compile(in_place, backend="aot_eager", fullgraph=is_whole)):
         x = draw()[0].detach()
         expected = x.sort().values
         each(x)

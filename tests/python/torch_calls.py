@@ -3,6 +3,11 @@
 import lanesort
 
 
+def by_key(x, n):
+    keys, values = lanesort.sort_by_key((9 * x).int(), x, bits=(1, 3), lengths=n)
+    return values, keys
+
+
 def merged(x, n):
     half = lanesort.sort(x[0])
     return *lanesort.merge_by_key(half, x[1], half[:2], x[2, :2]), lanesort.merge(half, half)
@@ -41,7 +46,7 @@ def tables(x, n):
 # Each takes keys of shape (3, length) and three counts, and returns a tuple with floats first.
 CALLS = {
     "sort": lambda x, n: (lanesort.sort(x.T, axis=0, descending=True), lanesort.sort(x[0, 0])),
-    "by_key": lambda x, n: lanesort.sort_by_key((9 * x).int(), x, bits=(1, 3), lengths=n)[::-1],
+    "by_key": by_key,
     "top_k": lambda x, n: lanesort.top_k(
         x, x.shape[1] // 2, starts=n, lengths=n, index_dtype="int32"
     ),

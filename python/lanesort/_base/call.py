@@ -65,6 +65,13 @@ class Options(NamedTuple):
     pads_tail: bool = True  # whether `unique` writes its entries past the last distinct key
     terms: tuple[int, ...] | None = None
 
+    def changed(self, **changes: Any) -> Options:
+        """As `_replace`, which PyTorch 2.7's compiler cannot trace. Nor can it `|` on dicts."""
+        return Options(**{**{name: self[i] for i, name in enumerate(_OPTION_NAMES)}, **changes})
+
+
+_OPTION_NAMES = Options._fields
+
 
 class Call(NamedTuple):
     """A pure function of `inputs`, which are one framework's arrays. The first input has at least
@@ -139,7 +146,7 @@ class Call(NamedTuple):
         return Call(self.operation, inputs, outputs, self.options)
 
     def with_options(self, **changes: Any) -> Call:
-        return Call(self.operation, self.inputs, self.outputs, self.options._replace(**changes))
+        return Call(self.operation, self.inputs, self.outputs, self.options.changed(**changes))
 
     def check_shape(self, output: str, x: Any) -> None:
         """For an array that gets a copy of an output, and so is not seen by the library."""

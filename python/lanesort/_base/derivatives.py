@@ -22,7 +22,7 @@ def run_with_positions(
     """A call's outputs, by `run`, and where along the whole axis their items came from."""
     if call.operation == "gather":
         return run(call), call.inputs["indices"]
-    absolute = call.options._replace(relative_indices=False)
+    absolute = call.options.changed(relative_indices=False)
     if "indices_out" not in call.outputs:
         made = run(Call(call.operation, call.inputs, (*call.outputs, "indices_out"), absolute))
         return made, made["indices_out"]

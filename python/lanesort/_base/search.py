@@ -27,7 +27,7 @@ def by_value(adapter: Adapter, run: Run, call: Call, targets: dict[str, Any]) ->
         nearest, flips = round_array(
             adapter.math, adapter.unwrap(queries), source, target, call.options
         )
-    inputs = call.inputs | {"queries": adapter.accept(nearest, "queries")}
+    inputs = {**call.inputs, "queries": adapter.accept(nearest, "queries")}
     return with_flips(adapter, run, call.with_operands(inputs, call.outputs), targets, flips)
 
 

@@ -104,7 +104,8 @@ class TorchAdapter(TensorMemory):
         """Returns k in a form that a tracer can read. `torch.jit.trace` gives a size as a tensor,
         and follows it only while it stays one, so that joins the inputs too."""
         if is_dynamo_compiling():
-            return torch.as_tensor(k) if isinstance(k, (np.ndarray, np.generic)) else k
+            k = torch.as_tensor(k) if isinstance(k, (np.ndarray, np.generic)) else k
+            return k.item() if isinstance(k, Tensor) and k.numel() == 1 else k
         if isinstance(k, Tensor) and is_jit_tracing():
             inputs["k"] = k
             return untraced_item(k)
@@ -177,7 +178,7 @@ class TorchAdapter(TensorMemory):
 
     def _run_operator(self, call: Call, targets: dict[str, Tensor]) -> dict[str, Tensor]:
         first = call.first_input()
-        for name, x in (call.inputs | targets).items():
+        for name, x in {**call.inputs, **targets}.items():
             if x.device != first.device and name != "k":
                 raise ValueError(
                     f"{name} is on device {x.device}, but the keys are on {first.device}"
@@ -186,7 +187,7 @@ class TorchAdapter(TensorMemory):
             call.check_shape(name, target)
         if first.is_meta and not is_dynamo_compiling():  # the library will never run it
             same = {n: x.to(first.dtype) for n, x in call.inputs.items() if n == "queries"}
-            check(self, call.with_operands(call.inputs | same, call.outputs))
+            check(self, call.with_operands({**call.inputs, **same}, call.outputs))
         if not call.outputs:
             return {}
         if any(hasattr(x, "device_mesh") for x in call.inputs.values()):
@@ -199,7 +200,7 @@ class TorchAdapter(TensorMemory):
             made = dispatch(call)
         for name, target in targets.items():
             target.copy_(made[name])
-        return made | targets
+        return {**made, **targets}
 
 
 adapter = TorchAdapter()
