@@ -124,10 +124,14 @@ static const ls_tuning h100 = {
     .table_threads_per_sm = 3072,
     .row_comparisons_per_round = 400000,
     .scan_block_threads = 512,
-    .scatter_window_bytes = 24 << 20,
-    .scatter_max_windows = 8,
+    .invert_min_rows_per_sm = 4096,
+    .invert_buckets = 512,
+    .invert_max_buckets = 4096,
+    .invert_block_threads = 512,
+    .group_block_threads = 1024,
+    .group_one_launch_slice_ids = 256,
     .group_max_counted = 2048,
-    .group_one_launch_max_ids = 24576,
+    .group_one_launch_max_ids = 16384,
     .group_min_slice_ids = 2048,
 };
 

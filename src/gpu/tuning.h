@@ -159,11 +159,15 @@ typedef struct ls_tuning {
   uint32_t table_threads_per_sm;      /* The most that are launched for a pass over the rows. */
   uint32_t row_comparisons_per_round; /* So many take as long as a round of order_by. */
   uint32_t scan_block_threads;        /* Each block of the scan over runs adds up all the slices. */
-  uint32_t scatter_window_bytes;      /* The L2 cache merges scattered writes to so many bytes. */
-  uint32_t scatter_max_windows;       /* With more, one scatter is faster than a pass for each. */
-  uint32_t group_max_counted;         /* With more groups, the sort is faster than counting. */
-  uint32_t group_one_launch_max_ids;  /* Up to this, every block counts all the ids for itself. */
-  uint32_t group_min_slice_ids;       /* Past that, a block takes at least this many. */
+  uint32_t invert_min_rows_per_sm;    /* From this, an inverse is written by way of buckets. */
+  uint32_t invert_buckets;     /* There are about this many, unless they would not fit on chip. */
+  uint32_t invert_max_buckets; /* With more, a tile's runs are too short to be worth making. */
+  uint32_t invert_block_threads;
+  uint32_t group_block_threads;        /* The least that count ids in a block. */
+  uint32_t group_one_launch_slice_ids; /* The least that a block places, in one launch. */
+  uint32_t group_max_counted;          /* With more groups, the sort is faster than counting. */
+  uint32_t group_one_launch_max_ids;   /* Up to this, every block counts all the ids for itself. */
+  uint32_t group_min_slice_ids;        /* Past that, a block takes at least this many. */
 } ls_tuning;
 
 /* The emulator shrinks these, so that small inputs reach every path. */

@@ -12,7 +12,9 @@ static inline void tune_for_small_buckets(ls_tuning *tuning) {
   tuning->one_level_max_buckets = 3;
   tuning->presorted_min_keys_per_sm = 0;
   tuning->row_comparisons_per_round = 1;
-  tuning->scatter_window_bytes = 2000;
+  tuning->invert_min_rows_per_sm = 1;
+  tuning->invert_block_threads = 64;
+  tuning->invert_buckets = 4;
   tuning->group_one_launch_max_ids = 0;
   tuning->bracket_min_length = UINT32_MAX; /* so that the radix select keeps its share of tests */
 }
@@ -24,6 +26,7 @@ static inline void tune_for_overflows(ls_tuning *tuning) {
   tuning->one_level_max_buckets = 10;
   tuning->sample_fill_percent = 400;
   tuning->sample_bucket_samples = 8;
+  tuning->invert_block_threads = 64;
   tuning->bracket_sigma_tenths = 0;
   tuning->bracket_fill_percent = 300;
   tuning->bracket_threads_per_sm = tuning->bracket_shared_threads = 0;

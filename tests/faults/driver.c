@@ -162,7 +162,7 @@ static void driver_survives_each_failed_request_of_each_plan(void) {
       {SELECT, .select = kth_case(LANESORT_F32, 1, 140000, 45000)},
       {SELECT, .select = kth_case(LANESORT_F32, 2, 7000, 3000)},
       {RANKS, .ranks = ranks_rows_case(LANESORT_F32, 2, 5000, 1)},
-      {TABLES, .tables = columns_case(GROUP, LANESORT_I32, 100, 5000)}};
+      {TABLES, .tables = columns_case(GROUP, LANESORT_I32, 5000, 5000)}};
   for (int i = 0; i < 700; i++) {
     any_run run;
     any_prepare(&run,
@@ -171,7 +171,8 @@ static void driver_survives_each_failed_request_of_each_plan(void) {
                 backend.device);
     if (i % 2) run.options->stream = mock_context(i % 4 == 1 ? PRIMARY_0 : OWN_0);
     trial next = {any_call, &run, .before = seeded_driver(next_seed())};
-    if (i < COUNT_OF(seldom_drawn)) next.before.multiprocessors = run.operation == SORT ? 1 : 132;
+    if (i < COUNT_OF(seldom_drawn))
+      next.before.multiprocessors = run.operation == SORT || run.operation == TABLES ? 1 : 132;
     next.before.finds_symbols = 1; /* the next test fails each */
     if (run_without_fault(&next) &&
         is_new(seen[sorts_in_place(&run) ? OPERATIONS : run.operation], &next.right))

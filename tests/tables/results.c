@@ -81,6 +81,17 @@ static void tables_unique_counts_runs_that_span_many_tiles(void) {
   }
 }
 
+static void tables_invert_orders_that_fill_several_buckets_and_tiles(void) {
+  static const test_card cards[] = {SCALED_CARD, SMALL_BUCKETS_CARD, OVERFLOW_CARD};
+  for (int i = 0; i < 2 * COUNT_OF(cards); i++) {
+    tables_case c = columns_case(i % 2 ? GROUP : UNIQUE, LANESORT_I32, 17000 + i, 5000);
+    c.card = cards[i / 2];
+    c.keys = RANDOM_BITS;
+    c.models = 900;
+    check_tables(c);
+  }
+}
+
 static void tables_group_ids_of_every_type_for_any_count(void) {
   random_bits random = {next_seed()};
   for (int i = 0; i < 108; i++) {
@@ -164,6 +175,7 @@ const test tables_results[] = {
     QUICK_TEST(tables_unique_finds_keys_of_every_type_for_any_outputs_and_size),
     QUICK_TEST(tables_unique_finds_the_rows_of_a_matrix),
     TEST(tables_unique_counts_runs_that_span_many_tiles),
+    QUICK_TEST(tables_invert_orders_that_fill_several_buckets_and_tiles),
     QUICK_TEST(tables_group_ids_of_every_type_for_any_count),
     TEST(tables_group_many_ids_in_few_groups_and_in_many),
     QUICK_TEST(tables_gather_records_of_any_size_along_any_axis),

@@ -255,11 +255,12 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_segment_params) {
   const ls_sort_problem *sort = &params->problem.sort;
   ls_grid_dependency_wait();
   if (params->bin_counts->bad) return;
+  const uint32_t longest_idle = !ls_copies_through(sort); /* One item is sorted where it lies. */
   int64_t number = (int64_t)ls_block() * ls_threads() + ls_thread();
   for (; ls_ballot(number < params->problem.segments.count);
        number += (int64_t)ls_blocks() * ls_threads()) {
     batch own = gather_batch(params, number);
-    if (!ls_ballot(own.length != 0)) continue;
+    if (!ls_ballot(own.length > longest_idle)) continue;
     list_members(params, &own);
     move(params, &own, LOAD, &sort->keys, 0, sort->keys.width, LS_WORD_BYTES);
     find_origins(params, &own);

@@ -8,12 +8,12 @@
 /* Entries rows[0] to rows[LS_ITEMS - 1], counted from `first` in place of the series' own data. */
 LS_DEVICE void ls_read_entries(uint64_t *bits, const ls_series *series, const char *first,
                                const uint32_t *rows) {
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) bits[i] = 0;
   LS_UNROLL for (int width = 1; width <= 8; width *= 2) {
-    if (width != series->width && width != 8) continue;
+    if (!ls_has_width(series->width, width)) continue;
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
       bits[i] = ls_read_bits(first + rows[i] * series->step, width);
     }
-    return;
   }
 }
 

@@ -31,7 +31,7 @@ LS_DEVICE void copy_piece(const ls_gather_params *params, const ls_piece *piece)
     to[i] = item * problem->values_out.step + within;
   }
   LS_UNROLL for (int bytes = 1; bytes <= LS_VECTOR_BYTES; bytes *= 2) {
-    if (bytes != params->unit_bytes) continue;
+    if (!ls_has_width(params->unit_bytes, bytes)) continue;
     ls_vector units[LS_ITEMS] = {{{0}}};
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
       if ((uint64_t)chosen[i] < (uint64_t)problem->length)

@@ -5,7 +5,7 @@
 #include "gpu/common/scan.h"
 #include "gpu/tables/entries.h"
 
-/* Each has an entry a group. */
+/* Each has an entry a group, and they lie end to end. */
 typedef struct counters {
   uint32_t *earlier; /* the ids before the slice; then the place of the slice's next */
   uint32_t *later;   /* the other ids */
@@ -21,16 +21,18 @@ LS_DEVICE void read_groups(uint32_t *groups, const ls_group_problem *problem, ui
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) groups[i] = ls_group_of(problem, ids[i]);
 }
 
+/* To spare a branch, positions past the end add to a warp's counter, which is cleared later. */
 LS_DEVICE void count_ids(const ls_group_count_params *params, counters own, uint32_t begin,
                          uint32_t end) {
   const uint32_t border = ls_block() * params->slice_length, threads = ls_threads();
+  const uint32_t later = params->problem.count + 1;
   LS_ROLLED for (uint32_t first = begin + ls_thread(); first < end; first += LS_ITEMS * threads) {
     uint32_t groups[LS_ITEMS];
     read_groups(groups, &params->problem, first, threads, end);
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
       const uint32_t position = first + i * threads;
-      if (position < end)
-        ls_atomic_add((position < border ? own.earlier : own.later) + groups[i], 1);
+      const uint32_t counter = groups[i] + (position < border ? 0 : later);
+      ls_atomic_add(&own.earlier[position < end ? counter : 2 * later], 1);
     }
   }
 }
@@ -79,8 +81,7 @@ LS_DEVICE uint32_t rank_in_warp(uint32_t group, uint32_t greatest, uint32_t *cou
 }
 
 /* Turns each warp's count of a group into the place of its first. */
-LS_DEVICE void scan_warps(counters own, uint32_t groups) {
-  const uint32_t warps = ls_threads() / LS_LANES;
+LS_DEVICE void scan_warps(counters own, uint32_t groups, uint32_t warps) {
   LS_ROLLED for (uint32_t group = ls_thread(); group < groups; group += ls_threads()) {
     uint32_t place = own.earlier[group];
     LS_ROLLED for (uint32_t first = 0; first < warps; first += LS_ITEMS) {
@@ -103,17 +104,22 @@ LS_DEVICE void place_tile(const ls_group_count_params *params, counters own, uin
   const ls_group_problem *problem = &params->problem;
   const uint32_t lane = ls_thread() % LS_LANES, warp = ls_thread() / LS_LANES;
   const uint32_t first = tile + warp * LS_LANES * params->items + lane;
-  uint32_t *counts = own.of_warps + warp * (problem->count + 1), groups[LS_ITEMS], ranks[LS_ITEMS];
-  read_groups(groups, problem, first, LS_LANES, end);
-  ls_sync_warp();
-  for (uint32_t group = lane; group <= problem->count; group += LS_LANES) counts[group] = 0;
-  ls_sync_warp();
-  LS_UNROLL for (uint32_t i = 0; i < LS_ITEMS; i++) {
-    ranks[i] = i < params->items ? rank_in_warp(groups[i], problem->count, counts) : 0;
+  uint32_t *counts = own.of_warps + warp * (problem->count + 1);
+  uint32_t groups[LS_ITEMS] = {0}, ranks[LS_ITEMS] = {0};
+  if (warp < params->warps) {
+    read_groups(groups, problem, first, LS_LANES, end);
+    ls_sync_warp();
+    for (uint32_t group = lane; group <= problem->count; group += LS_LANES) counts[group] = 0;
+    ls_sync_warp();
+    LS_UNROLL for (uint32_t i = 0; i < LS_ITEMS; i++) {
+      if (i == params->items) break;
+      ranks[i] = rank_in_warp(groups[i], problem->count, counts);
+    }
   }
   ls_sync_block();
-  scan_warps(own, problem->count + 1);
+  scan_warps(own, problem->count + 1, params->warps);
   ls_sync_block();
+  if (warp >= params->warps) return;
   LS_UNROLL for (uint32_t i = 0; i < LS_ITEMS; i++) {
     const uint32_t position = first + i * LS_LANES;
     if (i >= params->items || position >= end) break;
@@ -148,7 +154,8 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_group_count_params) {
   }
   scan_groups(problem, own, words);
   if (!problem->order_out.width && !problem->inverse_out.width) return;
-  LS_ROLLED for (uint32_t tile = begin; tile < end; tile += ls_threads() * params->items) {
+  LS_ROLLED for (uint32_t tile = begin; tile < end;
+                 tile += params->warps * LS_LANES * params->items) {
     place_tile(params, own, tile, end);
   }
 }

@@ -56,24 +56,38 @@ typedef struct ls_runs_params {
   int64_t next_bit;
   uint32_t *offsets; /* rows + 1, for a ragged sort of the runs */
 
-  uint32_t window_start, window_length; /* the entries of the inverse that this launch writes */
-  ls_distinct out;                      /* with no keys, if they are rows */
-  int32_t *sources; /* then out.size of them, for a gather: each entry's row, or -1 */
+  uint32_t
+      *heads_before; /* for invert.c, if that writes the inverse: a sum for each word of heads */
+  ls_distinct out;   /* with no keys, if they are rows */
+  int32_t *sources;  /* then out.size of them, for a gather: each entry's row, or -1 */
 } ls_runs_params;
+
+/* ---- invert.c ---- */
+
+typedef struct ls_invert_params {
+  uint32_t rows;
+  ls_series order, out;
+  const uint32_t *heads, *heads_before; /* If set, a position's number is that of its run. */
+
+  uint32_t buckets, bucket_log; /* Each but the last has 1 << bucket_log places. */
+  uint32_t *fills;
+  uint64_t *pairs;
+  int32_t is_dealt;
+} ls_invert_params;
 
 /* ---- group_count.c ---- */
 
 typedef struct ls_group_count_params {
   ls_group_problem problem;
   uint32_t slice_length; /* of a block */
-  uint32_t items;        /* the ids that a thread ranks at once */
+  uint32_t warps, items; /* So many warps of a block rank so many ids a lane at once. */
   uint32_t *table;       /* each block's count of each group; NULL if every block counts all ids */
   int32_t fills_table;   /* whether this launch does only that */
 } ls_group_count_params;
 
-/* A scan's words, two counters of each group for the block, and one for each 32 lanes. */
-LS_INLINE uint32_t ls_group_shared_bytes(uint32_t groups, uint32_t threads) {
-  return (uint32_t)sizeof(uint32_t) * (LS_LANES + groups * (2 + threads / LS_LANES));
+/* A scan's words, two counters of each group for the block, and one for each warp that ranks. */
+LS_INLINE uint32_t ls_group_shared_bytes(uint32_t groups, uint32_t warps) {
+  return (uint32_t)sizeof(uint32_t) * (LS_LANES + groups * (2 + warps));
 }
 
 /* ---- group_sort.c ---- */

@@ -59,11 +59,8 @@ lanesort_workspace_size ls_gpu_order_size(const void *problem, const lanesort_op
   plan made;
   make_plan(&made, problem, limits, NULL);
   lanesort_workspace_size inner = ls_gpu_sort_size(&made.first, options, limits);
-  if (made.most_bits > WORD_BITS) {
-    const lanesort_workspace_size later = ls_gpu_ragged_size(&made.later, options, limits);
-    inner = (lanesort_workspace_size){ls_max64(inner.bytes, later.bytes),
-                                      ls_max64(inner.bound, later.bound)};
-  }
+  if (made.most_bits > WORD_BITS)
+    inner = ls_size_for_both(inner, ls_gpu_ragged_size(&made.later, options, limits));
   return ls_size_with(made.arena, inner);
 }
 

@@ -16,6 +16,12 @@ static inline lanesort_workspace_size ls_size_with(ls_arena arena, lanesort_work
   return (lanesort_workspace_size){arena.bytes + inner.bytes, arena.bytes + inner.bound};
 }
 
+/* A workspace that serves one step and then another. */
+static inline lanesort_workspace_size ls_size_for_both(lanesort_workspace_size a,
+                                                       lanesort_workspace_size b) {
+  return (lanesort_workspace_size){ls_max64(a.bytes, b.bytes), ls_max64(a.bound, b.bound)};
+}
+
 /* Launches a kernel that loops over the tiles of `length` items, as entries.h has them. */
 static inline lanesort_status ls_launch_tiles(const ls_gpu *gpu, ls_kernel kernel, int64_t length,
                                               uint32_t shared_bytes, const void *params) {
@@ -55,18 +61,7 @@ static inline lanesort_status ls_scan_runs(ls_runs_plan *made, const ls_gpu *gpu
   made->launch.kernel = LS_KERNEL_tables_mark_32x4;
   LS_TRY(ls_gpu_launch(gpu, made->launch, &made->params));
   made->launch.kernel = LS_KERNEL_tables_runs_32x4;
-  ls_runs_params params = made->params;
-  const ls_tuning *tuning = &gpu->limits.tuning;
-  int64_t windows =
-      (int64_t)params.rows * params.out.inverse.width / tuning->scatter_window_bytes + 1;
-  if (windows > tuning->scatter_max_windows) windows = 1;
-  params.window_length = (uint32_t)ls_divide_up(params.rows, windows);
-  for (; windows; windows--, params.window_start += params.window_length) {
-    LS_TRY(ls_gpu_launch(gpu, made->launch, &params));
-    params.out = (ls_distinct){.inverse = params.out.inverse};
-    params.sources = NULL;
-  }
-  return LANESORT_OK;
+  return ls_gpu_launch(gpu, made->launch, &made->params);
 }
 
 #endif
