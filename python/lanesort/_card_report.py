@@ -11,7 +11,7 @@ import numpy as np
 
 from . import argsort, kth, merge, searchsorted, sort, sort_with_indices, top_k
 
-KEYS = 1 << 23  # in each workload
+KEYS = 1 << 25  # in each workload: enough that the host's share of a call is small
 _TIMED_SECONDS = 0.02
 
 
