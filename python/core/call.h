@@ -85,6 +85,10 @@ int ls_py_read_exported(PyObject *exporter, PyObject *array, ls_py_operand *oper
 
 PyObject *ls_py_read_capsule(PyObject *module, PyObject *capsule);
 
+/* ---- search_number.c ---- */
+
+PyObject *ls_py_search_number(PyObject *module, PyObject *arguments);
+
 /* ---- shortcut.c ---- */
 
 PyObject *ls_py_shortcut(PyObject *module, PyObject *arguments);

@@ -38,6 +38,7 @@ static PyObject *version(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothin
 static PyMethodDef functions[] = {
     {"run", run, METH_VARARGS, NULL},
     {"shortcut", ls_py_shortcut, METH_VARARGS, NULL},
+    {"search_number", ls_py_search_number, METH_VARARGS, NULL},
     {"bind_torch", ls_py_bind_torch, METH_O, NULL},
     {"list_torch_kernels", ls_py_list_torch_kernels, METH_NOARGS, NULL},
     {"set_torch_kernels", ls_py_set_torch_kernels, METH_VARARGS, NULL},

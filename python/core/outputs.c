@@ -54,6 +54,7 @@ static int find_shape(const ls_py_call *call, ls_py_place place, int64_t *shape)
                                                                     : tensor_at(call, LS_PY_KEYS);
   if (!model) return -1;
   const int rank = model->rank, axis = request->axis < 0 ? request->axis + rank : request->axis;
+  if (!rank && request->operation == LS_PY_SEARCH) return 0;
   if (axis < 0 || axis >= rank) return -1;
   memcpy(shape, model->shape, (size_t)rank * sizeof *shape);
   switch (request->operation) {

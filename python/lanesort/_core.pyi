@@ -35,6 +35,11 @@ def shortcut(
     """Runs a call and returns its outputs, or None if anything is unusual or fails. It raises only
     if a GPU may have begun to write `targets`."""
 
+def search_number(
+    operation: str, table: Any, number: float, options: dict[str, Any], /
+) -> int | None:
+    """The place of a number in a buffer of one axis, or None if anything is unusual or fails."""
+
 def bind_torch(path: bytes, /) -> None:
     """Finds PyTorch's C functions by way of a loaded library. If one that it needs is missing,
     `shortcut` declines every call on tensors."""

@@ -144,6 +144,21 @@ def test_python_numbers_are_compared_exactly(kind, dtype):
     assert kind.get(search([])) == []
 
 
+def test_one_number_in_tables_of_any_layout():
+    table = np.arange(0, 40, 2)
+    frozen, misaligned = table.copy(), np.frombuffer(b"\0" + table.tobytes(), table.dtype, offset=1)
+    frozen.flags.writeable = False
+    packed = np.rec.fromarrays([table, table], formats="i8,i4")["f0"]
+    for x in (frozen, misaligned, packed, table.astype(">i8"), table.repeat(3)[::3], table[:0]):
+        for number in (-1, 6, 6.5, np.int64(6), np.array(7)):
+            found = lanesort.searchsorted(x, number, side="right", index_dtype="int32")
+            assert type(found) is np.int32
+            assert found == np.searchsorted(x, number, side="right")
+    assert lanesort.searchsorted(table[::-1], 6.5, descending=True) == 16
+    with pytest.raises(ValueError, match="side"):
+        lanesort.searchsorted(table, 6, side="middle")
+
+
 @pytest.mark.parametrize(
     ("dtype", "number"),
     [("f2", 2049), ("f2", 1e6), ("f4", 0.7), ("f4", 1e-60), ("f8", 2**53 + 1)],

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from .._core import Operand
 
 _MAY_GIVE_SCALARS = ("kth", "searchsorted", "quantile")
+_NUMBERS = (int, float, np.float64)
+_INDEX_TYPES = {"int64": np.int64, "int32": np.int32}
 
 
 def _unwrap(x: NDArray[Any]) -> Any:
@@ -67,6 +69,11 @@ class NumPyAdapter(StagingAdapter):
         outputs: tuple[str, ...],
         targets: Any,
     ) -> tuple[Any, ...] | None:
+        if type(arrays.get("queries")) in _NUMBERS and type(arrays["table"]) is np.ndarray:
+            if targets is not None or arrays.get("sorter") is not None:
+                return None
+            place = _core.search_number(operation, arrays["table"], arrays["queries"], options)
+            return None if place is None else (_INDEX_TYPES[options["index_dtype"]](place),)
         for x in (*arrays.values(), *(targets or ())):
             if x is not None and type(x) is not np.ndarray:
                 return None
