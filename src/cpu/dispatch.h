@@ -86,6 +86,10 @@ typedef struct ls_kernels {
   ls_run_lengths (*find_run)(ls_keys keys, int64_t count); /* of more keys than `lanes` */
   /* Writes `count` items of the run's stable sort, from number `begin` on. */
   void (*write_run)(const ls_run *run, int64_t begin, int64_t count, char *to);
+  /* Writes the positions of `count` items of each row's stable sort, from number `first` on, for as
+   * long as the rows are runs. Returns how many were. Each has more keys than `lanes`. */
+  int64_t (*select_from_runs)(ls_keys keys, ls_shape shape, int64_t first, int64_t count,
+                              int64_t *positions);
   /* Fills `out` with the merge of the run and of `rest` sorted items, which lie at the end of `out`
    * and come after the run in the row. Items have 4 or 8 bytes. */
   void (*merge_run)(const ls_run *run, int64_t rest, char *out);

@@ -15,6 +15,8 @@ void cpu_isa_is_the_one_asked_for(void);
 void cpu_isa_sorts_every_length(void);
 void cpu_isa_sorts_presorted_padded_and_clustered_rows(void);
 void cpu_isa_sorts_many_short_rows_in_strips(void);
+void cpu_isa_sorts_few_distinct_keys(void);
+void cpu_isa_selects_from_presorted_rows(void);
 void cpu_isa_sorts_segments(void);
 void cpu_isa_selects_at_every_length(void);
 

@@ -51,16 +51,43 @@ void cpu_isa_sorts_every_length(void) {
   }
 }
 
-/* Rows that are merged from runs, whose extremes are drawn in, or whose short runs of tied prefixes
- * are sorted together. */
+/* Rows that are merged from runs or strays, whose extremes are drawn in, or whose short runs of
+ * tied prefixes are sorted together. */
 void cpu_isa_sorts_presorted_padded_and_clustered_rows(void) {
   static const distribution kinds[] = {PRESORTED, SENTINELS, PRESORTED, CLUSTERS};
-  for (int i = 0; i < 600; i++) {
+  for (int i = 0; i < 1200; i++) {
     const int64_t length = 64 + (int64_t)(next_seed() % (200 << i % 5));
     sort_case c = any_sort(length < 400 ? 3 : 1, length, 1);
     c.keys = kinds[i % 4];
     if (i % 3) c.input_layout = c.output_layout = CONTIGUOUS;
     check_sort(c);
+  }
+}
+
+/* Some of these rows have few enough distinct keys for a dictionary, and some overflow it late. */
+void cpu_isa_sorts_few_distinct_keys(void) {
+  static const lanesort_type wide[] = {LANESORT_F32, LANESORT_I32, LANESORT_F64, LANESORT_U64};
+  static const distribution kinds[] = {FEW_VALUES, SPECIALS, POWERS_OF_TWO, SENTINELS, CLUSTERS};
+  for (int i = 0; i < 40; i++) {
+    sort_case c = any_order(rows_case(wide[i % 4], 1, 8192 + 37 * i, INDICES_64));
+    c.keys = kinds[i % 5];
+    check_sort(c);
+  }
+}
+
+/* Batches whose first rows are runs, with and without ties, and whose later rows may not be. */
+void cpu_isa_selects_from_presorted_rows(void) {
+  static const distribution kinds[] = {RISING, FALLING, PRESORTED, ALL_EQUAL, PRESORTED};
+  for (int i = 0; i < 300; i++) {
+    random_bits random = {next_seed()};
+    const int64_t length = 4 + random_size(&random, 2000), k = 1 + random_below(&random, length);
+    select_case c =
+        any_outputs(top_k_case(RANDOM_ITEM(&random, key_types), 2 + 500 / length, length, k));
+    c.kth = i % 2;
+    c.k -= c.kth;
+    c.keys = kinds[i % 5];
+    c.threads = 1;
+    check_select(c);
   }
 }
 

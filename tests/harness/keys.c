@@ -95,12 +95,25 @@ static void sort_runs(lanesort_type type, random_bits *random, uint64_t *keys, i
   }
 }
 
+/* Swaps any number of pairs of keys, which lie up to any distance apart. */
+static void displace(random_bits *random, uint64_t *keys, int64_t length) {
+  const int64_t reach = low_bits(random, 1) ? length : random_size(random, length);
+  for (int64_t swaps = random_size(random, length); swaps > 0; swaps--) {
+    const int64_t from = random_below(random, length);
+    const int64_t to = (from + 1 + random_below(random, reach)) % length;
+    const uint64_t key = keys[from];
+    keys[from] = keys[to];
+    keys[to] = key;
+  }
+}
+
 void make_keys(lanesort_type type, distribution kind, random_bits *random, uint64_t *keys,
                int64_t length) {
   if (!length) return;
   if (kind == PRESORTED) {
     make_keys(type, ANY_KEYS, random, keys, length);
     sort_runs(type, random, keys, length);
+    if (!random_below(random, 3)) displace(random, keys, length);
     return;
   }
   const row_plan plan = plan_row(type, kind, random, length);

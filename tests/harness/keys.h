@@ -22,7 +22,7 @@ typedef enum distribution {
   DISTRIBUTIONS,
 
   /* ANY_KEYS never draws these, which aim at the CPU's methods. */
-  PRESORTED = DISTRIBUTIONS, /* another of them in a few sorted runs, of either direction */
+  PRESORTED = DISTRIBUTIONS, /* another of them in a few sorted runs, maybe with strays */
   CLUSTERS,                  /* the leading bits tell groups apart, of any size */
   SENTINELS,                 /* a narrow range, and one far value at either end or at both */
   POWERS_OF_TWO,             /* halving the range of values splits off few keys */

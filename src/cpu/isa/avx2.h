@@ -8,7 +8,7 @@
 
 typedef __m256i vec;
 enum { LANE_BITS = WORD_BITS == 32 ? 3 : 2, LANES = 1 << LANE_BITS };
-enum { MAX_DEPTH = 4, ROW_DEPTH = WORD_BITS == 32 ? 5 : 4 };
+enum { MAX_DEPTH = 4, ROW_DEPTH = 5 };
 
 static uint8_t split_table[8 << LANES];
 

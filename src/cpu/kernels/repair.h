@@ -10,7 +10,7 @@
 
 #include "cpu/kernels/convert.h"
 #include "cpu/kernels/gather.h"
-#include "cpu/kernels/quicksort.h"
+#include "cpu/kernels/nearly_sorted.h"
 
 enum {
   MAX_INSERTION = 8,

@@ -5,39 +5,53 @@
 #include "cpu/kernels/repair.h"
 
 enum {
-  PROBE_KEYS = 128,    /* random keys are given up after so many */
-  SCANNED_KEYS = 1024, /* a run is followed so many keys at a time */
-  RUN_KEYS = 256       /* and reversed or merged so many at a time */
+  PROBE_KEYS = 128,   /* random keys are given up after so many */
+  SCANNED_KEYS = 256, /* a run is followed so many keys at a time */
+  RUN_KEYS = 256      /* and reversed or merged so many at a time */
 };
 
-/* The last vector of a chunk, and the last chunk, overlap the one before them. */
+/* Whether any pair of neighbours falls, any rises, and all fall. */
+typedef struct slopes {
+  int falls, rises, all_fall;
+} slopes;
+
+/* Takes LANES pairs or more. The last vector overlaps the one before it. */
+LS_INLINE slopes compare_neighbours(const word *codes, int64_t pairs) {
+  const word *const last = codes + pairs - LANES;
+  unsigned falls = vec_greater(vec_load(last), vec_load(last + 1)), all_fall = falls,
+           rises = vec_greater(vec_load(last + 1), vec_load(last));
+  for (const word *at = codes; at < last; at += LANES) {
+    const unsigned lower = vec_greater(vec_load(at), vec_load(at + 1));
+    falls |= lower;
+    all_fall &= lower;
+    rises |= vec_greater(vec_load(at + 1), vec_load(at));
+  }
+  return (slopes){falls != 0, rises != 0, all_fall == (1U << LANES) - 1};
+}
+
+/* The last chunk overlaps the one before it. */
 static ls_run_lengths find_run(ls_keys keys, int64_t count) {
   _Alignas(vec) word buffer[SCANNED_KEYS + 1];
-  const unsigned every_lane = (1U << LANES) - 1;
   ls_run_lengths found = {count, count, 1};
   LS_ASSERT(count > LANES);
   for (int64_t begin = 0, pairs = PROBE_KEYS; begin + 1 < count;
        begin += pairs, pairs = SCANNED_KEYS) {
     if (begin > count - 1 - LANES) begin = count - 1 - LANES;
     if (pairs > count - 1 - begin) pairs = count - 1 - begin;
+    for (int64_t at = 0; begin && at < pairs * keys.width; at += LS_CACHE_LINE_BYTES)
+      ls_cpu_prefetch(ls_keys_from(keys, begin).data, AHEAD_BYTES + at);
     const word *codes =
         is_identity(keys.codec, keys.width) ? (const word *)keys.data + begin : buffer;
     if (codes == buffer) encode(ls_keys_from(keys, begin), pairs + 1, buffer);
-    unsigned falls = 0, rises = 0, all_fall = every_lane;
-    for (int64_t next = 0; next < pairs; next += LANES) {
-      const word *at = codes + (next < pairs - LANES ? next : pairs - LANES);
-      const unsigned lower = vec_greater(vec_load(at), vec_load(at + 1));
-      falls |= lower;
-      all_fall &= lower;
-      rises |= vec_greater(vec_load(at + 1), vec_load(at));
-    }
-    found.all_fall &= all_fall == every_lane;
+    if (found.falling < count && !compare_neighbours(codes, pairs).falls) continue;
+    const slopes seen = compare_neighbours(codes, pairs);
+    found.all_fall &= seen.all_fall;
     int64_t i;
-    if (falls && found.rising == count) {
+    if (seen.falls && found.rising == count) {
       for (i = 0; codes[i] <= codes[i + 1];) i++;
       found.rising = begin + i + 1;
     }
-    if (rises && found.falling == count) {
+    if (seen.rises && found.falling == count) {
       for (i = 0; codes[i] >= codes[i + 1];) i++;
       found.falling = begin + i + 1;
     }
@@ -110,6 +124,39 @@ static void write_run(const ls_run *run, int64_t begin, int64_t count, char *to)
       reverse_positions(run, run->length - begin - done - some, some, to + done * width);
     }
   }
+}
+
+/* Short rows are encoded together, and the first of them alone, as it is usually no run. */
+static int64_t select_from_runs(ls_keys keys, ls_shape shape, int64_t first, int64_t count,
+                                int64_t *positions) {
+  _Alignas(vec) word buffer[SCANNED_KEYS];
+  const int64_t length = shape.length;
+  const word *codes = buffer, *end = buffer;
+  for (int64_t row = 0; row < shape.rows; row++, positions += count) {
+    const ls_keys own = ls_keys_from(keys, row * length);
+    slopes seen;
+    if (length > PROBE_KEYS) {
+      const ls_run_lengths found = find_run(own, length);
+      seen = (slopes){found.rising < length, found.falling < length, found.all_fall};
+    } else {
+      if (codes == end) {
+        const int64_t rows = row ? (int64_t)ls_min64(SCANNED_KEYS / length, shape.rows - row) : 1;
+        encode(own, rows * length, buffer);
+        codes = buffer, end = buffer + rows * length;
+      }
+      seen = compare_neighbours(codes, length - 1);
+      codes += length;
+    }
+    if (seen.falls && seen.rises) return row;
+    if (!seen.falls || seen.all_fall) {
+      LS_ROLLED for (int64_t i = 0; i < count; i++) positions[i] =
+          seen.falls ? length - 1 - first - i : first + i;
+    } else {
+      write_run(&(ls_run){own, length, 1, 1, 1, sizeof *positions}, first, count,
+                (char *)positions);
+    }
+  }
+  return shape.rows;
 }
 
 /* ---- Merging ---- */

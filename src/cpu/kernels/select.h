@@ -99,9 +99,8 @@ static ls_threshold quickselect(void *words, int64_t count, int64_t rank) {
     return (ls_threshold){r.least, 0};
   }
   while (r.count > NETWORK_WORDS) {
-    if (r.bisect) tighten_bounds(&r);
+    const word pivot = r.least < r.greatest ? choose_pivot(&r) : r.least;
     if (r.least == r.greatest) return (ls_threshold){r.least, r.words - first};
-    const word pivot = choose_pivot(&r);
     const int64_t lows = partition(r.words, r.count, pivot), highs = r.count - lows;
     const int64_t few = r.bisect ? 0 : r.count / LOPSIDED;
     r = wanted < r.words + lows ? (range){r.words, lows, r.least, pivot, highs < few}

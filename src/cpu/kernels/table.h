@@ -3,7 +3,7 @@
 #include "cpu/kernels/convert.h"
 #include "cpu/kernels/gather.h"
 #include "cpu/kernels/lanes.h"
-#include "cpu/kernels/quicksort.h"
+#include "cpu/kernels/nearly_sorted.h"
 #include "cpu/kernels/repair.h"
 #include "cpu/kernels/runs.h"
 #include "cpu/kernels/segments.h"
@@ -33,6 +33,7 @@ const ls_kernels KERNELS = {
     .find_inner_bounds = find_inner_bounds,
     .find_run = find_run,
     .write_run = write_run,
+    .select_from_runs = select_from_runs,
     .merge_run = merge_run,
     .pack = pack,
     .find_run_bounds = find_run_bounds,

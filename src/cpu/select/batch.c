@@ -183,6 +183,7 @@ LS_INLINE const int64_t *chosen_of(const ls_selection *b, int64_t i, int64_t beg
   static const int64_t only_item = 0;
   const ls_cpu_select_plan *plan = b->plan;
   const int64_t *positions = kept_of(b, i).positions;
+  if (b->presorted) return kept_of(b, 0).positions + i * b->problem->count;
   if (!b->sorted)
     return plan->whole ? &only_item : positions + (plan->by_minima ? b->problem->first : 0);
   int64_t *order =
@@ -292,7 +293,27 @@ static void list_live_rows(ls_selection *b, uint16_t *live) {
   b->live = live;
 }
 
+/* Finds the items of the first rows, for as long as each is in order or in reverse, and returns how
+ * many rows that is. */
+static int64_t pick_presorted(const ls_selection *b) {
+  const ls_select_problem *problem = b->problem;
+  if (!b->plan->seeks_runs || b->team.threads > 1) return 0;
+  const ls_keys keys = {ls_row_start(&problem->rows, &problem->keys, b->first_row),
+                        problem->keys.width, &problem->codec};
+  return ls_kernels_for(keys.width)
+      ->select_from_runs(keys, (ls_shape){b->rows, problem->rows.length}, problem->first,
+                         problem->count, kept_of(b, 0).positions);
+}
+
 void ls_select_batch(ls_selection b) {
+  ls_selection runs = b;
+  runs.presorted = 1;
+  runs.rows = pick_presorted(&b);
+  if (runs.rows) write_slice(&runs, 0, 0);
+  b.first_row += runs.rows;
+  b.rows -= runs.rows;
+  if (!b.rows) return;
+
   b.staged = b.plan->staged && fills_its_rows(&b);
   if (b.staged) stage_keys(&b);
   uint16_t live[LS_BATCH_ITEMS];

@@ -19,6 +19,7 @@ typedef struct ls_selection {
   const uint16_t *live; /* with windows or offsets, lists the rows that are not all padding */
   int padded;           /* whether all of its outputs hold padding already */
   int staged;           /* whether its keys are read from a dense copy */
+  int presorted;        /* whether its rows were runs, whose items are kept in order */
   int sorted;           /* whether there is an order to follow */
 } ls_selection;
 

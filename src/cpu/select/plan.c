@@ -20,6 +20,9 @@ enum {
   NETWORK_LENGTH = 128,
   NETWORK_RATIO = 12,
 
+  /* With so many keys for each wanted item, a selection costs no more than a search for a run. */
+  ONE_PASS_RATIO = 512,
+
   BATCH_KEYS = 1 << 15, /* a batch of several rows reads at most so many keys */
 
   /* Rows that interleave in memory are copied together, so as to use whole cache lines. */
@@ -185,9 +188,18 @@ static void cut_batches(ls_cpu_select_plan *plan, const ls_select_problem *probl
   plan->workers = (int)clamp(rows->count - plan->shared_rows, plan->workers);
 }
 
+static int seeks_runs(const ls_select_problem *problem, const ls_cpu_select_plan *plan) {
+  const int64_t length = problem->rows.length;
+  return (plan->dense || (plan->batch_rows == 1 && !problem->lengths.width)) &&
+         problem->keys.step == problem->keys.width &&
+         length > ls_kernels_for(problem->keys.width)->lanes &&
+         length / ONE_PASS_RATIO < plan->need;
+}
+
 ls_cpu_select_plan ls_cpu_plan_select(const ls_select_problem *problem, int threads) {
   ls_cpu_select_plan plan = choose_method(problem, problem->rows.length);
   cut_batches(&plan, problem, threads);
+  plan.seeks_runs = seeks_runs(problem, &plan);
   make_room(&plan, problem->keys.width, problem->rows.length);
   return plan;
 }

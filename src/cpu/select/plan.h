@@ -20,6 +20,7 @@ typedef struct ls_cpu_select_plan {
   int last_alone; /* whether only the last of them is kept */
   int64_t kept;   /* the most items that are kept of a row */
   int sorts;      /* whether those are then sorted */
+  int seeks_runs; /* whether a batch first looks for rows that are in order, or in reverse */
   int word_width;
 
   int64_t batch_rows;

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "cpu/sort/dictionary.h"
 #include "cpu/sort/plan.h"
 
 enum {
@@ -19,8 +20,9 @@ enum {
 
 typedef struct histograms {
   int64_t *tables, bins;
-  char *out;                 /* the row's result */
-  const ls_packing *packing; /* makes a byte of each wider key, or is NULL */
+  char *out;                       /* the row's result */
+  const ls_packing *packing;       /* makes a byte of each wider key, or is NULL */
+  const ls_dictionary *dictionary; /* or this does */
 } histograms;
 
 /* Finds the bins of a slice's next keys, and returns how many. */
@@ -29,6 +31,10 @@ static int64_t find_bins(const histograms *t, ls_keys keys, ls_slice part, int64
   const int64_t count = (int64_t)ls_min64(CHUNK, part.count - done);
   const int shift = t->bins == BYTE_BINS ? 24 : 16;
   keys = ls_keys_from(keys, part.begin + done);
+  if (t->dictionary) {
+    ls_look_up(t->dictionary, keys, count, bins);
+    return count;
+  }
   if (t->packing) {
     ls_kernels_for(4)->pack(keys, (ls_shape){1, count}, 0, *t->packing, bins);
   } else {
@@ -180,12 +186,12 @@ static void count_rows(const ls_sorter *s, histograms t, ls_phase *write, int wi
 }
 
 void ls_count_keys(const ls_sorter *sorter, int64_t *counts, char *sorted) {
-  const histograms t = {counts, (int64_t)1 << 8 * sorter->keys.width, sorted, NULL};
+  const histograms t = {counts, (int64_t)1 << 8 * sorter->keys.width, sorted, NULL, NULL};
   count_rows(sorter, t, fill_slice, sorter->keys.width);
 }
 
 void ls_count_positions(const ls_sorter *sorter, int64_t *counts) {
-  const histograms t = {counts, (int64_t)1 << 8 * sorter->keys.width, sorter->words, NULL};
+  const histograms t = {counts, (int64_t)1 << 8 * sorter->keys.width, sorter->words, NULL, NULL};
   count_rows(sorter, t, scatter_slice, sorter->kernels->width);
 }
 
@@ -194,6 +200,17 @@ void ls_count_prefixes(const ls_sorter *sorter, ls_packing packing) {
   ls_sorter fewer = *sorter;
   if (fewer.team.threads > STACK_TABLES) fewer.team.threads = STACK_TABLES;
   packing.position_bits = 0;
-  count_rows(&fewer, (histograms){counts, BYTE_BINS, sorter->words, &packing}, scatter_slice,
+  count_rows(&fewer, (histograms){counts, BYTE_BINS, sorter->words, &packing, NULL}, scatter_slice,
              sorter->kernels->width);
+}
+
+int ls_count_few_distinct(const ls_sorter *sorter) {
+  ls_dictionary dictionary;
+  int64_t counts[LS_DICTIONARY_ENTRIES];
+  histograms t = {counts, LS_DICTIONARY_ENTRIES, sorter->words, NULL, &dictionary};
+  LS_ASSERT(sorter->shape.rows == 1 && sorter->team.threads == 1);
+  if (!ls_fill_dictionary(&dictionary, sorter->keys, sorter->shape.length, counts)) return 0;
+  scan_tables(t, 1, 0, t.bins, 0);
+  ls_run_phase(sorter, scatter_slice, &t);
+  return 1;
 }

@@ -13,4 +13,8 @@ void ls_count_positions(const ls_sorter *sorter, int64_t *counts);
 /* The same for wider keys, whose codes the first 8 bits of this packing's prefix tell apart. */
 void ls_count_prefixes(const ls_sorter *sorter, ls_packing packing);
 
+/* The same for one row of wider keys on one thread, if few are distinct. Returns whether they are.
+ */
+int ls_count_few_distinct(const ls_sorter *sorter);
+
 #endif

@@ -11,8 +11,9 @@ enum {
   PACK_KEYS = 2048, /* packing passes twice over its words, so it takes few at a time */
   SAMPLE = 8,       /* so many keys tell whether the extremes lie far from the others */
   LEAST_SAMPLED = 64,
-  FAR_BITS = 5,        /* they do if the sample spans 1/32 of the range or less */
-  LEAST_COUNTED = 1024 /* a row this long is counted if 8 bits tell its codes apart */
+  FAR_BITS = 5,         /* they do if the sample spans 1/32 of the range or less */
+  LEAST_COUNTED = 1024, /* a row this long is counted if 8 bits tell its codes apart */
+  LEAST_HASHED = 8192   /* and one this long, if it has few distinct keys */
 };
 
 /* Words from `begin` to `end`. */
@@ -174,6 +175,11 @@ static ls_code_bounds draw_in_extremes(const ls_sorter *s, ls_code_bounds all, l
   return ls_join_bounds(inner, ls_join_bounds(only_code(low), only_code(high)));
 }
 
+static int suits_dictionary(const ls_sorter *s) {
+  return s->shape.length >= LEAST_HASHED && s->shape.rows == 1 && s->team.threads == 1 &&
+         s->keys.width >= 4;
+}
+
 int64_t ls_sort_positions(const ls_sorter *sorter) {
   const int word_bits = 8 * sorter->kernels->width, position_bits = sorter->position_bits;
   const int may_count = sorter->shape.length >= LEAST_COUNTED && !sorter->segments.each;
@@ -186,8 +192,10 @@ int64_t ls_sort_positions(const ls_sorter *sorter) {
   if (!ls_choose_packing(bounds, word_bits, position_bits).exact && has_far_extremes(&s, bounds))
     bounds = draw_in_extremes(&s, bounds, &codec);
   const ls_packing byte = ls_choose_packing(bounds, 8, 0);
-  if (!may_count || !byte.exact)
-    return sort_packed(&s, pack, ls_choose_packing(bounds, word_bits, position_bits));
-  ls_count_prefixes(&s, byte);
-  return 0;
+  if (may_count && byte.exact) {
+    ls_count_prefixes(&s, byte);
+    return 0;
+  }
+  if (may_count && suits_dictionary(&s) && ls_count_few_distinct(&s)) return 0;
+  return sort_packed(&s, pack, ls_choose_packing(bounds, word_bits, position_bits));
 }
