@@ -43,6 +43,7 @@ static ls_run_lengths find_run(ls_keys keys, int64_t count) {
     const word *codes =
         is_identity(keys.codec, keys.width) ? (const word *)keys.data + begin : buffer;
     if (codes == buffer) encode(ls_keys_from(keys, begin), pairs + 1, buffer);
+    if (!begin && codes[0] < codes[1]) found = (ls_run_lengths){count, 1, 0};
     if (found.falling < count && !compare_neighbours(codes, pairs).falls) continue;
     const slopes seen = compare_neighbours(codes, pairs);
     found.all_fall &= seen.all_fall;

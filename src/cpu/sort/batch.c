@@ -13,7 +13,7 @@
 
 /* Once narrow words leave over 1/8 of a batch to be sorted twice, wide ones are used for a while.
  */
-enum { TOLERATED_SHARE = 8, WIDE_BATCHES = 31 };
+enum { TOLERATED_SHARE = 8, WIDE_BATCHES = 63 };
 
 enum { STRIP_BYTES = 1024, AHEAD_BYTES = 4096 };
 
