@@ -18,8 +18,6 @@ enum {
   REACH = NETWORK_WORDS / 4 /* windows overlap by so many words */
 };
 
-_Static_assert(LANES > 4 || NETWORK_WORDS <= 2 * TREND_WORDS, "a probed row holds a window");
-
 /* Of `pairs` pairs of words `distance` apart, all along the row, how many do not rise. */
 LS_INLINE int count_level_or_falling(const word *words, int64_t count, int64_t distance,
                                      int pairs) {
@@ -139,7 +137,8 @@ static int sort_if_nearly_sorted(word *words, int64_t count) {
 
 /* One network beats any search for order, except the largest one on vectors of few lanes. */
 static void sort_words(word *words, int64_t count) {
-  const int is_short = LANES > 4 ? fits_network(count) : count <= 2 * TREND_WORDS;
+  const int is_short =
+      LANES > 4 ? fits_network(count) : count <= NETWORK_WORDS || count <= 2 * TREND_WORDS;
   if (is_short || count_level_or_falling(words, count, count / 4, TREND_WORDS) > TREND_WORDS / 8 ||
       !sort_if_nearly_sorted(words, count))
     quicksort(words, count);
