@@ -166,8 +166,11 @@ typedef struct ls_tuning {
   uint32_t group_block_threads;        /* The least that count ids in a block. */
   uint32_t group_one_launch_slice_ids; /* The least that a block places, in one launch. */
   uint32_t group_max_counted;          /* With more groups, the sort is faster than counting. */
-  uint32_t group_one_launch_max_ids;   /* Up to this, every block counts all the ids for itself. */
-  uint32_t group_min_slice_ids;        /* Past that, a block takes at least this many. */
+  uint32_t group_always_counted;       /* With up to this many, counting is faster at any length. */
+  uint32_t
+      group_max_counted_product_per_sm; /* Between those, it is up to this of groups times ids. */
+  uint32_t group_one_launch_max_ids;    /* Up to this, every block counts all the ids for itself. */
+  uint32_t group_min_slice_ids;         /* Past that, a block takes at least this many. */
 } ls_tuning;
 
 /* The emulator shrinks these, so that small inputs reach every path. */

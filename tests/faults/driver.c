@@ -161,8 +161,9 @@ static void driver_survives_each_failed_request_of_each_plan(void) {
       {SELECT, .select = top_k_case(LANESORT_F32, 1, 600000, 4000)},
       {SELECT, .select = kth_case(LANESORT_F32, 1, 140000, 45000)},
       {SELECT, .select = kth_case(LANESORT_F32, 2, 7000, 3000)},
+      {SELECT, .select = top_k_case(LANESORT_F32, 1, 600000, 200000)},
       {RANKS, .ranks = ranks_rows_case(LANESORT_F32, 2, 5000, 1)},
-      {TABLES, .tables = columns_case(GROUP, LANESORT_I32, 5000, 5000)}};
+      {TABLES, .tables = columns_case(GROUP, LANESORT_I32, 7000, 5000)}};
   for (int i = 0; i < 700; i++) {
     any_run run;
     any_prepare(&run,

@@ -106,7 +106,7 @@ static void tables_group_ids_of_every_type_for_any_count(void) {
 static void tables_group_many_ids_in_few_groups_and_in_many(void) {
   static const int64_t counts[] = {1, 256, 1000, 50000};
   for (int i = 0; i < COUNT_OF(counts); i++) {
-    tables_case c = columns_case(GROUP, id_types[i % 2], 2 * many_rows() + i, counts[i]);
+    tables_case c = columns_case(GROUP, id_types[i % 2], 2 * many_rows() + 25000 + i, counts[i]);
     c.threads = 3;
     check_tables(c);
   }

@@ -8,9 +8,14 @@
 
 enum { FEWEST_WARPS = 2 }; /* which fill a wide one */
 
-/* The most warps of a block that have room for counters, or 0 if the groups are too many. */
+/* The most warps of a block that have room for counters, or 0 if the sort should group. */
 static uint32_t counting_warps(const ls_group_problem *problem, const ls_gpu_limits *limits) {
-  if (problem->count > limits->tuning.group_max_counted) return 0;
+  const ls_tuning *tuning = &limits->tuning;
+  const int64_t product =
+      problem->count > tuning->group_always_counted ? problem->count * problem->length : 0;
+  if (problem->count > tuning->group_max_counted ||
+      product / limits->multiprocessors > tuning->group_max_counted_product_per_sm)
+    return 0;
   uint32_t warps = ls_min32(limits->block_threads, LS_RESIDENT_THREADS) / LS_LANES;
   while (warps && ls_group_shared_bytes(problem->count + 1, warps) > limits->block_shared_bytes)
     warps /= 2;

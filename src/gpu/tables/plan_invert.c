@@ -3,7 +3,7 @@
 #include "gpu/launch.h"
 
 static uint32_t bucket_log(int64_t rows, const ls_gpu_limits *limits) {
-  const uint32_t largest = ls_log_up(limits->block_shared_bytes / sizeof(uint32_t) + 1) - 1;
+  const uint32_t largest = ls_log_up(limits->block_shared_bytes / sizeof(uint32_t) / 2 + 1);
   return ls_min32(ls_log_up(ls_divide_up(rows, limits->tuning.invert_buckets)), largest);
 }
 
