@@ -82,11 +82,13 @@ void cpu_threads_share_segments_of_very_different_lengths(void) {
   }
 }
 
+/* Does without the harness's lock on the device, which would make callers take turns, and which a
+ * forked child could inherit while it is held. */
 static void sort_now(sort_case c, lanesort_options *lent) {
   sort_run run;
   sort_prepare(&run, c);
   if (lent) run.options.parallel_for = lent->parallel_for, run.options.parallel_context = lent;
-  sort_call_and_verify(&run);
+  if (expect_ok(sort_call(&run))) sort_verify(&run);
   sort_release(&run);
 }
 
