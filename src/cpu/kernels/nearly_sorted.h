@@ -138,7 +138,7 @@ static int sort_if_nearly_sorted(word *words, int64_t count) {
 /* One network beats any search for order, except the largest one on vectors of few lanes. */
 static void sort_words(word *words, int64_t count) {
   const int is_short =
-      LANES > 4 ? fits_network(count) : count <= NETWORK_WORDS || count <= 2 * TREND_WORDS;
+      LANES > 4 ? fits_network(count) : count <= (int64_t)ls_max64(NETWORK_WORDS, 2 * TREND_WORDS);
   if (is_short || count_level_or_falling(words, count, count / 4, TREND_WORDS) > TREND_WORDS / 8 ||
       !sort_if_nearly_sorted(words, count))
     quicksort(words, count);
