@@ -15,6 +15,7 @@
 #define LS_METHOD
 #define LS_WIDEST_WARP 64
 #define LS_SHARED static /* so only one block may be resident */
+#define LS_ARCHITECTURE 90
 LS_DEVICE uint32_t ls_flat_thread(void) { return ls_thread(); }
 
 LS_DEVICE uint32_t ls_side_add(uint32_t a, uint32_t b) { return a + b; }
@@ -49,6 +50,7 @@ LS_DEVICE void ls_copy_async_if(int flag, void *to, const void *from, int bytes)
 #define LS_WARP 32 /* 32 or 64, and in the emulator no constant */
 #define LS_WIDEST_WARP 32
 #define LS_SHARED __shared__
+#define LS_ARCHITECTURE (__CUDA_ARCH__ / 10) /* the compute capability: 90 for sm_90 */
 
 #define LS_METHOD __device__ __forceinline__ /* LS_DEVICE for a member of a C++ object */
 

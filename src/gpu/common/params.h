@@ -16,6 +16,16 @@ enum {
  * once on an SM as make up this number. */
 enum { LS_RESIDENT_THREADS = 1024 };
 
+/* Such a kernel's registers are capped for that many threads only if the shared memory of two of
+ * its blocks fits an SM of the architecture. */
+#define LS_SM_SHARED_KB(architecture)                   \
+  ((architecture) < 80                            ? 64  \
+   : (architecture) == 80                         ? 164 \
+   : (architecture) >= 90 && (architecture) < 120 ? 228 \
+                                                  : 100)
+#define LS_THREADS_THAT_FIT(shared_bytes) \
+  (2 * (shared_bytes) <= 1024 * LS_SM_SHARED_KB(LS_ARCHITECTURE) ? LS_RESIDENT_THREADS : LS_THREADS)
+
 /* Where item number `item` of a block lies in shared memory. The first gap spreads the threads of a
  * row over the banks, and the second spreads rows, whose size is then a power of two. */
 LS_INLINE uint32_t ls_slot(uint32_t item, uint32_t items) {

@@ -12,6 +12,7 @@
 #include "gpu/distribution/params.h"
 
 enum { LS_SPAN_ITEMS = LS_LANES * LS_ITEMS };
+#define LS_MOST_THREADS LS_SORTING_THREADS(LS_ARCHITECTURE, LS_ITEMS, LS_THREADS)
 
 /* The thread's number, and the block's size. What is computed from these stays where it is used.
  * Hoisted out of a loop over jobs, it would be spilled, since the sort needs every register. */

@@ -248,6 +248,7 @@ LS_DEVICE void ls_move_late_payloads(const ls_block_items *block) {
       if (!ls_has_width(pass->value_unit, width)) continue;
       const ls_store store = {LS_FROM_STAGE, width, width, stage, 0};
       ls_sync_block();
+      LS_EACH_ITEM(i) shifts[i] = ls_here(shifts[i]);
       if (ls_has_items(block))
         ls_stage_part(ls_shared_job()->from[LS_VALUES] + part, ls_stride_here(values), width,
                       shifts, stage);

@@ -38,6 +38,11 @@ uint32_t ls_threads_for(ls_kernel kernel, int64_t keys) {
   return (uint32_t)ls_divide_up(keys, (int64_t)LS_LANES * ls_instances[kernel].items) * LS_LANES;
 }
 
+uint32_t ls_most_sorting_threads(ls_kernel kernel, const ls_gpu_limits *limits) {
+  const ls_instance *instance = &ls_instances[kernel];
+  return LS_SORTING_THREADS(limits->architecture, instance->items, instance->threads);
+}
+
 static ls_launch plan_launch(const ls_sort_problem *problem, int64_t length) {
   const uint32_t code_bits = ls_code_bits(problem->format);
   const ls_kernel kernel = ls_kernel_above(
@@ -64,7 +69,8 @@ int ls_distribution_suits(const ls_sort_problem *problem, int64_t length,
       !ls_is_compact(problem))
     return 0;
   const ls_launch launch = plan_launch(problem, length);
-  return launch.threads <= ls_min32(ls_instances[launch.kernel].threads, limits->block_threads) &&
+  return launch.threads <=
+             ls_min32(ls_most_sorting_threads(launch.kernel, limits), limits->block_threads) &&
          launch.shared_bytes <= limits->block_shared_bytes;
 }
 

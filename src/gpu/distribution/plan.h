@@ -15,6 +15,9 @@ ls_pass ls_make_pass(const ls_sort_problem *problem, const ls_operand *const *fr
 /* The threads of an instance that hold `keys`, in whole warps. */
 uint32_t ls_threads_for(ls_kernel kernel, int64_t keys);
 
+/* The most that its registers allow on this card. */
+uint32_t ls_most_sorting_threads(ls_kernel kernel, const ls_gpu_limits *limits);
+
 /* Whether it can sort rows or segments of up to `length` keys, and faster than a network would. */
 int ls_distribution_suits(const ls_sort_problem *problem, int64_t length,
                           const ls_gpu_limits *limits);

@@ -34,7 +34,7 @@ LS_DEVICE uint32_t ls_row_jobs(const ls_distribution_params *params) {
   return params->bin_counts->bad ? 0 : (uint32_t)params->bin_counts->counts[params->size_class];
 }
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_distribution_params) {
+LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_distribution_params) {
   const ls_distribution_params *params = LS_PARAMS;
   ls_grid_dependency_wait();
   uint32_t number = ls_block();

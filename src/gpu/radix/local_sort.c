@@ -103,7 +103,9 @@ LS_DEVICE ls_digits digits_under(uint32_t lead, uint32_t varying) {
   return digits;
 }
 
-LS_KERNEL(LS_NAME, LS_RESIDENT_THREADS, ls_radix_params) {
+enum { SHARED_BYTES = LS_LOCAL_SORT_SHARED_BYTES(LS_THREADS * LS_ITEMS, LS_CODE_BITS) };
+
+LS_KERNEL(LS_NAME, LS_THREADS_THAT_FIT(SHARED_BYTES), ls_radix_params) {
   const ls_radix_params *params = LS_PARAMS;
   ls_grid_dependency_wait();
   const uint32_t lead = ls_lead_digits(params);

@@ -75,7 +75,9 @@ LS_DEVICE void rank_again(const ls_radix_params *params, const ls_pass *pass,
   ls_sync_block();
 }
 
-LS_KERNEL(LS_NAME, LS_RESIDENT_THREADS, ls_radix_params) {
+enum { SHARED_BYTES = LS_ONESWEEP_SHARED_BYTES(LS_THREADS, LS_ITEMS, LS_CODE_BITS, 0) };
+
+LS_KERNEL(LS_NAME, LS_THREADS_THAT_FIT(SHARED_BYTES), ls_radix_params) {
   const ls_radix_params *params = LS_PARAMS;
   ls_pass pass;
   if (!ls_start_pass(params, &pass)) return;

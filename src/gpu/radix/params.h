@@ -60,11 +60,9 @@ typedef struct ls_onesweep_state {
 } ls_onesweep_state;
 
 /* Then come each warp's counters, a word for each item, and with ties a tag. */
-LS_INLINE uint32_t ls_onesweep_shared_bytes(uint32_t threads, uint32_t items, uint32_t code_bits,
-                                            int ties) {
-  return (uint32_t)sizeof(ls_onesweep_state) + threads / LS_LANES * LS_BINS * 4 +
-         threads * items * (code_bits / 8 + (ties ? 4 : 0));
-}
+#define LS_ONESWEEP_SHARED_BYTES(threads, items, code_bits, ties)             \
+  ((uint32_t)sizeof(ls_onesweep_state) + (threads) / LS_LANES * LS_BINS * 4 + \
+   (threads) * (items) * ((code_bits) / 8 + ((ties) ? 4 : 0)))
 
 /* The scan's shared memory opens with this. A word for each sample follows. */
 typedef struct ls_radix_scan_state {
@@ -75,8 +73,7 @@ typedef struct ls_radix_scan_state {
 /* The local sort has a key, a 32-bit word and a 16-bit origin for each item, and a little more. */
 enum { LS_LOCAL_SORT_EXTRA_BYTES = 2048 };
 
-LS_INLINE uint32_t ls_local_sort_shared_bytes(uint32_t items, uint32_t code_bits) {
-  return items * (code_bits / 8 + 6) + LS_LOCAL_SORT_EXTRA_BYTES;
-}
+#define LS_LOCAL_SORT_SHARED_BYTES(items, code_bits) \
+  ((items) * ((code_bits) / 8 + 6) + LS_LOCAL_SORT_EXTRA_BYTES)
 
 #endif

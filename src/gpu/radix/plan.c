@@ -26,7 +26,7 @@ static int64_t tiles_of(const ls_radix_job *job, ls_kernel kernel) {
 
 static uint32_t onesweep_bytes(const ls_sort_problem *problem, ls_kernel kernel) {
   const ls_instance *instance = &ls_instances[kernel];
-  return ls_onesweep_shared_bytes(instance->threads, instance->items, instance->code_bits,
+  return LS_ONESWEEP_SHARED_BYTES(instance->threads, instance->items, instance->code_bits,
                                   problem->ties);
 }
 
@@ -133,7 +133,7 @@ static void set_places(ls_radix_params *params, const ls_sort_problem *problem,
 }
 
 static uint32_t local_sort_bytes(ls_kernel local_sort) {
-  return ls_local_sort_shared_bytes(tile_of(local_sort), ls_instances[local_sort].code_bits);
+  return LS_LOCAL_SORT_SHARED_BYTES(tile_of(local_sort), ls_instances[local_sort].code_bits);
 }
 
 /* The local sort costs more than a pass. Under 64 bits it spares only two, so there must be enough

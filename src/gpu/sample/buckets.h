@@ -75,7 +75,7 @@ LS_DEVICE void ls_sort_buckets(const ls_sample_params *params, uint32_t number, 
   ls_store_payloads(&block);
 }
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_sample_params) {
+LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_sample_params) {
   const ls_sample_params *params = LS_PARAMS;
   ls_grid_dependency_wait();
   uint32_t *buckets = &ls_shared_piece_state()->jobs;

@@ -268,7 +268,7 @@ LS_DEVICE void ls_partition_tile(const ls_sample_params *params, uint32_t number
   ls_store_payloads(&block);
 }
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_sample_params) {
+LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_sample_params) {
   const ls_sample_params *params = LS_PARAMS;
   const int early = !params->level.tiles && !params->checked && ls_block() < params->early_blocks;
   uint32_t tiles = params->rows * params->tiles_per_row;

@@ -53,7 +53,8 @@ static ls_launch fit_block(block_kind kind, ls_key_format format, int light, int
       ls_min32(limits->block_shared_bytes,
                limits->shared_bytes_per_sm * limits->tuning.sample_shared_percent / 100 / resident -
                    RESERVED_BYTES);
-  const uint32_t most = ls_min32(ls_instances[kernel].threads / resident, limits->block_threads);
+  const uint32_t most =
+      ls_min32(ls_most_sorting_threads(kernel, limits) / resident, limits->block_threads);
   ls_launch launch =
       block_of(kind, kernel, ls_min32(ls_threads_for(kernel, keys), most / LS_LANES * LS_LANES));
   while (launch.threads && launch.shared_bytes > room)

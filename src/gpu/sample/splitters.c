@@ -289,7 +289,7 @@ LS_DEVICE void split_segment(const ls_sample_params *params, uint32_t number) {
 
 typedef char segment_fits[sizeof(segment) <= LS_SEGMENT_BYTES ? 1 : -1];
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_sample_params) {
+LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_sample_params) {
   const ls_sample_params *params = LS_PARAMS;
   ls_grid_dependency_wait();
   uint32_t segments = params->rows;
