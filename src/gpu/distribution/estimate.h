@@ -38,9 +38,10 @@ LS_DEVICE ls_code_range ls_find_code_range(const ls_block_items *block, const ls
 }
 
 /* The least and the greatest code are often padding or a mask, far from the rest. This moves each
- * to within a few cells of its nearest neighbour, or for integers right beside it. */
+ * to within a few cells of its nearest neighbour, so that it keeps a bin to itself. If the cells go
+ * `by_log`, they are tiny at the least key and wide at the greatest. */
 LS_DEVICE ls_code_range ls_draw_in_extremes(const ls_block_items *block, const ls_word *codes,
-                                            ls_code_range range) {
+                                            ls_code_range range, int by_log) {
   ls_word low_gap = LS_LAST_WORD, high_gap = LS_LAST_WORD;
   if (ls_has_items(block)) {
     LS_EACH_ITEM(i) {
@@ -53,9 +54,10 @@ LS_DEVICE ls_code_range ls_draw_in_extremes(const ls_block_items *block, const l
   high_gap = ~high_gap;
   const ls_word width = range.greatest - range.least;
   if (low_gap + 1 >= width) return range; /* There is no third code. */
-  const ls_word margin = block->pass->integers ? 0 : (width - low_gap - high_gap) >> 8;
-  range.least += low_gap - ls_min(low_gap, margin);
-  range.greatest -= high_gap - ls_min(high_gap, margin);
+  const ls_word inner = width - low_gap - high_gap, margin = inner >> (by_log ? 2 : 8);
+  const int descending = (int64_t)block->pass->codec.direction < 0;
+  range.least += low_gap - (by_log && !descending ? 0 : ls_min(low_gap, margin));
+  range.greatest -= high_gap - (by_log && descending ? 0 : ls_min(high_gap, margin));
   return range;
 }
 
@@ -130,7 +132,7 @@ LS_DEVICE void ls_bins_by_histogram(const ls_block_items *block, ls_word *codes,
   const ls_pass *pass = block->pass;
   const ls_counter_quad zeros = {{0, 0, 0, 0}};
   ((ls_counter_quad *)ls_side_area())[ls_thread_here()] = zeros;
-  range = ls_draw_in_extremes(block, codes, range);
+  range = ls_draw_in_extremes(block, codes, range, pass->integers);
   if (ls_has_items(block)) {
     const uint32_t padding_cell = (4 * ls_threads_here() - 1) << LS_FRACTION_BITS;
     LS_EACH_ITEM(i) codes[i] = ls_min(ls_max(codes[i], range.least), range.greatest);

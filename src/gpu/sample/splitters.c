@@ -190,7 +190,8 @@ LS_DEVICE int fit_model(const ls_sample_level *level, const segment *own,
   uint32_t *counters = cells + (1 << LS_MOST_CELL_BITS), points[LS_ITEMS];
   ls_word codes[LS_ITEMS];
   LS_EACH_ITEM(i) codes[i] = ls_item_code(block->pass, items[i]);
-  const ls_code_range range = ls_draw_in_extremes(block, codes, ls_find_code_range(block, codes));
+  const ls_code_range range =
+      ls_draw_in_extremes(block, codes, ls_find_code_range(block, codes), 0);
   const ls_word width = range.greatest - range.least;
   const int shift = ls_leading_zeros(width | 1);
   const uint32_t top = ls_leading_bits(width | 1, shift);
