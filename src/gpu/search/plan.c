@@ -55,9 +55,10 @@ static lanesort_status search_directly(const ls_search_problem *problem, const l
                                     .table = ls_compact(&problem->table),
                                     .indices_out = ls_compact(&problem->indices_out)};
   const ls_launch launch = {
-      LS_KERNEL_FOR(problem->format, search_direct, 1), 0,
+      LS_KERNEL_FOR(problem->format, search_direct, 2), 0,
       ls_min32(gpu->limits.tuning.direct_block_threads, gpu->limits.block_threads), 0, 1};
-  return ls_launch_blocks(gpu, launch, ls_divide_up(params.all_queries, launch.threads), &params,
+  const int64_t share = (int64_t)launch.threads * ls_instances[launch.kernel].items;
+  return ls_launch_blocks(gpu, launch, ls_divide_up(params.all_queries, share), &params,
                           &params.first_block);
 }
 

@@ -29,7 +29,8 @@ static ls_ragged_problem sort_for(const ls_select_problem *problem, ls_arena *ar
   ragged.sort.keys_out = ls_take_rows(arena, &ragged.sort.rows, problem->keys.width);
   if (problem->indices_out.width)
     ragged.sort.indices_out =
-        ls_take_rows(arena, &ragged.sort.rows, problem->rows.length > INT32_MAX ? 8 : 4);
+        ls_take_rows(arena, &ragged.sort.rows,
+                     problem->rows.length > INT32_MAX ? problem->indices_out.width : 4);
   return ragged;
 }
 
