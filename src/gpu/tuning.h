@@ -33,14 +33,14 @@ typedef struct ls_tuning {
   uint32_t prefetch_percent; /* A block prefetches for the one this share of the SMs later. */
 
   /* The sample sort. */
-  uint32_t sample_light_keys_per_sm; /* Up to this, threads take few items each. */
-  uint32_t sample_min_tile_keys;     /* Tiles shrink as far as this to occupy more SMs. */
-  uint32_t sample_min_bucket_keys;   /* So does the mean of the buckets. */
-  uint32_t partition_blocks_per_sm;  /* Tiles are as large as lets this many be resident. */
-  uint32_t sample_shared_percent;   /* They leave the rest of an SM's shared memory to its cache. */
-  uint32_t bucket_blocks_per_sm;    /* The same for buckets. */
-  uint32_t small_bucket_max_length; /* Many rows of 32-bit pairs up to this get one more. */
-  uint32_t sample_fill_percent;     /* The mean bucket fills this much of its block. */
+  uint32_t sample_light_keys_per_sm;  /* Up to this, threads take few items each. */
+  uint32_t sample_min_tile_keys;      /* Tiles shrink as far as this to occupy more SMs. */
+  uint32_t sample_min_bucket_keys;    /* So does the mean of the buckets. */
+  uint32_t partition_blocks_per_sm;   /* Tiles are as large as lets this many be resident. */
+  uint32_t partition_shared_percent;  /* Together they take this much; the rest is cache. */
+  uint32_t bucket_blocks_per_sm;      /* The same for buckets. */
+  uint32_t small_bucket_max_length;   /* Pairs get one more up to this, and in two levels. */
+  uint32_t sample_fill_percent;       /* The mean bucket fills this much of its block. */
   uint32_t sample_small_fill_percent; /* It fills this much where a larger block would fit. */
   uint32_t sample_jobs_percent;    /* A small sort makes this many blocks of buckets for 100 SMs. */
   uint32_t second_level_cell_bits; /* Its keys are from a narrow range, so few cells serve. */
@@ -49,9 +49,10 @@ typedef struct ls_tuning {
   uint32_t one_level_max_buckets; /* A row that needs more blocks to sort it takes two levels. */
   uint32_t second_level_ratio;    /* Its buckets a segment are up to this times the first's. */
   uint32_t sample_threads_per_sm; /* The most that are launched, where jobs may be few. */
-  uint32_t presorted_min_keys_per_sm; /* From this, rows are first checked for order. */
-  uint32_t radix_min_integer_length;  /* Per 32 bits of key: longer rows of integers take radix. */
-  uint32_t sample_min_key_bits;       /* With fewer to compare, the radix sort is faster. */
+  uint32_t early_start_max_keys_per_sm; /* From this, what follows a partition waits for its end. */
+  uint32_t presorted_min_keys_per_sm;   /* From this, rows are first checked for order. */
+  uint32_t radix_min_integer_length; /* Per 32 bits of key: longer rows of integers take radix. */
+  uint32_t sample_min_key_bits;      /* With fewer to compare, the radix sort is faster. */
 
   /* The radix sort. */
   uint32_t launch_bound_keys_per_sm;   /* Below this, launches take most of a call's time. */
@@ -75,6 +76,7 @@ typedef struct ls_tuning {
   uint32_t looping_threads_per_sm;   /* The most that are launched. */
   uint32_t binned_min_block_threads; /* The smallest block that sorts binned segments. */
   uint32_t binned_threads_per_sm;    /* The most that are launched for each size of block. */
+  uint32_t binned_distribution_threads_per_sm;
 
   /* Top-k and kth of short rows. A turn of a tournament finds one item. */
   uint32_t lanes_min_rows_per_sm;  /* Fewer rows take a warp each, or are sorted. */

@@ -63,15 +63,24 @@ static int64_t least_length(const ls_sort_problem *problem, const ls_tuning *tun
   return (int64_t)tuning->distribution_min_pairs * (problem->format.bits == 16 ? 2 : 1);
 }
 
-int ls_distribution_suits(const ls_sort_problem *problem, int64_t length,
-                          const ls_gpu_limits *limits) {
-  if (length < least_length(problem, &limits->tuning) || length >= 1 << 15 ||
-      !ls_is_compact(problem))
-    return 0;
+static int fits(const ls_sort_problem *problem, int64_t length, const ls_gpu_limits *limits) {
+  if (length >= 1 << 15 || !ls_is_compact(problem)) return 0;
   const ls_launch launch = plan_launch(problem, length);
   return launch.threads <=
              ls_min32(ls_most_sorting_threads(launch.kernel, limits), limits->block_threads) &&
          launch.shared_bytes <= limits->block_shared_bytes;
+}
+
+int ls_distribution_suits(const ls_sort_problem *problem, int64_t length,
+                          const ls_gpu_limits *limits) {
+  return length >= least_length(problem, &limits->tuning) && fits(problem, length, limits);
+}
+
+/* A network spends as much on a class's shortest segment as on its longest, so it loses sooner. */
+int ls_distribution_suits_class(const ls_sort_problem *problem, uint32_t size_class,
+                                const ls_gpu_limits *limits) {
+  return 3 << size_class >> 1 >= least_length(problem, &limits->tuning) &&
+         fits(problem, 1 << size_class, limits);
 }
 
 static ls_pass whole_pass(const ls_sort_problem *problem) {
@@ -99,5 +108,5 @@ lanesort_status ls_distribute_segments(const ls_sort_problem *problem, const ls_
                                          .size_class = size_class,
                                          .pass = whole_pass(problem)};
   return ls_launch_looping(gpu, plan_launch(problem, 1 << size_class), most,
-                           gpu->limits.tuning.binned_threads_per_sm, &params);
+                           gpu->limits.tuning.binned_distribution_threads_per_sm, &params);
 }

@@ -21,6 +21,8 @@ uint32_t ls_most_sorting_threads(ls_kernel kernel, const ls_gpu_limits *limits);
 /* Whether it can sort rows or segments of up to `length` keys, and faster than a network would. */
 int ls_distribution_suits(const ls_sort_problem *problem, int64_t length,
                           const ls_gpu_limits *limits);
+int ls_distribution_suits_class(const ls_sort_problem *problem, uint32_t size_class,
+                                const ls_gpu_limits *limits);
 
 lanesort_status ls_distribute_rows(const ls_sort_problem *problem, const ls_gpu *gpu);
 

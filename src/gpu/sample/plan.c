@@ -49,10 +49,10 @@ static ls_launch fit_block(block_kind kind, ls_key_format format, int light, int
                            uint32_t resident, const ls_gpu_limits *limits) {
   const ls_kernel lightest = ls_kernel_above(kind.family, ls_code_bits(format), 0);
   const ls_kernel kernel = light ? lightest : ls_next_larger(lightest);
+  const uint32_t percent = kind.look_up_bytes ? limits->tuning.partition_shared_percent : 100;
   const uint32_t room =
       ls_min32(limits->block_shared_bytes,
-               limits->shared_bytes_per_sm * limits->tuning.sample_shared_percent / 100 / resident -
-                   RESERVED_BYTES);
+               limits->shared_bytes_per_sm * percent / 100 / resident - RESERVED_BYTES);
   const uint32_t most =
       ls_min32(ls_most_sorting_threads(kernel, limits) / resident, limits->block_threads);
   ls_launch launch =
@@ -204,19 +204,31 @@ static void take_tables(ls_sample_plan *made, ls_arena *arena) {
   }
 }
 
+static int plan_buckets(ls_sample_plan *made, int64_t segments, int light, uint32_t resident,
+                        const ls_gpu_limits *limits) {
+  made->buckets = bucket_block(made->problem, light, resident, limits);
+  return made->buckets.threads && plan_levels(made, segments, limits);
+}
+
+/* Many 32-bit pairs are faster in smaller buckets, unless those would be very many for one level,
+ * or call for a second. */
 static int plan_blocks(ls_sample_plan *made, int64_t segments, const ls_gpu_limits *limits) {
   const ls_sort_problem *problem = made->problem;
-  const int light = keys_per_sm(problem, limits) <= limits->tuning.sample_light_keys_per_sm;
-  const int small =
-      problem->ties && ls_code_bits(problem->format) == 32 && !made->bins &&
-      problem->rows.length <= limits->tuning.small_bucket_max_length &&
-      keys_per_sm(problem, limits) >= 8 * (int64_t)limits->tuning.sample_light_keys_per_sm;
-  for (uint32_t resident = limits->tuning.bucket_blocks_per_sm + small; resident; resident--) {
-    made->buckets = bucket_block(problem, light, resident, limits);
-    if (made->buckets.threads && plan_levels(made, segments, limits))
-      return plan_partitions(made, light, limits);
-  }
-  return 0;
+  const ls_tuning *tuning = &limits->tuning;
+  const int light = keys_per_sm(problem, limits) <= tuning->sample_light_keys_per_sm;
+  uint32_t resident = tuning->bucket_blocks_per_sm;
+  while (resident && !plan_buckets(made, segments, light, resident, limits)) resident--;
+  if (!resident) return 0;
+  const int many_pairs =
+      problem->ties && ls_code_bits(problem->format) == 32 &&
+      keys_per_sm(problem, limits) >= 8 * (int64_t)tuning->sample_light_keys_per_sm;
+  ls_sample_plan smaller = *made;
+  if (many_pairs &&
+      (made->levels > 1 ||
+       (!made->bins && problem->rows.length <= tuning->small_bucket_max_length)) &&
+      plan_buckets(&smaller, segments, light, resident + 1, limits))
+    *made = smaller;
+  return plan_partitions(made, light, limits);
 }
 
 int ls_plan_sample_sort(ls_sample_plan *made, const ls_sort_problem *problem, const ls_bins *bins,
@@ -263,10 +275,22 @@ static ls_pass pass_between(const ls_sample_plan *made, place source, place targ
 /* Where the device may find that there are few jobs, blocks loop, so that few start in vain. */
 static lanesort_status launch_jobs(const ls_sample_params *params, ls_launch launch, int64_t jobs,
                                    const ls_gpu *gpu) {
-  return ls_launch_looping(
-      gpu, launch, jobs,
-      params->longs || params->declined ? gpu->limits.tuning.sample_threads_per_sm : UINT32_MAX,
-      params);
+  const int64_t filling = ls_divide_up(gpu->limits.tuning.sample_threads_per_sm, launch.threads) *
+                          gpu->limits.multiprocessors;
+  if (params->longs || params->declined) jobs = (int64_t)ls_min64(jobs, filling);
+  if (gpu->rehearses) return ls_gpu_load(gpu, launch.kernel);
+  launch.blocks = (uint32_t)ls_min64(jobs, gpu->limits.grid_blocks);
+  return ls_gpu_launch(gpu, launch, params);
+}
+
+/* A kernel that starts early keeps the share of shared memory that the one before took from the
+ * cache, and its first blocks crowd onto the SMs that come free first. After a long partition, that
+ * costs a gather far more than waiting does. */
+static ls_launch after_partition(ls_launch launch, const ls_sample_plan *made,
+                                 const ls_gpu_limits *limits) {
+  launch.dependent =
+      keys_per_sm(made->problem, limits) < limits->tuning.early_start_max_keys_per_sm;
+  return launch;
 }
 
 static lanesort_status copy_if_presorted(const ls_sample_plan *made, ls_sample_params params,
@@ -314,13 +338,20 @@ lanesort_status ls_gpu_sample_sort(const ls_sample_plan *made, const ls_gpu *gpu
     params.level = each->level;
     params.look_up_bytes = look_up_bytes(&each->level, problem->format);
     params.pass = pass_between(made, source, target);
-    LS_TRY(launch_jobs(&params, each->splitters, each->segments, gpu));
+    const ls_launch splitters =
+        source == INPUT ? each->splitters : after_partition(each->splitters, made, limits);
+    const int64_t resident =
+        ls_divide_up((int64_t)2 * LS_RESIDENT_THREADS, splitters.threads) * limits->multiprocessors;
+    LS_TRY(launch_jobs(&params, splitters,
+                       made->bins ? (int64_t)ls_min64(each->segments, resident) : each->segments,
+                       gpu));
     LS_TRY(launch_jobs(&params, each->partition, each->tiles, gpu));
     params.source = each->level;
     source = target;
   }
   params.pass = pass_between(made, LAST_BUFFER, SORTED);
-  LS_TRY(launch_jobs(&params, made->buckets, made->of_level[made->levels - 1].buckets, gpu));
+  LS_TRY(launch_jobs(&params, after_partition(made->buckets, made, limits),
+                     made->of_level[made->levels - 1].buckets, gpu));
   ls_launch repair = ls_looping(LS_KERNEL_FOR(problem->format, sample_repair, 1), gpu);
   repair.shared_bytes = sizeof(uint64_t);
   return ls_launch_looping(gpu, repair,

@@ -110,9 +110,11 @@ static lanesort_status copy_gaps(ls_segment_params *params, const ls_gpu *gpu) {
     params->team_log = ls_team_log_for(sort->rows.length, launch);
     blocks = ls_team_blocks(sort->rows.count, sort->rows.length, params->team_log, launch);
   }
-  return blocks ? ls_launch_looping(gpu, launch, blocks, gpu->limits.tuning.looping_threads_per_sm,
-                                    params)
-                : LANESORT_OK;
+  /* Offsets seldom leave gaps, and blocks with nothing to do are not free. */
+  const uint32_t threads_per_sm = params->problem.segments.offsets.width
+                                      ? 2 * LS_RESIDENT_THREADS
+                                      : gpu->limits.tuning.looping_threads_per_sm;
+  return blocks ? ls_launch_looping(gpu, launch, blocks, threads_per_sm, params) : LANESORT_OK;
 }
 
 static lanesort_status refuse_length(const ls_sort_problem *sort, const ls_gpu *gpu) {

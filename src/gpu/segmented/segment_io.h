@@ -45,14 +45,17 @@ LS_DEVICE void ls_move_items(ls_move move, const ls_tile *tile, const char *own,
   const int fills_batch = tile->team * LS_ITEMS >= BATCH * LS_LANES;
   int slot = (int)ls_slot((thread - lane) * LS_ITEMS + lane, LS_ITEMS);
   LS_ROLLED for (int done = 0; done < LS_ITEMS; done += BATCH, slot += BATCH * LS_PADDED_LANES) {
+    const uint32_t opener = (uint32_t)done * (LS_LANES / LS_ITEMS);
+    const int first_valid = (int)ls_shuffle_in_32((uint32_t)tile->valid, opener);
+    if (fills_batch && !ls_ballot(first_valid > 0)) continue;
     char *at[BATCH], *next = NULL;
     uint64_t bits[BATCH];
     int real[BATCH], left = 0;
     LS_UNROLL for (int i = 0; i < BATCH; i++, next += LS_LANES * step, left -= LS_LANES) {
       const int own_slot = slot + i * LS_PADDED_LANES;
       if (!i || (i % LEAST_STEPS == 0 && !fills_batch)) {
-        const uint32_t owner = (uint32_t)(done + i) * (LS_LANES / LS_ITEMS);
-        left = (int)(ls_shuffle_in_32((uint32_t)tile->valid, owner) - lane);
+        const uint32_t owner = opener + i * (LS_LANES / LS_ITEMS);
+        left = (i ? (int)ls_shuffle_in_32((uint32_t)tile->valid, owner) : first_valid) - (int)lane;
         next = (char *)(uintptr_t)(ls_shuffle64_in_32((uintptr_t)own, owner) + lane * step);
         if (move.action == LS_STORE_POSITION)
           move.first_position = ls_shuffle64_in_32(first_index, owner);

@@ -174,30 +174,33 @@ uint32_t ls_longest_binned(const ls_sort_problem *problem, const ls_gpu_limits *
   return most_threads(instance, problem, limits) * instance->items;
 }
 
+/* A launch of the network serves each class that fits its block, and one of the distribution sort a
+ * single class. For a few segments the largest block serves all, which spares launches. */
 lanesort_status ls_sort_binned(const ls_ragged_problem *problem, const ls_bins *bins,
                                const ls_gpu *gpu) {
   const ls_sort_problem *sort = &problem->sort;
+  const ls_gpu_limits *limits = &gpu->limits;
   const ls_kernel kernel = binned_kernel(sort);
-  const ls_instance *instance = &ls_instances[kernel];
-  const uint32_t most = most_threads(instance, sort, &gpu->limits);
-  ls_tile_params params = {.least_class = LS_SHORT_CLASS + 1, .problem = *sort, .bins = *bins};
-  /* The largest block serves every class, and for a few segments spares launches. */
-  const int few = problem->segments.count <= gpu->limits.multiprocessors;
-  for (uint32_t threads = few ? most : ls_min32(gpu->limits.tuning.binned_min_block_threads, most);
-       threads <= most; threads *= 2) {
-    const int64_t segments =
-        ls_most_longer(&sort->rows, &problem->segments, 1 << (params.least_class - 1));
+  const uint32_t items = ls_instances[kernel].items,
+                 most = most_threads(&ls_instances[kernel], sort, limits);
+  const int few = problem->segments.count <= limits->multiprocessors;
+  const uint32_t fewest = few ? most : ls_min32(limits->tuning.binned_min_block_threads, most);
+  ls_tile_params params = {.problem = *sort, .bins = *bins};
+  for (uint32_t size = LS_SHORT_CLASS + 1; 1u << size <= most * items; size++) {
+    const int64_t segments = ls_most_longer(&sort->rows, &problem->segments, 1 << (size - 1));
     if (!segments) break;
-    params.position_bits = ls_log_up((uint64_t)threads * instance->items);
-    const ls_launch launch = plan_launch(&params, kernel, threads, &gpu->limits);
-    if (params.least_class == params.position_bits &&
-        ls_distribution_suits(sort, 1 << params.least_class, &gpu->limits)) {
-      LS_TRY(ls_distribute_segments(sort, bins, params.least_class, segments, gpu));
-    } else {
-      LS_TRY(ls_launch_looping(gpu, launch, segments, gpu->limits.tuning.binned_threads_per_sm,
-                               &params));
+    if (!few && ls_distribution_suits_class(sort, size, limits)) {
+      LS_TRY(ls_distribute_segments(sort, bins, size, segments, gpu));
+      continue;
     }
-    params.least_class = params.position_bits + 1;
+    const uint32_t threads = ls_max32(fewest, (1u << size) / items);
+    params.least_class = size;
+    while (2u << size <= threads * items &&
+           (few || !ls_distribution_suits_class(sort, size + 1, limits)))
+      size++;
+    params.position_bits = size;
+    const ls_launch launch = plan_launch(&params, kernel, threads, limits);
+    LS_TRY(ls_launch_looping(gpu, launch, segments, limits->tuning.binned_threads_per_sm, &params));
   }
   return LANESORT_OK;
 }
