@@ -45,8 +45,7 @@ To same_bits(From from) {
 }
 
 // random: random bits, or standard normal floats. few: 16 distinct keys of those. outlier: 4096
-// neighbouring keys near 1.0f, and a zero in every 256, which is the worst case of the packed
-// network.
+// neighbouring keys near 1.0f, and a zero in every 256.
 Words make_keys(const std::string &data, bool floats) {
   std::mt19937 random(1);
   std::normal_distribution<float> normal;

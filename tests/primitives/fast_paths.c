@@ -7,7 +7,15 @@
 #include "harness/random.h"
 #include "suite.h"
 
-enum { THREADS = 96, ITEMS = 6, SIZE = THREADS * ITEMS, K = 10, ASIDE_AT = 1024, FAR = INT32_MAX };
+enum {
+  THREADS = 96,
+  ITEMS = 6,
+  SIZE = THREADS * ITEMS,
+  K = 10,
+  ASIDE_AT = 1024,
+  FAR = INT32_MAX,
+  NONE = 1
+};
 
 typedef enum path { RADIX_OF_WORDS, RADIX_OF_POSITIONS, PACKED, SELECT } path;
 
@@ -39,13 +47,15 @@ static void kernel(const void *params) {
   ls_close_tile(&call, &tile, keys);
 }
 
-/* Gives the path's result. The keys are random within `mask`, but for the first. */
+/* Gives the path's result. The keys are random within `mask`, but for the first. If that is
+ * NONE, it is a zero, and the others lie far above. */
 static int outcome(path which, uint32_t mask, uint32_t first, emulator_schedule schedule,
                    uint32_t warp_width) {
   random_bits random = {next_seed()};
   uint32_t keys[SIZE];
   int result = -1;
   for (int i = 0; i < SIZE; i++) keys[i] = i ? (uint32_t)random_word(&random) & mask : first;
+  for (int i = 0; i < SIZE && first == NONE; i++) keys[i] = i ? keys[i] + FAR / 3 : 0;
   describe("path %d, mask %#x, schedule %d, width %u", which, mask, schedule, warp_width);
   emulator.schedule = schedule;
   emulator.warp_width = warp_width;
@@ -54,7 +64,7 @@ static int outcome(path which, uint32_t mask, uint32_t first, emulator_schedule 
                          4 * (ASIDE_AT + LS_COUNTER_WORDS(THREADS)), &params));
   int rises = 1;
   for (int i = 1; i < (which == SELECT ? K : SIZE); i++) rises &= keys[i - 1] <= keys[i];
-  EXPECT(rises || !result);
+  EXPECT((rises && (first != NONE || !keys[0])) || !result);
   return result;
 }
 
@@ -63,6 +73,7 @@ static void radix_sort_needs_atomics_in_lane_order_and_no_crowds(void) {
     for (path which = RADIX_OF_WORDS; which <= RADIX_OF_POSITIONS; which++) {
       EXPECT(outcome(which, UINT32_MAX, FAR, EMULATOR_FORWARDS, width));
       EXPECT(outcome(which, 0x013F9F7E, FAR, EMULATOR_FORWARDS, width)); /* the last may be */
+      EXPECT(outcome(which, 0xFFFF, NONE, EMULATOR_FORWARDS, width));
       EXPECT(!outcome(which, 0x013F9F7E, FAR, EMULATOR_BACKWARDS, width));
       EXPECT(!outcome(which, 0xFF00FFFF, FAR, EMULATOR_FORWARDS, width));
     }
@@ -73,6 +84,7 @@ static void packed_sort_takes_a_second_pass_only_for_tight_clusters(void) {
   EXPECT(outcome(PACKED, UINT32_MAX, FAR, EMULATOR_SHUFFLED, 32) == 1);
   EXPECT(outcome(PACKED, 0x3FFFF, FAR, EMULATOR_SHUFFLED, 64) == 1);
   EXPECT(outcome(PACKED, 0x3FF, UINT32_MAX, EMULATOR_SHUFFLED, 32) == 1);
+  EXPECT(outcome(PACKED, 0x3FF, NONE, EMULATOR_SHUFFLED, 32) == 1);
   EXPECT(outcome(PACKED, 0x30000000, FAR, EMULATOR_BACKWARDS, 32) == 1);
   EXPECT(outcome(PACKED, 0x3FF, FAR, EMULATOR_SHUFFLED, 32) == 2);
   EXPECT(outcome(PACKED, 0xE00000FF, FAR, EMULATOR_BACKWARDS, 64) == 2);

@@ -122,7 +122,8 @@ LS_DEVICE int ls_radix_sort_words(const ls_tile_keys *tile, const ls_span *span,
   const int passed = ls_radix_passes(tile, span, 1, words);
   LS_UNROLL for (int i = 0; i < entries->items; i++) {
     const uint32_t code = words[i] + (uint32_t)span->least;
-    words[i] = code == (uint32_t)span->top ? (uint32_t)span->last : code;
+    const uint32_t inner = words[i] ? code : (uint32_t)span->first;
+    words[i] = code == (uint32_t)span->top ? (uint32_t)span->last : inner;
   }
   return passed && ls_odd_even_sort(entries, &tile->aside, 0);
 }
