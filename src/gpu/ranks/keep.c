@@ -94,12 +94,12 @@ LS_DEVICE int try_to_list(ls_logits *logits, const ls_search *search) {
          (writes ? ROW_IS_WRITTEN : 0);
 }
 
-LS_DEVICE void count_list(const ls_logits *logits, const ls_search *search, int shift) {
+LS_DEVICE void count_list(const ls_logits *logits, const ls_search *search) {
   LS_ROLLED for (uint32_t i = ls_thread(); i < ls_mailbox()->listed; i += ls_threads()) {
     const ls_word key = ls_listed_keys()[i], code = ls_code_of_logit(logits, key);
     const uint32_t position = ls_listed_positions()[i];
     if (!ls_in_range(search->range, code, position)) continue;
-    uint32_t *bin = ls_lower_bins() + ls_bin_in_range(search->range, shift, code, position);
+    uint32_t *bin = ls_lower_bins() + ls_bin_in_range(search->range, search->shift, code, position);
     if (search->weighs) {
       const uint32_t upper = ls_add_to_lower(bin, ls_mass_of_logit(search->peak, key));
       if (upper) ls_atomic_add(bin + ls_bin_count(), upper);
@@ -136,76 +136,86 @@ LS_DEVICE void begin_search(const ls_logits *logits) {
   ls_sync_block();
 }
 
-/* Adds one thread's bins to `weights`. `lower_bins` are some block's. */
-LS_DEVICE void add_bins(const uint32_t *lower_bins, uint32_t thread, uint64_t *weights) {
-  const ls_four_bins lower = ((const ls_four_bins *)lower_bins)[thread];
-  const ls_four_bins upper = ((const ls_four_bins *)lower_bins)[ls_threads() + thread];
-  LS_UNROLL for (int i = 0; i < LS_KEEP_BINS_PER_THREAD; i++) {
-    weights[i] += (uint64_t)upper.bin[i] << 32 | lower.bin[i];
+/* A warp's bins, which are neighbours, are summed in parts of four a lane. */
+enum { PART_BINS = 4 * LS_LANES, WARP_PARTS = LS_KEEP_BINS_PER_THREAD / 4 };
+static_assert(WARP_PARTS == 2, "end_round tells a first part from a second");
+
+/* Adds this lane's bins of a part to `weights`. `lower_bins` are some block's. */
+LS_DEVICE void add_bins(const uint32_t *lower_bins, uint32_t part, uint64_t *weights) {
+  const uint32_t *own = lower_bins + part * PART_BINS + ls_thread() % LS_LANES * 4;
+  const ls_four_bins lower = *(const ls_four_bins *)own;
+  const ls_four_bins upper = *(const ls_four_bins *)(own + ls_bin_count());
+  LS_UNROLL for (int i = 0; i < 4; i++) weights[i] += (uint64_t)upper.bin[i] << 32 | lower.bin[i];
+}
+
+LS_DEVICE void weigh_parts(void) {
+  enum { PIECE_BITS = 22 }; /* The sum of 32 such pieces fits a word. */
+  LS_UNROLL for (int i = 0; i < WARP_PARTS; i++) {
+    const uint32_t warp = ls_here(ls_thread()) / LS_LANES;
+    uint64_t weights[4] = {0}, sum = 0;
+    add_bins(ls_lower_bins(), warp * WARP_PARTS + i, weights);
+    const uint64_t own = weights[0] + weights[1] + weights[2] + weights[3];
+    LS_UNROLL for (int bit = 0; bit < 64; bit += PIECE_BITS) {
+      sum += (uint64_t)ls_sum_of_32((uint32_t)(own >> bit) % (1 << PIECE_BITS)) << bit;
+    }
+    if (ls_here(ls_thread()) % LS_LANES == 0) ls_mailbox()->warp_weights[warp].part[i] = sum;
   }
 }
 
-LS_DEVICE void weigh_warps(void) {
-  enum { PART_BITS = 22 }; /* The sum of 32 such parts fits a word. */
-  uint64_t weights[LS_KEEP_BINS_PER_THREAD] = {0}, sum = 0;
-  add_bins(ls_lower_bins(), ls_thread(), weights);
-  const uint64_t own = weights[0] + weights[1] + weights[2] + weights[3];
-  LS_UNROLL for (int bit = 0; bit < 64; bit += PART_BITS) {
-    sum += (uint64_t)ls_sum_of_32((uint32_t)(own >> bit) % (1 << PART_BITS)) << bit;
-  }
-  if (ls_here(ls_thread()) % LS_LANES == 0)
-    ls_mailbox()->warp_weights[ls_thread() / LS_LANES] = sum;
-}
-
-/* One warp finds the bin in which the allowance runs out: first its warp, and then its thread. */
-LS_DEVICE void end_round(const ls_keep_problem *problem, ls_search *search, int shift) {
+/* One warp finds the bin in which the allowance runs out: first its part, and then its lane. */
+LS_DEVICE void end_round(const ls_keep_problem *problem, ls_search *search) {
   const uint32_t lane = ls_thread() % LS_LANES;
-  uint64_t own = 0, weights[LS_KEEP_BINS_PER_THREAD] = {0};
+  uint64_t own = 0, first_part = 0, weights[4] = {0};
   LS_UNROLL_4 for (uint32_t block = 0; block < ls_cluster_blocks(); block++) {
-    if (lane < ls_warps())
-      own += *(const uint64_t *)ls_shared_of_block(&ls_mailbox()->warp_weights[lane], block);
+    const ls_warp_weights other = *(const ls_warp_weights *)ls_shared_of_block(
+        &ls_mailbox()->warp_weights[ls_min32(lane, ls_warps() - 1)], block);
+    first_part += other.part[0];
+    own += other.part[0] + other.part[1];
   }
-  uint64_t sum = ls_inclusive_scan64_of_32(own);
+  if (lane >= ls_warps()) own = 0;
+  const uint64_t sum = ls_inclusive_scan64_of_32(own);
   uint64_t rest = ls_allowance(search, ls_shuffle64_in_32(sum, LS_LANES - 1));
   const uint32_t warp = ls_count_ones(ls_ballot_of_32(sum <= rest));
   LS_ASSERT(warp < ls_warps());
-  rest -= ls_shuffle64_in_32(sum - own, warp);
+  rest -= sum - own;
+  const uint32_t is_second = rest >= first_part;
+  const uint32_t part = ls_shuffle_in_32(lane * WARP_PARTS + is_second, warp);
+  rest = ls_shuffle64_in_32(is_second ? rest - first_part : rest, warp);
 
-  const uint32_t thread = warp * LS_LANES + lane;
   LS_UNROLL_4 for (uint32_t block = 0; block < ls_cluster_blocks(); block++) {
-    add_bins((const uint32_t *)ls_shared_of_block(ls_lower_bins(), block), thread, weights);
+    add_bins((const uint32_t *)ls_shared_of_block(ls_lower_bins(), block), part, weights);
   }
   own = weights[0] + weights[1] + weights[2] + weights[3];
   rest -= ls_inclusive_scan64_of_32(own) - own;
   if (rest >= own || ls_thread() >= LS_LANES) return;
-  ls_bin bin = {thread * LS_KEEP_BINS_PER_THREAD, weights[0], rest};
-  LS_UNROLL for (int i = 1; i < LS_KEEP_BINS_PER_THREAD; i++) {
+  ls_bin bin = {part * PART_BINS + lane * 4, weights[0], rest};
+  LS_UNROLL for (int i = 1; i < 4; i++) {
     const ls_bin next = {bin.number + 1, weights[i], bin.rest - bin.weight};
     if (bin.rest >= bin.weight) bin = next;
   }
-  ls_advance(problem, search, shift, bin);
+  ls_advance(problem, search, bin);
 }
 
 /* Gives whether it wrote the row. */
 LS_DEVICE int find_cut(ls_logits *logits, ls_search *search) {
   int list = 0;
-  LS_ROLLED while (search->stage != LS_FOUND) {
+  LS_ROLLED for (;;) {
     if (search->is_first_round && !(list & STARTS_AT_PEAK))
       list = search->stage == LS_BOUND ? HAS_RANGE : 0;
     if (!list && is_worth_listing(logits, search)) list = try_to_list(logits, search);
-    const int shift = ls_range_shift(search->range, ls_bin_count(), logits->keys.width);
     if (list) {
-      count_list(logits, search, shift);
+      count_list(logits, search);
     } else if (search->weighs) {
-      ls_weigh_row(logits, search->range, shift, search->peak);
+      ls_weigh_row(logits, search->range, search->shift, search->peak);
     } else {
-      ls_count_row(logits, search->range, shift);
+      ls_count_row(logits, search->range, search->shift);
     }
     ls_sync_block();
-    weigh_warps();
+    weigh_parts();
     sync_row();
-    if (ls_thread() < LS_WARP) end_round(&logits->params->problem, search, shift);
+    if (ls_here(ls_thread()) < LS_WARP) end_round(&logits->params->problem, search);
     sync_row();
+    if (search->stage == LS_FOUND) break;
     ls_clear_bins(ls_lower_bins(), 2 * LS_KEEP_BINS_PER_THREAD);
     ls_sync_block();
   }

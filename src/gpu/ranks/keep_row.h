@@ -8,9 +8,14 @@
 
 /* ---- Shared memory ---- */
 
+/* The sums of each half of a warp's bins. */
+typedef struct __attribute__((aligned(LS_VECTOR_BYTES))) ls_warp_weights {
+  uint64_t part[2];
+} ls_warp_weights;
+
 typedef struct ls_keep_mailbox {
-  uint64_t warp_weights[LS_LANES]; /* the sum of each warp's bins */
-  ls_word least, greatest;         /* of this block's codes */
+  ls_warp_weights warp_weights[LS_LANES];
+  ls_word least, greatest; /* of this block's codes */
   ls_search search;
   char *out;
   uint32_t first_chunk, chunks; /* of this block's slice */

@@ -17,6 +17,7 @@ typedef struct ls_search {
   ls_range range;   /* In the end, all that is not past it is kept. */
   uint64_t allowed; /* A logit in the range is kept if those before it there weigh at most this. */
   uint32_t most;    /* The range has no more logits than this. */
+  int32_t shift;    /* of this round's digit */
   int32_t stage, is_first_round;
   int32_t weighs; /* whether a logit weighs its mass, rather than 1 */
   uint32_t k, has_bound;
@@ -25,9 +26,11 @@ typedef struct ls_search {
   ls_peak peak;
 } ls_search;
 
+/* ls_key_of_code in one word, left-aligned. */
 LS_DEVICE ls_word ls_logit_of_code(const ls_keep_problem *problem, ls_word code) {
-  return (ls_word)ls_key_of_code(problem->format, &problem->codec, ls_left_aligned(code))
-         << (LS_CODE_BITS - problem->format.bits);
+  const ls_word is_negative = ls_decode_bits(&problem->codec, code) >> (LS_CODE_BITS - 1);
+  const ls_word gap = (ls_word)(problem->codec.zero_gap >> (64 - LS_CODE_BITS));
+  return ls_decode_bits(&problem->codec, code + is_negative * gap);
 }
 
 /* Under a finite peak. */
@@ -69,6 +72,11 @@ LS_DEVICE void ls_begin_stage(const ls_keep_problem *problem, ls_search *search,
   search->weighs = !ls_has_one_code(search->range);
 }
 
+LS_DEVICE void ls_choose_digit(const ls_keep_problem *problem, ls_search *search) {
+  search->shift = ls_range_shift(search->range, ls_here(ls_threads()) * LS_KEEP_BINS_PER_THREAD,
+                                 problem->logits.width);
+}
+
 /* `k` and `p` are set. */
 LS_DEVICE void ls_begin_search(const ls_keep_problem *problem, ls_search *search, uint32_t groups,
                                ls_word peak_code, ls_word last_code) {
@@ -78,6 +86,7 @@ LS_DEVICE void ls_begin_search(const ls_keep_problem *problem, ls_search *search
   search->peak_code = peak_code;
   search->peak = ls_make_peak(problem, ls_left_aligned(ls_logit_of_code(problem, peak_code)));
   ls_begin_stage(problem, search, LS_BOUND);
+  ls_choose_digit(problem, search);
 }
 
 /* The allowance, given the weight of the whole range. */
@@ -108,13 +117,13 @@ LS_DEVICE int ls_weigh_range(const ls_keep_problem *problem, ls_search *search, 
 }
 
 /* Narrows the search to the bin in which the allowance ran out. */
-LS_DEVICE void ls_advance(const ls_keep_problem *problem, ls_search *search, int shift,
-                          ls_bin bin) {
-  search->range = ls_range_of_bin(search->range, shift, bin.number, (uint32_t)problem->rows.length,
-                                  problem->logits.width);
+LS_DEVICE void ls_advance(const ls_keep_problem *problem, ls_search *search, ls_bin bin) {
+  search->range = ls_range_of_bin(search->range, search->shift, bin.number,
+                                  (uint32_t)problem->rows.length, problem->logits.width);
   search->allowed = bin.rest;
   search->is_first_round = 0;
   if (ls_weigh_range(problem, search, bin)) ls_begin_stage(problem, search, search->stage + 1);
+  ls_choose_digit(problem, search);
 }
 
 #endif

@@ -77,7 +77,7 @@ LS_INLINE uint32_t ls_targets_per_item(const ls_ranks_problem *problem) {
 
 /* ---- keep.c ---- */
 
-enum { LS_KEEP_MAILBOX_BYTES = 512, LS_KEEP_BINS_PER_THREAD = 4, LS_KEEP_LISTED_PER_THREAD = 8 };
+enum { LS_KEEP_MAILBOX_BYTES = 768, LS_KEEP_BINS_PER_THREAD = 8, LS_KEEP_LISTED_PER_THREAD = 6 };
 
 typedef struct ls_keep_params {
   int64_t first_row;
