@@ -79,9 +79,12 @@ LS_INLINE void insertion_sort(ls_keys keys, word *run, int64_t count, word mask)
 
 /* Sorts up to GATHERED_KEYS words, which are whole runs, by new words: the run's number, then the
  * code's distance from the run's first, then the word's place. Returns the bits that such a
- * distance needs; or 0 if they do not fit, and then it has done nothing. */
-static int sort_runs_together(ls_keys keys, word *words, int64_t count, int position_bits) {
+ * distance needs; or 0 if they do not fit, and then it has done nothing. Meanwhile it
+ * fetches the keys of as many words after them, up to `limit`. */
+static int sort_runs_together(ls_keys keys, word *words, int64_t count, const word *limit,
+                              int position_bits) {
   const word mask = (word)position_mask(position_bits);
+  const int64_t ahead = (int64_t)ls_min64(count, limit - words - count);
   uint64_t wide[GATHERED_KEYS], first = 0, spread = 0, number = 0;
   uint32_t narrow[GATHERED_KEYS];
   word old[GATHERED_KEYS], before = ~words[0];
@@ -96,6 +99,7 @@ static int sort_runs_together(ls_keys keys, word *words, int64_t count, int posi
     narrow[i] = (uint32_t)(number -= starts);
     wide[i] -= first;
     before = words[i];
+    ls_cpu_prefetch(keys.data, (int64_t)(words[i + ahead] & mask) * keys.width);
   }
   for (int64_t i = 0; i < count; i++) spread |= wide[i] ^ ls_sign64(wide[i]);
   const int spread_bits = ls_bit_length(spread) + 1;
@@ -132,7 +136,7 @@ static resorted sort_run(ls_keys keys, const word *first, word *pair, word *limi
     if (last < limit && (*last | mask) == prefix) last = run;
     while (last > run && last < limit && (last[-1] | mask) == (*last | mask)) last--;
     const int spread_bits =
-        last > run ? sort_runs_together(keys, run, last - run, position_bits) : 0;
+        last > run ? sort_runs_together(keys, run, last - run, limit, position_bits) : 0;
     if (spread_bits) return (resorted){last, spread_bits};
   }
   while (end < limit && (*end | mask) == prefix) end++;
