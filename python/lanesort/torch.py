@@ -52,7 +52,7 @@ def override() -> Override:
     """Routes `torch.sort`, `argsort`, `msort`, `topk`, `kthvalue` and their methods to lanesort.
 
     So it does `median`, `nanmedian`, `quantile`, `nanquantile`, `searchsorted`, `bucketize` and
-    `unique`, where that is faster. It needs PyTorch 2.9 or later.
+    `unique`, within the limits in the manual. It needs PyTorch 2.9 or later.
 
     It holds from this call on, in every thread, until the result is closed or its `with` block
     ends. Do not switch while another thread is inside one of those functions. Calls that lanesort

@@ -183,6 +183,31 @@ def test_behaves_as_pytorch(torch, x, runs, call):
         assert len(runs) == 1
 
 
+@pytest.mark.parametrize("name", ["median", "nanmedian"])
+def test_medians_of_long_rows(torch, device, runs, name):
+    torch.manual_seed(0)
+    x = torch.randperm(60_000, device=device).float().view(3, -1)
+    x[1, 77] = x[2] = torch.nan
+    expected = getattr(torch, name)(x, 1)
+    with lanesort.torch.override():
+        values, indices = getattr(torch, name)(x, 1)
+    for found in (values, x.gather(1, indices[:, None])[:, 0]):
+        torch.testing.assert_close(found, expected.values, rtol=0, atol=0, equal_nan=True)
+    assert len(runs) == (torch.__version__ >= "2.10")
+
+
+def test_pytorch_may_leave_out_an_unwanted_output(torch, monkeypatch):
+    """It does so on a GPU, for the unique of bools."""
+    if torch.__version__ < "2.10":
+        pytest.skip("this PyTorch takes no kernels in C")
+    declined = importlib.import_module("lanesort._torch.override")._declined
+    x = torch.tensor([True, True])
+    with lanesort.torch.override():
+        _, *rest = declined["_unique2", "CPU"]
+        monkeypatch.setitem(declined, ("_unique2", "CPU"), (lambda *_: (x[:1], None, None), *rest))
+        assert x.unique().tolist() == [True]
+
+
 @pytest.fixture
 def keys(torch, device, monkeypatch):
     """For quantiles: with ties, infinities, a row with NaNs and a row of them. The override is made

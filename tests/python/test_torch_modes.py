@@ -19,8 +19,8 @@ def x(torch, device):
 
 @pytest.fixture
 def traces_items(torch):
-    """The compiler of PyTorch 2.7 must be told to go on past an `item()`."""
-    settings = {"capture_scalar_outputs": True} if torch.__version__ < "2.9" else {}
+    """An older compiler must be told to go on past an `item()`."""
+    settings = {"capture_scalar_outputs": True} if torch.__version__ < "2.11" else {}
     with torch._dynamo.config.patch(settings):
         yield
 
@@ -164,8 +164,10 @@ def test_k_may_come_from_a_tensor(torch, x, tracer, is_item, traces_items):
 
 
 def test_other_kinds_of_option_and_position_compile(torch, x, traces_items):
+    integer = np.int64 if torch.__version__ >= "2.9" else int  # 2.7 cannot trace NumPy's as k
+
     def model(x, most):
-        best = lanesort.top_k(x, np.int64(2), lengths=most).indices
+        best = lanesort.top_k(x, integer(2), lengths=most).indices
         return best, lanesort.sort(x, descending=x.shape[0] > 2, offsets=[0, 3, x.shape[0]])
 
     most = torch.tensor(2**64 - 1, dtype=torch.uint64, device=x.device)

@@ -38,7 +38,10 @@ def _run_declined(name: str, *arguments: Any) -> tuple[Tensor, ...]:
     kernel, keyset, keywords = _declined[name, _DEVICES[on_gpu]]
     count = len(arguments) - len(keywords)
     made = kernel(keyset, *arguments[:count], **dict(zip(keywords, arguments[count:], strict=True)))
-    return (made,) if isinstance(made, Tensor) else tuple(made)
+    if isinstance(made, Tensor):
+        return (made,)
+    # On a GPU, PyTorch's unique may leave out what was not asked for.
+    return tuple(made[0].new_empty(0, dtype=torch.int64) if y is None else y for y in made)
 
 
 def install() -> torch.library.Library:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 OPERATORS = ("quantile", "quantile.scalar", "nanquantile", "nanquantile.scalar")
 
 # With fewer keys, or more quantiles, PyTorch's own steps around our sort are as fast.
-_LEAST_KEYS = {"cpu": 1 << 14, "cuda": 1 << 20}
+_LEAST_KEYS = {"cpu": 1 << 14, "cuda": 1 << 24}
 _LEAST_LENGTH_PER_QUANTILE = 48
 _MOST_QUANTILES = 8
 
