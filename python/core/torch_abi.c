@@ -39,6 +39,7 @@ static const struct {
     {&ls_torch.drop_library, FOR_KERNELS, "aoti_torch_delete_library_object"},
     {&ls_torch.call, FOR_KERNELS, "torch_call_dispatcher"},
     {&ls_torch.view, FOR_KERNELS, "aoti_torch__reinterpret_tensor"},
+    {&ls_torch.share, FOR_KERNELS, "aoti_torch_new_tensor_handle"},
     {&ls_torch.clone, FOR_KERNELS, "aoti_torch_clone"},
     {&ls_torch.get_item, FOR_KERNELS, "aoti_torch_item_int64"},
     {&ls_torch.get_threads, FOR_KERNELS, "torch_get_num_threads"},

@@ -53,6 +53,7 @@ extern struct ls_torch_functions {
   int32_t (*call)(const char *name, const char *overload, uint64_t *stack, uint64_t version);
   int32_t (*view)(ls_torch_handle, int64_t rank, const int64_t *shape, const int64_t *strides,
                   int64_t offset, ls_torch_handle *);
+  int32_t (*share)(ls_torch_handle, ls_torch_handle *);
   int32_t (*clone)(ls_torch_handle, ls_torch_handle *);
   int32_t (*get_item)(ls_torch_handle, int64_t *);
   int32_t (*get_threads)(uint32_t *);

@@ -117,13 +117,53 @@ static int raise_to_zero(ls_torch_handle *indices) {
   return 0;
 }
 
+/* PyTorch's one launch, of a block for each row, beats the library's several on a few short rows.
+ * The limits come from an H200. */
+static bool suits_pytorch(const lanesort_tensor *keys, int32_t axis, bool skips_nan) {
+  const double scale = skips_nan ? 4 : 1;
+  double count = 1;
+  for (int32_t i = 0; i < keys->rank; i++) count *= (double)keys->shape[i];
+  return keys->device.kind != LANESORT_CPU && count <= scale * (1 << 18) &&
+         (double)keys->shape[axis] <= scale * 4096;
+}
+
+/* Calls the overload with `out`, which is still PyTorch's; declining would cost more than it saves.
+ * The dispatcher takes the references on the stack. It must not get the last ones, since PyTorch
+ * 2.11 drops them before it returns the outputs. */
+static int leave_to_pytorch(const char *name, const ls_torch_argument *given,
+                            const ls_torch_handle *results) {
+  const ls_torch_handle tensors[] = {given[0].tensor, results[0], results[1]};
+  ls_torch_handle shared[3];
+  for (int i = 0; i < 3; i++) {
+    if (!ls_torch.share(tensors[i], &shared[i])) continue;
+    while (i--) ls_torch.drop(shared[i]);
+    return -1;
+  }
+  uint64_t stack[] = {(uintptr_t)shared[0], (uint64_t)given[1].number, (uint64_t)given[2].number,
+                      (uintptr_t)shared[1], (uintptr_t)shared[2]};
+  if (ls_torch.call(name, "dim_values", stack, LS_TORCH_ABI_VERSION)) return -1;
+  for (int i = 0; i < 2; i++)
+    ls_torch.drop((ls_torch_handle)(uintptr_t)stack[i]); /* NOLINT(performance-no-int-to-ptr) */
+  return 0;
+}
+
 /* (self, dim, keepdim) */
 static int median_of_rows(const ls_torch_argument *given, bool skips_nan,
                           ls_torch_handle *results) {
   lanesort_tensor keys;
   ls_py_request request = median(skips_nan);
-  return read_rows(given[0].tensor, given[1].number, &keys, &request.axis) ||
-         !keys.shape[request.axis] || pick(&keys, request, given[2].number, results) ||
+  const bool keeps_axis = given[2].number;
+  if (read_rows(given[0].tensor, given[1].number, &keys, &request.axis) ||
+      !keys.shape[request.axis])
+    return -1;
+  if (suits_pytorch(&keys, request.axis, skips_nan)) {
+    pair made;
+    int64_t shape[LANESORT_MAX_RANK];
+    return make_pair(with_extent(keys, request.axis, keeps_axis ? 1 : NO_AXIS, shape), &made,
+                     results) ||
+           leave_to_pytorch(skips_nan ? "aten::nanmedian" : "aten::median", given, results);
+  }
+  return pick(&keys, request, keeps_axis, results) ||
          (skips_nan && keys.type >= LANESORT_F16 && raise_to_zero(&results[1]));
 }
 

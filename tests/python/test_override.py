@@ -72,16 +72,9 @@ ROUTED_IN_C = [
     lambda torch, x: x.T.to(torch.uint8).median(),
     lambda torch, x: x[:, 1].half().median(),
     lambda torch, x: x[0, 0].median(),
-    lambda torch, x: x.median(0),
-    lambda torch, x: x.T.long().median(-1, keepdim=True),
-    lambda torch, x: x[:0].median(1),
     lambda torch, x: x.where(x != 5, torch.nan).median(),
-    lambda torch, x: x.where(x != 5, torch.nan).median(1),
     lambda torch, x: x.where(x > 2, torch.nan).nanmedian(),
-    lambda torch, x: x.where(x > 2, torch.nan).bfloat16().nanmedian(1, True),
     lambda torch, x: (x * torch.nan).nanmedian(),
-    lambda torch, x: (x[:, :1] * torch.nan).nanmedian(1),
-    lambda torch, x: x.int().nanmedian(0),
     lambda torch, x: x.unique(),
     lambda torch, x: (x % 5).T.long().unique(sorted=False, return_counts=True),
     lambda torch, x: (x % 5).unique(return_inverse=True, return_counts=True),
@@ -90,6 +83,16 @@ ROUTED_IN_C = [
     lambda torch, x: (x % 5).where(x != 5, torch.nan).unique(return_counts=True),
     lambda torch, x: (x.view(12, 2) % 2).unique(dim=0, return_inverse=True, return_counts=True),
     lambda torch, x: (x.view(3, 8).T % 2).int().unique(dim=-2),
+]
+# On a GPU these are too short to be served.
+MEDIANS_OF_ROWS = [
+    lambda torch, x: x.median(0),
+    lambda torch, x: x.T.long().median(-1, keepdim=True),
+    lambda torch, x: x[:0].median(1),
+    lambda torch, x: x.where(x != 5, torch.nan).median(1),
+    lambda torch, x: x.where(x > 2, torch.nan).bfloat16().nanmedian(1, True),
+    lambda torch, x: (x[:, :1] * torch.nan).nanmedian(1),
+    lambda torch, x: x.int().nanmedian(0),
 ]
 LEFT_TO_PYTORCH = [
     lambda torch, x: x[:0].median(),
@@ -174,12 +177,13 @@ def outcome(call, torch, x):
     return type(result), [(str(y.tolist()), y.dtype, y.shape, strides(y)) for y in tensors]
 
 
-@pytest.mark.parametrize("call", ROUTED + ROUTED_IN_C + LEFT_TO_PYTORCH)
+@pytest.mark.parametrize("call", ROUTED + ROUTED_IN_C + MEDIANS_OF_ROWS + LEFT_TO_PYTORCH)
 def test_behaves_as_pytorch(torch, x, runs, call):
     expected = outcome(call, torch, x)
     with lanesort.torch.override():
         assert outcome(call, torch, x) == expected
-    if call in ROUTED or (call in ROUTED_IN_C and torch.__version__ >= "2.10"):
+    in_c = ROUTED_IN_C + MEDIANS_OF_ROWS * x.is_cpu
+    if call in ROUTED or (call in in_c and torch.__version__ >= "2.10"):
         assert len(runs) == 1
 
 

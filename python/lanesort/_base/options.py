@@ -65,7 +65,7 @@ def as_real(value: Any, name: str) -> float:
 def as_flag(value: Any, name: str) -> bool:
     flag = value if type(value) is bool else _item(value)
     if _is(flag, bool, "SymBool") or (isinstance(flag, int) and flag in (0, 1)):
-        return bool(flag)
+        return True if flag else False  # noqa: SIM210 (PyTorch 2.7 cannot trace bool() of a symbol)
     raise TypeError(f"{name} must be True or False, not {value!r}")
 
 
