@@ -105,7 +105,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_bracket_params) {
   const ls_word *keys = params->sorts ? block.words : ls_listed_keys();
   uint32_t place = ls_thread();
   LS_ROLLED for (; place < wanted; place += ls_threads()) {
-    const uint32_t origin = params->sorts ? ls_origin_of(&block, place) : place;
+    const uint32_t origin = params->sorts ? ls_origin_of(&block, (int)place) : place;
     ls_put_result(params, results, (int32_t)place,
                   ls_right_align(keys[origin], ls_width_of_keys(params)),
                   window.first_index + (int32_t)ls_listed_positions(params)[origin]);

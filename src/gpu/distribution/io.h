@@ -203,7 +203,7 @@ LS_DEVICE void ls_store_places(const ls_block_items *block, char *start, int32_t
     const uint32_t place = ls_here(first + LS_LANES * item);
     uint64_t bits[LS_STORE_BATCH];
     LS_UNROLL for (int i = 0; i < LS_STORE_BATCH; i++) {
-      bits[i] = ls_bits_at_place(block, store, place + LS_LANES * i);
+      bits[i] = ls_bits_at_place(block, store, (int)(place + LS_LANES * i));
     }
     LS_UNROLL for (int i = 0; i < LS_STORE_BATCH; i++) {
       const uint32_t own = place + LS_LANES * i;

@@ -102,7 +102,7 @@ LS_DEVICE void ls_sort_span(const ls_block_items *block) {
 }
 
 LS_DEVICE ls_dealt ls_dealt_at(const ls_block_items *block, uint32_t place) {
-  ls_dealt item = {0, LS_PAIRS ? ls_origin_of(block, place) : 0};
+  ls_dealt item = {0, LS_PAIRS ? ls_origin_of(block, (int)place) : 0};
   item.code = ls_item_code(block->pass, block->words[LS_PAIRS ? item.origin : place]);
   if (place >= block->count) item.code = LS_LAST_WORD;
   return item;

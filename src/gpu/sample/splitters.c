@@ -145,7 +145,7 @@ LS_DEVICE void map_bucket(const ls_sample_params *params, const segment *own, ui
 }
 
 LS_DEVICE ls_word code_at_place(const ls_block_items *block, uint32_t place) {
-  return ls_item_code(block->pass, block->words[ls_origin_of(block, place)]);
+  return ls_item_code(block->pass, block->words[ls_origin_of(block, (int)place)]);
 }
 
 LS_DEVICE void take_splitters(const ls_sample_params *params, const segment *own,
@@ -154,7 +154,7 @@ LS_DEVICE void take_splitters(const ls_sample_params *params, const segment *own
     const uint32_t place = (number + 1) * own->samples / own->buckets - 1;
     ls_splitter splitter = {code_at_place(block, place), UINT32_MAX};
     if (code_at_place(block, place + 1) == splitter.code)
-      splitter.position = sample_position(own, ls_origin_of(block, place));
+      splitter.position = sample_position(own, ls_origin_of(block, (int)place));
     params->level.splitters[own->first_job * params->level.job_buckets + number] = splitter;
   }
 }
