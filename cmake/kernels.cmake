@@ -3,13 +3,8 @@
 # <name>_DEFINITIONS.
 
 set(kernel_dir ${PROJECT_SOURCE_DIR}/src/gpu)
-file(GLOB_RECURSE lists ${kernel_dir}/instances.def)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${lists})
-set(lines)
-foreach(list IN LISTS lists)
-  file(STRINGS ${list} more REGEX "^LS_INSTANCE")
-  list(APPEND lines ${more})
-endforeach()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_dir}/instances.def)
+file(STRINGS ${kernel_dir}/instances.def lines REGEX "^LS_INSTANCE")
 set(LANESORT_INSTANCES)
 foreach(line IN LISTS lines)
   string(REGEX MATCH "\\(([a-z_]+), ([0-9]+), ([0-9]+), ([0-9]+)\\)" _ "${line}")

@@ -8,9 +8,6 @@
 extern const test ranks_known_answers[], ranks_results[], ranks_refusals[], keep_results[],
     keep_refusals[];
 
-/* Lists of tests, each followed by a comma. */
-#define RANKS_LISTS ranks_known_answers, ranks_results, ranks_refusals, keep_results, keep_refusals,
-
 /* Cases with every choice drawn from their seeds, of up to about `most` keys. */
 ranks_case random_ranks_case(int64_t most);
 keep_case random_keep_case(int64_t most);

@@ -6,7 +6,4 @@
 
 extern const test tables_results[], tables_known_answers[], tables_refusals[];
 
-/* Lists of tests, each followed by a comma. */
-#define TABLES_LISTS tables_known_answers, tables_results, tables_refusals,
-
 #endif
