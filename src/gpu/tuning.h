@@ -37,9 +37,9 @@ typedef struct ls_tuning {
   uint32_t sample_min_tile_keys;      /* Tiles shrink as far as this to occupy more SMs. */
   uint32_t sample_min_bucket_keys;    /* So does the mean of the buckets. */
   uint32_t partition_blocks_per_sm;   /* Tiles are as large as lets this many be resident. */
-  uint32_t partition_shared_percent;  /* Together they take this much; the rest is cache. */
   uint32_t bucket_blocks_per_sm;      /* The same for buckets. */
-  uint32_t small_bucket_max_length;   /* Pairs get one more up to this, and in two levels. */
+  uint32_t partition_shared_percent;  /* Of shared memory; the rest serves as cache. */
+  uint32_t small_bucket_max_length;   /* Up to this, and in two levels, one more for pairs. */
   uint32_t sample_fill_percent;       /* The mean bucket fills this much of its block. */
   uint32_t sample_small_fill_percent; /* It fills this much where a larger block would fit. */
   uint32_t sample_jobs_percent;    /* A small sort makes this many blocks of buckets for 100 SMs. */

@@ -1,4 +1,4 @@
-/* The only file that knows the GPU platform. Kernels written over it build for CUDA, and with
+/* Hides the GPU platform. Kernels written over it build for CUDA, and with
  * LS_EMULATOR for the test emulator, which supplies the same names.
  *
  * Every lane of a warp that has not returned must reach a warp call together, and every thread of a
@@ -162,14 +162,14 @@ LS_DEVICE uint32_t ls_here(uint32_t x) {
   return x;
 }
 
-/* Lets the stream's next launch start, if it `follows`. */
+/* Lets the stream's next launch start, if it is `dependent`. */
 LS_DEVICE void ls_launch_dependents(void) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
-/* Waits for the stream's previous kernel, which a launch that `follows` may overlap, and then lets
+/* Waits for the stream's previous kernel, which a `dependent` launch may overlap, and then lets
  * the next start. */
 LS_DEVICE void ls_grid_dependency_wait(void) {
 #if __CUDA_ARCH__ >= 900

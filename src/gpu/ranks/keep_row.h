@@ -89,7 +89,7 @@ LS_DEVICE ls_word ls_clamp_code(const ls_logits *logits, ls_word code) {
 /* One bit for each of this lane's keys that is inside the row. */
 LS_DEVICE uint32_t ls_real_items(const ls_logits *logits, uint32_t chunk) {
   const int32_t rest = (int32_t)(logits->keys.length - ls_chunk_position(chunk));
-  return (1u << ls_min32((uint32_t)(rest + LS_LANES - 1) / LS_LANES, LS_ITEMS)) - 1;
+  return (1u << ls_min32(((uint32_t)rest + LS_LANES - 1) / LS_LANES, LS_ITEMS)) - 1;
 }
 
 /* ---- The passes ---- */
