@@ -51,9 +51,10 @@ def perform(
     inputs = accept_inputs(adapter, arrays)
     if "values" in inputs and not _records.fit_the_sort(inputs["keys"], inputs["values"]):
         return _records.sort_one(adapter, inputs, options, out, status)
+    is_several = operation == "kth" and _is_several(adapter, options, tuple(inputs["keys"].shape))
     is_scalar = give_rows(adapter, inputs, flattens=options.get("axis", -1) is None)
     ranks = None
-    if operation == "kth" and _is_several(options["k"], inputs["keys"]):
+    if is_several:
         operation, ranks = "kth_many", _accept_ranks(adapter, options.pop("k"), inputs)
     if "k" in options and hasattr(adapter, "trace_k"):
         options["k"] = adapter.trace_k(options["k"], inputs)
@@ -88,13 +89,20 @@ def _has_axes(k: Any) -> bool:
     return isinstance(k, (list, tuple, range)) or getattr(k, "ndim", 0) > 0
 
 
-def _is_several(k: Any, keys: Any) -> bool:
-    """PyTorch takes a tensor of one element for an integer, whatever its shape."""
-    if isinstance(k, int):
+def _is_several(adapter: Adapter, options: dict[str, Any], shape: tuple[int, ...]) -> bool:
+    """PyTorch takes a tensor of one element for an integer, whatever its shape. So does `kth`,
+    unless the keys, which have `shape`, are one row and the tensor is that row's own ranks."""
+    k, axis, rank = options["k"], options["axis"], len(shape)
+    if isinstance(k, int) or not _has_axes(k):
         return False
-    if hasattr(k, "numel") and k.ndim != len(keys.shape):
-        return _has_axes(k) and bool(k.numel() != 1)
-    return _has_axes(k)
+    if not hasattr(k, "numel"):
+        return True
+    if adapter_for(k) is not adapter or k.ndim != rank or (axis is None and rank > 1):
+        return bool(k.numel() != 1)
+    if rank == 1 or not isinstance(k.numel(), int) or k.numel() != 1:
+        return True
+    along = rank + read_options({"axis": axis}, rank, adapter.dtype_name).axis
+    return all(extent == 1 for extent in shape[:along] + shape[along + 1 :])
 
 
 def _accept_ranks(adapter: Adapter, k: Any, inputs: dict[str, Any]) -> tuple[int, ...] | None:
