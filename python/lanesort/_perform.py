@@ -9,7 +9,7 @@ from ._adapters import adapter_for
 from ._arguments import accept, accept_inputs, accept_positions, give_rows, with_targets
 from ._base import search
 from ._base.call import Call
-from ._base.options import as_integer, read_options
+from ._base.options import as_integer, has_axes, read_options
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -85,15 +85,11 @@ def perform(
     return results[0] if len(results) == 1 else results
 
 
-def _has_axes(k: Any) -> bool:
-    return isinstance(k, (list, tuple, range)) or getattr(k, "ndim", 0) > 0
-
-
 def _is_several(adapter: Adapter, options: dict[str, Any], shape: tuple[int, ...]) -> bool:
     """PyTorch takes a tensor of one element for an integer, whatever its shape. So does `kth`,
     unless the keys, which have `shape`, are one row and the tensor is that row's own ranks."""
     k, axis, rank = options["k"], options["axis"], len(shape)
-    if isinstance(k, int) or not _has_axes(k):
+    if isinstance(k, int) or not has_axes(k):
         return False
     if not hasattr(k, "numel"):
         return True
@@ -110,7 +106,7 @@ def _accept_ranks(adapter: Adapter, k: Any, inputs: dict[str, Any]) -> tuple[int
     keys = inputs["keys"]
     if not isinstance(k, (list, tuple, range)) and adapter_for(k) is not adapter:
         k = k.tolist() if type(k).__module__ == "numpy" else k
-    if isinstance(k, (list, tuple, range)) and not any(_has_axes(each) for each in k):
+    if isinstance(k, (list, tuple, range)) and not any(has_axes(each) for each in k):
         return tuple(as_integer(each, "each k") for each in k)
     inputs["ranks"] = accept_positions(adapter, k, "k", keys)
     rank = 2 if "offsets" in inputs else len(keys.shape)

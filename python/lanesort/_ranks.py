@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ._adapters import adapter_for
 from ._arguments import accept, accept_inputs, accept_positions, copy_out, give_rows, recorded, run
 from ._base.call import Call
-from ._base.options import as_integer, as_real, read_options
+from ._base.options import as_integer, as_real, has_axes, read_options
 from ._types import Array, Listed, Method, NanRule
 
 if TYPE_CHECKING:
@@ -151,7 +151,7 @@ def keep_top(
 def _is_array(adapter: Adapter, x: Any) -> bool:
     """Whether it has axes, or else lies where the keys do, so that reading it might wait."""
     if not hasattr(x, "ndim"):
-        return False
+        return not isinstance(x, _LISTS) and has_axes(x)
     return x.ndim > 0 or (type(x).__module__ != "numpy" and adapter_for(x) is adapter)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ._adapters import adapter_for
 from ._arguments import accept, check_framework, copy_out, label_items, recorded, run
 from ._base.call import DESCENDING, MAX_COLUMNS, NULLS_FIRST, Call
-from ._base.options import as_flag, as_integer, as_word, read_options
+from ._base.options import as_flag, as_integer, as_word, has_axes, read_options
 from ._types import (
     Array,
     Groups,
@@ -82,7 +82,7 @@ def order_by(
 
 
 def _for_each_column(given: Any, name: str, count: int) -> list[Any]:
-    if not isinstance(given, (list, tuple)) and not getattr(given, "ndim", 0):
+    if not has_axes(given):
         return [given] * count
     if len(given) != count:
         raise ValueError(f"{name} has {len(given)} items, and there are {count} columns")

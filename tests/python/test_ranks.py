@@ -307,3 +307,19 @@ def test_a_tensor_of_one_rank_is_an_integer_unless_it_fits_keys_of_one_row(torch
         rank = torch.tensor(k)
         expected = lanesort.kth(keys, rank.item(), axis=axis).values
         assert lanesort.kth(keys, rank, axis=axis).values.tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    ("library", "maker"), [("pandas", "Series"), ("polars", "Series"), ("pyarrow", "array")]
+)
+def test_a_column_serves_as_ranks_quantiles_k_and_p(library, maker):
+    column = getattr(pytest.importorskip(library), maker)
+    x = np.random.default_rng(0).random((2, 9))
+    for function in (
+        lambda w: lanesort.kth(x, w([4, 1])).values,
+        lambda w: lanesort.quantile(x, w([0.1, 0.5])),
+        lambda w: lanesort.keep_top(x, k=w([4, 7]), p=w([0.9, 0.5])),
+    ):
+        assert_same(function(column), function(list))
+    with pytest.raises(TypeError, match="k must be an integer"):
+        lanesort.top_k(x, column([4, 1]))

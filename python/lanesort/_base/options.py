@@ -29,7 +29,16 @@ def _is(value: Any, kind: type, symbol: str) -> bool:
 
 def _item(value: Any) -> Any:
     """The Python number in a framework's scalar, which under a tracer may be a symbol."""
-    return value.item() if hasattr(value, "item") and not value.ndim else value
+    return value.item() if hasattr(value, "item") and getattr(value, "ndim", 1) == 0 else value
+
+
+def has_axes(x: Any) -> bool:
+    """Whether it is several numbers. The columns of Polars and Arrow have no `ndim`."""
+    if isinstance(x, (list, tuple, range)):
+        return True
+    if hasattr(x, "ndim"):
+        return bool(x.ndim > 0)
+    return hasattr(x, "__arrow_c_stream__") or hasattr(x, "__arrow_c_array__")
 
 
 def as_integer(value: Any, name: str) -> int:
