@@ -115,8 +115,11 @@ def test_other_columns_of_pandas():
     bins = pd.cut(pd.Series([9, 1, None, 5]), [0, 2, 6, 10])
     months = pd.Series(pd.PeriodIndex(["2021-03", "2020-01", None, "2020-07"], freq="M"))
     sizes = pd.Categorical(["L", "S", None, "M"], ["S", "M", "L"])
-    for x in (bins, months, sizes, pd.Series([3.0, 1, np.nan, 2])):
+    floats = pd.Series([3.0, 1, np.nan, 2])
+    swapped, times = pd.Series(floats.to_numpy(">f4")), pd.to_datetime(floats, unit="s")
+    for x in (bins, months, sizes, floats, floats.astype("Sparse[float]"), swapped, times):
         assert lanesort.order_by(x, descending=True).tolist() == [0, 3, 1, 2]
+        assert lanesort.order_by(x, nulls="first").tolist() == [2, 1, 3, 0]
 
 
 def test_what_has_no_order_here_is_refused_with_a_hint():
@@ -129,6 +132,8 @@ def test_what_has_no_order_here_is_refused_with_a_hint():
         (pa.array([[1]]), "no number or time"),
         (pl.Series([1], dtype=pl.Int128), "no number or time"),
         (pd.Series(pd.interval_range(0, 2)), "pandas.interval"),
+        (pd.Series([1j]), "dtype complex128"),
+        (pl.col("a"), "column 0 must be an array"),
         ([1, None], "for nulls a column of pandas"),
     ]:
         with pytest.raises(TypeError, match=cause):

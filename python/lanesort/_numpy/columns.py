@@ -25,7 +25,11 @@ def library_of(x: Any) -> str | None:
 def of_frame(x: Any) -> list[Any] | None:
     """The columns of a table, unless it has none or is a plain matrix already."""
     library = library_of(x)
-    if library == "polars" and hasattr(x, "struct") and hasattr(x.dtype, "fields"):
+    if (
+        library == "polars"
+        and hasattr(x, "struct")
+        and hasattr(getattr(x, "dtype", None), "fields")
+    ):
         x = x.struct.unnest()
     if (
         not library

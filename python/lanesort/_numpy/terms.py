@@ -41,6 +41,9 @@ def read(x: Any, name: str, nat_is_least: bool) -> list[tuple[Any, Any]]:
     """As `Adapter.accept_column`."""
     x = reading.unwrapped(x)
     is_pandas = columns.library_of(x) == "pandas"
+    if is_pandas and _is_numpys(x):
+        keys, nulls = _read_array(reading.read(x, name), name, nat_is_least), np.asarray(x.isna())
+        return [(keys, np.packbits(~nulls, bitorder="little") if nulls.any() else None)]
     if is_pandas and not hasattr(x, "__arrow_c_stream__") and getattr(x, "ndim", 0) == 1:
         import pandas
 
@@ -52,6 +55,15 @@ def read(x: Any, name: str, nat_is_least: bool) -> list[tuple[Any, Any]]:
     words, valid = _read_stream(x, name)
     bitmap = None if valid is None else np.packbits(valid, bitorder="little")
     return [(word, bitmap) for word in words]
+
+
+def _is_numpys(column: Any) -> bool:
+    """Whether a column of pandas holds NumPy's numbers or times, densely or not. Arrow has no form
+    for sparse or byte-swapped ones."""
+    if getattr(column, "ndim", 0) != 1:
+        return False
+    dtype = column.dtype.subtype if type(column.dtype).__name__ == "SparseDtype" else column.dtype
+    return isinstance(dtype, np.dtype) and not dtype.hasobject
 
 
 def _refuse_strings(name: str) -> TypeError:
