@@ -63,4 +63,6 @@ def test_pytorch_serves_the_report_too():
 def test_the_headers_serve_a_kernel_of(library):
     pytest.importorskip({"cupy": "cupy", "numba": "numba_cuda"}[library])
     result = python(EXAMPLES / f"with_{library}.py")
+    if "no attribute 'row_stack'" in result.stderr:
+        pytest.skip("this numba-cuda needs a NumPy before 2.5")
     assert "match NumPy's" in result.stdout, result.stderr
