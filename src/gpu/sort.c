@@ -47,8 +47,8 @@ static int gathers_values(const ls_sort_problem *problem, const lanesort_options
                           const ls_gpu_limits *limits) {
   return options->algorithm == LANESORT_ALGORITHM_AUTO &&
          problem->values.width >= (int32_t)limits->tuning.gather_min_value_bytes &&
-         problem->rows.length <= INT32_MAX && !transposes(problem, options) &&
-         !suits_distribution(problem, options, limits);
+         problem->rows.length * problem->values.width <= limits->tuning.gather_max_row_bytes &&
+         !transposes(problem, options) && !suits_distribution(problem, options, limits);
 }
 
 static ls_sort_problem with_indices_for_values(const ls_sort_problem *problem, ls_arena *arena) {

@@ -76,7 +76,6 @@ typedef struct ls_tuning {
   uint32_t looping_threads_per_sm;   /* The most that are launched. */
   uint32_t binned_min_block_threads; /* The smallest block that sorts binned segments. */
   uint32_t binned_threads_per_sm;    /* The most that are launched for each size of block. */
-  uint32_t binned_distribution_threads_per_sm;
 
   /* Top-k and kth of short rows. A turn of a tournament finds one item. */
   uint32_t lanes_min_rows_per_sm;  /* Fewer rows take a warp each, or are sorted. */
@@ -158,6 +157,7 @@ typedef struct ls_tuning {
 
   /* The calls on tables. */
   uint32_t gather_min_value_bytes;    /* From this, the values of long rows move by one gather. */
+  uint32_t gather_max_row_bytes;      /* A longer row's values are carried after all. */
   uint32_t table_threads_per_sm;      /* The most that are launched for a pass over the rows. */
   uint32_t row_comparisons_per_round; /* So many take as long as a round of order_by. */
   uint32_t scan_block_threads;        /* Each block of the scan over runs adds up all the slices. */

@@ -108,5 +108,5 @@ lanesort_status ls_distribute_segments(const ls_sort_problem *problem, const ls_
                                          .size_class = size_class,
                                          .pass = whole_pass(problem)};
   return ls_launch_looping(gpu, plan_launch(problem, 1 << size_class), most,
-                           gpu->limits.tuning.binned_distribution_threads_per_sm, &params);
+                           gpu->limits.tuning.binned_threads_per_sm, &params);
 }
