@@ -1,16 +1,44 @@
 /* Reads a custom call's attribute and buffers, and hands them to the library. */
 #include "call.h"
 
+#include <stddef.h>
 #include <string.h>
 
 static const char foreign[] = "this custom call was not made by this version of lanesort";
+
+/* The first release wrote the words before `method`, and then only these places. Functions that
+ * were exported with it still hold that form. */
+static const ls_py_place first_places[] = {LS_PY_KEYS,         LS_PY_VALUES,      LS_PY_OTHER_KEYS,
+                                           LS_PY_OTHER_VALUES, LS_PY_STARTS,      LS_PY_LENGTHS,
+                                           LS_PY_OFFSETS,      LS_PY_SORTER,      LS_PY_KEYS_OUT,
+                                           LS_PY_VALUES_OUT,   LS_PY_INDICES_OUT, LS_PY_STATUS};
+enum {
+  FIRST_OPTIONS = offsetof(ls_xla_words, method) / sizeof(int64_t),
+  FIRST_PLACES = sizeof first_places / sizeof *first_places
+};
+
+static void read_first_form(const int64_t *data, ls_xla_call *call) {
+  ls_xla_words *words = &call->words;
+  *words = (ls_xla_words){.count = -1};
+  memcpy(words, data, FIRST_OPTIONS * sizeof *data);
+  for (int i = 0; i < LS_PY_PLACES; i++) words->operands[i].buffer = -1;
+  for (size_t i = 0; i < FIRST_PLACES; i++)
+    memcpy(&words->operands[first_places[i]], data + FIRST_OPTIONS + 3 * i, 3 * sizeof *data);
+  call->list = NULL;
+  call->operand_count = LS_PY_PLACES;
+}
 
 static const char *read_words(const ls_xla_attributes *attributes, ls_xla_call *call) {
   ls_xla_words *words = &call->words;
   const size_t fixed = sizeof *words / sizeof(int64_t);
   if (attributes->count != 1 || attributes->kinds[0] != LS_XLA_ARRAY_ATTRIBUTE) return foreign;
   const ls_xla_array *array = attributes->items[0];
-  if (array->type != LS_XLA_S64 || array->count < fixed) return foreign;
+  if (array->type != LS_XLA_S64) return foreign;
+  if (array->count == FIRST_OPTIONS + 3 * FIRST_PLACES) {
+    read_first_form(array->data, call);
+    return NULL;
+  }
+  if (array->count < fixed) return foreign;
   memcpy(words, array->data, sizeof *words);
   const int64_t listed = words->count < 0 ? 0 : words->count,
                 columns = words->operation == LS_PY_ORDER_BY ? listed : 0;

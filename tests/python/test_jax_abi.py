@@ -1,7 +1,9 @@
-"""Holds python/xla/abi.h against the header that the installed jaxlib ships."""
+"""Holds python/xla/ against the installed jaxlib's header, and against the first release's calls."""
 
+import numpy as np
 import pytest
 
+import lanesort
 from jax_support import jax
 from layouts import check_claims, same_members
 
@@ -64,3 +66,16 @@ def claims():
 
 def test_the_declared_abi_is_that_of_jaxlib():
     check_claims(claims(), "xla/abi.h", "xla/ffi/api/c_api.h", jax.ffi.include_dir())
+
+
+def test_calls_in_the_first_release_s_form_still_run():
+    """The words are those that b7e9844 wrote for `top_k(x, 2, lengths=n)`."""
+    x, lengths = np.array([[3, 1, 4], [5, 9, 2]], np.float32), np.array([3, 1], np.int32)
+    expected = lanesort.top_k(jax.numpy.asarray(x), 2, lengths=jax.numpy.asarray(lengths))
+    absent = [-1, 0, 0]
+    words = [0, 1, -1, 2, 1, *[0] * 9, 0, 12, 4, *absent * 4, 1, 6, 4, *absent * 2]
+    words += [2, 12, 4, *absent, 3, 6, 4, *absent]
+    results = [jax.ShapeDtypeStruct((2, 2), dtype) for dtype in (np.float32, np.int32)]
+    with jax.default_device(jax.devices("cpu")[0]):
+        found = jax.ffi.ffi_call("lanesort", results)(x, lengths, call=np.array(words, np.int64))
+    assert [each.tolist() for each in found] == [each.tolist() for each in expected]
