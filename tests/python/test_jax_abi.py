@@ -1,4 +1,4 @@
-"""Holds python/xla/ against the installed jaxlib's header, and against the first release's calls."""
+"""Holds python/xla/ against the installed jaxlib's header, and the first release's calls."""
 
 import numpy as np
 import pytest
