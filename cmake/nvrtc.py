@@ -45,8 +45,12 @@ def for_every_driver(ptx: bytes, architecture: int) -> bytes:
     """A driver refuses PTX of a later version than its own, whatever the instructions.
 
     Those of the kernels are all in version 8.0, that of CUDA 12.0, which knows cards up to sm_90.
+    Only a hint about partly used loads is later.
     """
-    return re.sub(rb"(?m)^\.version .*", b".version 8.0", ptx) if architecture <= 90 else ptx
+    if architecture > 90:
+        return ptx
+    ptx = re.sub(rb'\.pragma "used_bytes_mask[^"]*";', b"", ptx)
+    return re.sub(rb"(?m)^\.version .*", b".version 8.0", ptx)
 
 
 def included_by(source: Path, folders: list[Path]) -> set[Path]:
@@ -89,6 +93,8 @@ def main() -> None:
             call(packer, "nvFatbinAddCubin", fatbin, cubin, ctypes.c_size_t(len(cubin)), *labels)
         if virtual in codes:
             ptx = for_every_driver(ptx, number)
+            for_tests = arguments.output.with_suffix(f".{number}.ptx")
+            for_tests.write_bytes(ptx.rstrip(b"\0"))
             call(packer, "nvFatbinAddPTX", fatbin, ptx, ctypes.c_size_t(len(ptx)), *labels, b"")
     arguments.output.write_bytes(fetch(packer, fatbin, "nvFatbinSize", "nvFatbinGet"))
     folders = [Path(option[2:]) for option in options if option.startswith("-I")]

@@ -59,6 +59,12 @@ configure_file(${CMOCKA} libcmocka.so.0 COPYONLY)
 add_test(NAME gpu COMMAND test_gpu)
 set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77)
 
+if(LANESORT_NVRTC)
+  get_filename_component(toolkit_programs ${LANESORT_NVCC} DIRECTORY)
+  add_test(NAME ptx COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/assemble_ptx.sh ${toolkit_programs}/ptxas
+                            ${PROJECT_BINARY_DIR}/kernels)
+endif()
+
 target_sources(test_faults PRIVATE faults/cards.c faults/driver.c faults/mock_cuda.c)
 target_compile_definitions(test_faults PRIVATE HAS_CUDA_DRIVER)
 target_include_directories(test_faults SYSTEM PRIVATE ${LANESORT_CUDA_INCLUDE})
