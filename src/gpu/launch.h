@@ -23,15 +23,27 @@ static inline ls_launch ls_looping(ls_kernel kernel, const ls_gpu *gpu) {
                      0, 1};
 }
 
-/* Launches a kernel whose blocks loop over its jobs: one each, or `threads_per_sm` threads. */
-static inline lanesort_status ls_launch_looping(const ls_gpu *gpu, ls_launch launch, int64_t jobs,
+/* A block for each job, or as many as make `threads_per_sm` threads if that is fewer. */
+static inline int64_t ls_filling_blocks(const ls_gpu *gpu, ls_launch launch, int64_t jobs,
+                                        uint32_t threads_per_sm) {
+  return (int64_t)ls_min64(
+      jobs, ls_divide_up(threads_per_sm, launch.threads) * gpu->limits.multiprocessors);
+}
+
+/* Launches that many blocks of a kernel that loops over its jobs. */
+static inline lanesort_status ls_launch_filling(const ls_gpu *gpu, ls_launch launch, int64_t jobs,
                                                 uint32_t threads_per_sm, const void *params) {
   if (gpu->rehearses) return ls_gpu_load(gpu, launch.kernel);
-  const int64_t filling =
-      ls_divide_up(threads_per_sm, launch.threads) * gpu->limits.multiprocessors;
-  launch.blocks = (uint32_t)ls_min64(ls_min64(jobs, filling), gpu->limits.grid_blocks);
-  launch.dependent = 1;
+  launch.blocks = (uint32_t)ls_min64(ls_filling_blocks(gpu, launch, jobs, threads_per_sm),
+                                     gpu->limits.grid_blocks);
   return ls_gpu_launch(gpu, launch, params);
+}
+
+/* The same, and lets it start early. */
+static inline lanesort_status ls_launch_looping(const ls_gpu *gpu, ls_launch launch, int64_t jobs,
+                                                uint32_t threads_per_sm, const void *params) {
+  launch.dependent = 1;
+  return ls_launch_filling(gpu, launch, jobs, threads_per_sm, params);
 }
 
 /* Launches as many blocks of a radix or counting kernel as run at once, or `jobs` if that is

@@ -275,12 +275,10 @@ static ls_pass pass_between(const ls_sample_plan *made, place source, place targ
 /* Where the device may find that there are few jobs, blocks loop, so that few start in vain. */
 static lanesort_status launch_jobs(const ls_sample_params *params, ls_launch launch, int64_t jobs,
                                    const ls_gpu *gpu) {
-  const int64_t filling = ls_divide_up(gpu->limits.tuning.sample_threads_per_sm, launch.threads) *
-                          gpu->limits.multiprocessors;
-  if (params->longs || params->declined) jobs = (int64_t)ls_min64(jobs, filling);
-  if (gpu->rehearses) return ls_gpu_load(gpu, launch.kernel);
-  launch.blocks = (uint32_t)ls_min64(jobs, gpu->limits.grid_blocks);
-  return ls_gpu_launch(gpu, launch, params);
+  const int may_be_few = params->longs || params->declined;
+  return ls_launch_filling(gpu, launch, jobs,
+                           may_be_few ? gpu->limits.tuning.sample_threads_per_sm : UINT32_MAX,
+                           params);
 }
 
 /* A kernel that starts early keeps the share of shared memory that the one before took from the
@@ -340,11 +338,10 @@ lanesort_status ls_gpu_sample_sort(const ls_sample_plan *made, const ls_gpu *gpu
     params.pass = pass_between(made, source, target);
     const ls_launch splitters =
         source == INPUT ? each->splitters : after_partition(each->splitters, made, limits);
-    const int64_t resident =
-        ls_divide_up((int64_t)2 * LS_RESIDENT_THREADS, splitters.threads) * limits->multiprocessors;
-    LS_TRY(launch_jobs(&params, splitters,
-                       made->bins ? (int64_t)ls_min64(each->segments, resident) : each->segments,
-                       gpu));
+    const int64_t segments =
+        made->bins ? ls_filling_blocks(gpu, splitters, each->segments, 2 * LS_RESIDENT_THREADS)
+                   : each->segments;
+    LS_TRY(launch_jobs(&params, splitters, segments, gpu));
     LS_TRY(launch_jobs(&params, each->partition, each->tiles, gpu));
     params.source = each->level;
     source = target;
