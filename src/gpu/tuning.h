@@ -51,6 +51,7 @@ typedef struct ls_tuning {
   uint32_t sample_threads_per_sm; /* The most that are launched, where jobs may be few. */
   uint32_t early_start_max_keys_per_sm; /* From this, what follows a partition waits for its end. */
   uint32_t presorted_min_keys_per_sm;   /* From this, rows are first checked for order. */
+  uint32_t presorted_threads_per_sm;    /* The most that are launched for that. */
   uint32_t radix_min_integer_length; /* Per 32 bits of key: longer rows of integers take radix. */
   uint32_t sample_min_key_bits;      /* With fewer to compare, the radix sort is faster. */
 
@@ -76,6 +77,8 @@ typedef struct ls_tuning {
   uint32_t looping_threads_per_sm;   /* The most that are launched. */
   uint32_t binned_min_block_threads; /* The smallest block that sorts binned segments. */
   uint32_t binned_threads_per_sm;    /* The most that are launched for each size of block. */
+  uint32_t run_min_mean;             /* Segments are joined into runs from this mean length, */
+  uint32_t run_max_mean_percent;     /* up to a mean of this share of a run. */
 
   /* Top-k and kth of short rows. A turn of a tournament finds one item. */
   uint32_t lanes_min_rows_per_sm;  /* Fewer rows take a warp each, or are sorted. */
@@ -95,16 +98,18 @@ typedef struct ls_tuning {
   uint32_t group_minima_block_threads;
 
   /* The block select. */
-  uint32_t select_threads_per_sm;  /* Past this, each thread takes more candidates. */
-  uint32_t select_crowded_threads; /* The largest block that then filters them. */
+  uint32_t select_threads_per_sm;     /* Past this, each thread takes more candidates. */
+  uint32_t select_crowded_threads;    /* The largest block that then filters them. */
+  uint32_t select_reads_rows_percent; /* Of the SMs: with so many rows it makes their minima too. */
+  uint32_t select_read_tiles;         /* The most that a block then reads. */
   uint32_t rank_always_k; /* A block always sorts this many results by comparing all pairs. */
   uint32_t rank_max_k;    /* Past this many, it leaves them to the stable sort. */
-  uint32_t rank_max_pairs_per_sm;      /* Between those, it does if the pairs are at most this. */
-  uint32_t select_max_segments_per_sm; /* More segments are sorted instead, if they are short. */
-  uint32_t select_short_segment_keys;  /* Short means a mean length under k plus this. */
-  uint32_t
-      select_segment_max_k_percent; /* So are any, if a large k is over this share of the mean. */
-  uint32_t select_segment_percent;  /* Blocks are sized for this much of the mean length. */
+  uint32_t rank_max_pairs_per_sm;        /* Between those, it does if the pairs are at most this. */
+  uint32_t select_sort_max_keys_per_sm;  /* With no more, a k past that is picked from a sort. */
+  uint32_t select_max_segments_per_sm;   /* More segments are sorted instead, if they are short. */
+  uint32_t select_short_segment_keys;    /* Short means a mean length under k plus this. */
+  uint32_t select_segment_max_k_percent; /* So are any, if a large k is over this of the mean. */
+  uint32_t select_segment_percent;       /* Blocks are sized for this much of the mean length. */
 
   /* The grid-wide select. */
   uint32_t grid_launch_candidates; /* A block select gets through this many during its launches. */
@@ -124,7 +129,6 @@ typedef struct ls_tuning {
   uint32_t bracket_threads_per_sm;    /* Blocks grow while the rows make no more than this. */
   uint32_t bracket_light_rows_per_sm; /* Up to this, the sort has few items a thread. */
   uint32_t bracket_run_log;           /* Samples come in runs of 2 to this power, at most 32. */
-  uint32_t bracket_prefetch_tiles;    /* How far ahead a block asks the cache for its row. */
 
   /* The same where blocks share a row: in a cluster, or by marking its candidates. */
   uint32_t bracket_shared_rows_percent; /* Rows must be at most this share of the SMs. */
@@ -149,6 +153,7 @@ typedef struct ls_tuning {
   /* searchsorted. */
   uint32_t direct_max_row_queries; /* A table with no more queries than this is not sampled. */
   uint32_t direct_max_table_bytes; /* Nor is one of up to this, if the queries are few. */
+  uint32_t direct_max_pair_bytes;  /* Past so much table for each query, a thread takes only one. */
   uint32_t direct_block_threads;
   uint32_t search_block_threads;
   uint32_t search_threads_per_sm; /* The most that are launched. */

@@ -9,9 +9,11 @@ const select_path paths[SELECT_PATHS] = {
     {2, 9000, 1500, TINY_CARD},            /* several chunks, with the result merged */
     {2, 12000, 20, H100_CARD},             /* group minima, on few rows */
     {3, 9000, 5, ONE_MULTIPROCESSOR_CARD}, /* and on many */
+    {3, 70000, 9, SCALED_CARD},            /* whose blocks may be several to a row */
     {1, 20000, 3, TINY_CARD},              /* several levels of them, on a small card */
     {1, 34000, 300, SMALL_BUCKETS_CARD},   /* one level, with the result sorted on chip */
-    {1, 52000, 9500, H100_CARD}};          /* a row split across blocks */
+    {2, 26000, 9500, H100_CARD},           /* few keys, which are all sorted */
+    {1, 52000, 9500, CONSUMER_CARD}};      /* a row split across blocks */
 
 static const lanesort_type one_of_each_width[] = {LANESORT_F32, LANESORT_BF16, LANESORT_F64,
                                                   LANESORT_I8};
@@ -44,6 +46,9 @@ static void select_reaches_every_path_at_every_width(void) {
   }
   for (int width = 0; width < 4; width++) {
     check_select(kth_case(nth_width(width), 1, 52000, 26000));
+    select_case split = path_case(nth_width(width), SELECT_PATHS - 1);
+    split.unsorted = 1; /* or a large card would sort the row */
+    check_select(split);
   }
 }
 

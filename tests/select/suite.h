@@ -12,7 +12,7 @@ typedef struct select_path {
   test_card card;
 } select_path;
 
-enum { SELECT_PATHS = 10 };
+enum { SELECT_PATHS = 12 };
 extern const select_path paths[SELECT_PATHS];
 
 /* Top-k on paths[path]. */

@@ -77,6 +77,27 @@ static void ragged_sorts_short_segments(void) {
   }
 }
 
+/* Neighbours that average a few dozen keys or more are joined into runs, of up to 1,024 keys. */
+static void ragged_sorts_neighbouring_segments_together(void) {
+  static const ragged_case mixes[] = {
+      {OFFSETS, .bands = {{300, 0, 64}}},
+      {OFFSETS, .bands = {{256, 32, 32}}},
+      {OFFSETS, .bands = {{600, 0, 1}, {24, 500, 1030}}},
+      {OFFSETS, .bands = {{130, 1, 200}, {3, 1023, 1025}, {1, 3000, 3000}, {1, LONG, LONG}}},
+      {OFFSETS, .bands = {{254, 0, 0}, {2, 5, 9}, {300, 0, 0}, {20, 512, 512}}, .in_order = 1}};
+  static const distribution keys[] = {ANY_KEYS, NUMBERS, OUTLIER, FEW_VALUES, SPECIALS, NEAR_TIES};
+  for (int i = 0; i < COUNT_OF(mixes) * (quick_mode() ? 2 : KEY_TYPES); i++) {
+    static const int outputs[] = {INDICES_32, KEYS_IN_PLACE | VALUES_IN_PLACE,
+                                  KEYS_OUT | VALUES_OUT | INDICES_64};
+    const ragged_case mix = mixes[i % COUNT_OF(mixes)];
+    sort_case c = i < COUNT_OF(mixes)
+                      ? kind_case(2 + i % 2, mix)
+                      : any_trimmings(key_types[i / COUNT_OF(mixes)], outputs[i % 3], mix);
+    c.keys = keys[i % COUNT_OF(keys)];
+    check_sort(c);
+  }
+}
+
 static void ragged_sorts_lengths_round_each_power_of_two(void) {
   for (int64_t limit = PACKED, turn = 0; limit <= 32768; limit *= 2, turn++) {
     for (int k = 0; k < COUNT_OF(kinds); k++) {
@@ -250,6 +271,7 @@ static void ragged_sorts_random_segments(void) {
 
 const test sort_ragged[] = {QUICK_TEST(ragged_gives_the_known_answer),
                             TEST(ragged_sorts_short_segments),
+                            QUICK_TEST(ragged_sorts_neighbouring_segments_together),
                             TEST(ragged_sorts_lengths_round_each_power_of_two),
                             QUICK_TEST(ragged_sorts_short_middle_and_long_segments_at_once),
                             TEST(ragged_sorts_several_long_segments),

@@ -1,4 +1,6 @@
 /* Long rows and segments, which a GPU sorts by a sample sort. */
+#include <stdlib.h>
+
 #include "sort/suite.h"
 
 static const lanesort_type kinds[] = {LANESORT_F32, LANESORT_I64, LANESORT_BF16,
@@ -88,6 +90,33 @@ static void sample_sort_copies_rows_in_order_or_in_reverse(void) {
   }
 }
 
+/* Row 0 rises and row 1 falls. A stray key, if any, ends the check late, after others have copied.
+ */
+static void run_mixed_directions(const void *queued) {
+  sort_run run;
+  sort_prepare(&run, *(const sort_case *)queued);
+  const int64_t length = run.c.shape.extents[1];
+  uint64_t *keys = host_allocate((size_t)length, sizeof *keys);
+  for (int row = 0; row < 2; row++) {
+    for (int64_t at = 0; at < length; at++) keys[at] = (uint64_t)(row ? length - at : at);
+    if (row && run.c.keys == OUTLIER) keys[length - 2] = (uint64_t)length / 2;
+    row_write(tensor_row(&run.keys, 1, row), keys, length);
+  }
+  free(keys);
+  tensor_upload(&run.keys);
+  sort_call_and_verify(&run);
+  sort_release(&run);
+}
+
+static void sample_sort_copies_each_row_in_its_own_direction_unless_a_key_strays(void) {
+  for (int i = 0; i < 2 * COUNT_OF(outputs); i++) {
+    sort_case c = long_case(SMALL_BUCKETS_CARD, i / 2 % 2 ? LANESORT_I64 : LANESORT_U32, 2, i,
+                            outputs[i % COUNT_OF(outputs)]);
+    c.keys = i % 2 ? OUTLIER : RISING;
+    queue_case(run_mixed_directions, &c, sizeof c);
+  }
+}
+
 /* This card prefers radix, so it tries the sample sort only where the keys might suit that. */
 static void sample_sort_leaves_rough_integers_to_radix(void) {
   for (int i = 0; i < (quick_mode() ? FEW_VALUES + 1 : ALL_DISTRIBUTIONS); i++) {
@@ -95,6 +124,10 @@ static void sample_sort_leaves_rough_integers_to_radix(void) {
     sort_case c =
         long_case(RADIX_SEGMENTS_CARD, i % 2 ? LANESORT_U32 : LANESORT_I32, 1, 40000 + i, output);
     c.keys = (distribution)i;
+    check_sort(c);
+    c = long_case(RADIX_SEGMENTS_CARD, i % 3 ? LANESORT_I64 : LANESORT_U32, 1, 20000 + i,
+                  outputs[i % COUNT_OF(outputs)]);
+    c.keys = i % 2 ? NARROW_RANGE : (distribution)i;
     check_sort(c);
   }
 }
@@ -110,12 +143,14 @@ static void ragged_sample_sort_takes_long_segments_of_any_keys(void) {
   }
 }
 
-const test sort_sample[] = {QUICK_TEST(sample_sort_runs_in_blocks_of_every_size),
-                            QUICK_TEST(ragged_sample_sort_finds_splitters_in_large_blocks),
-                            TEST(sample_sort_of_one_level_takes_any_keys_outputs_and_strides),
-                            TEST(sample_sort_of_two_levels_takes_any_keys_outputs_and_strides),
-                            TEST(sample_sort_repairs_overflows_of_any_keys_outputs_and_strides),
-                            TEST(sample_sort_copies_rows_in_order_or_in_reverse),
-                            QUICK_TEST(sample_sort_leaves_rough_integers_to_radix),
-                            TEST(ragged_sample_sort_takes_long_segments_of_any_keys),
-                            {0}};
+const test sort_sample[] = {
+    QUICK_TEST(sample_sort_runs_in_blocks_of_every_size),
+    QUICK_TEST(ragged_sample_sort_finds_splitters_in_large_blocks),
+    TEST(sample_sort_of_one_level_takes_any_keys_outputs_and_strides),
+    TEST(sample_sort_of_two_levels_takes_any_keys_outputs_and_strides),
+    TEST(sample_sort_repairs_overflows_of_any_keys_outputs_and_strides),
+    TEST(sample_sort_copies_rows_in_order_or_in_reverse),
+    TEST(sample_sort_copies_each_row_in_its_own_direction_unless_a_key_strays),
+    QUICK_TEST(sample_sort_leaves_rough_integers_to_radix),
+    TEST(ragged_sample_sort_takes_long_segments_of_any_keys),
+    {0}};

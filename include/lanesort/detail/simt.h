@@ -55,9 +55,16 @@ LS_DEVICE void ls_copy_async_if(int flag, void *to, const void *from, int bytes)
 #define LS_METHOD __device__ __forceinline__ /* LS_DEVICE for a member of a C++ object */
 
 /* Opens the definition of a kernel that takes one struct. Its body reads the struct through
- * LS_PARAMS, and may use as many registers as leave room for `threads` on a multiprocessor. */
+ * LS_PARAMS, and may use as many registers as leave room for `threads` on a multiprocessor. Unless
+ * told that one block will do, the compiler may spill to make room for more. Its choices for sm_90
+ * were measured, and stand. */
+#if __CUDA_ARCH__ == 900
+#define LS_BOUNDS(threads) __launch_bounds__(threads)
+#else
+#define LS_BOUNDS(threads) __launch_bounds__(threads, 1)
+#endif
 #define LS_KERNEL(name, threads, type) \
-  extern "C" __global__ void __launch_bounds__(threads) name(const __grid_constant__ type ls_params)
+  extern "C" __global__ void LS_BOUNDS(threads) name(const __grid_constant__ type ls_params)
 #define LS_PARAMS (&ls_params)
 
 /* The library's own blocks and grids have one dimension. */

@@ -91,47 +91,31 @@ LS_DEVICE ls_bound ls_keep_first(const ls_bracket_params *params, uint32_t *coun
   return bound;
 }
 
-/* Adds a tile's chosen keys to a list of `count`, as far as they fit, and returns the count with
- * all of them. One scan serves a thread's quads, with a byte for each. */
-LS_DEVICE uint32_t ls_append_tile(const ls_bracket_params *params, const ls_word *keys,
-                                  uint32_t span, uint32_t chosen, uint32_t count, uint32_t *words) {
-  const uint32_t lane = ls_thread() % LS_LANES, warp = ls_thread() / LS_LANES;
-  uint32_t own = 0, of_span = 0;
-  LS_EACH_QUAD(q) own += (uint32_t)ls_count_ones(chosen & LS_QUAD_MASK << LS_QUAD * q) << 8 * q;
-  const uint32_t running = ls_inclusive_scan_of_32(own);
-  const uint32_t totals = ls_shuffle_in_32(running, LS_LANES - 1);
-  LS_EACH_QUAD(q) of_span += ls_byte32(totals, q);
-  if (!lane) words[warp] = of_span;
-  ls_sync_block();
-  const uint32_t of_warp = lane < ls_threads() / LS_LANES ? words[lane] : 0;
-  uint32_t first = count + ls_sum_of_32(lane < warp ? of_warp : 0);
-  count += ls_sum_of_32(of_warp);
-  if (!of_span) return count;
-  uint32_t offsets[LS_QUADS];
-  LS_EACH_QUAD(q) {
-    offsets[q] = 4 * (first + ls_byte32(running - own, q));
-    first += ls_byte32(totals, q);
+/* Lists the keys that `marks` names, from `position` on, at `place` and after as far as they fit.
+ * They were just read, so they come from the cache. `width` is theirs, as a constant. */
+LS_DEVICE void ls_list_marked(const ls_bracket_params *params, const ls_key_window *window,
+                              int width, uint32_t marks, uint32_t position, uint32_t place) {
+  uint32_t *positions = ls_listed_positions(params);
+  LS_ROLLED for (; marks && place < ls_list_room(); marks &= marks - 1, place++) {
+    const uint32_t own = position + ls_lowest_bit(marks);
+    const char *key = ls_key_address(params, window, own);
+    positions[(int)place] = own;
+    if (width == LS_WORD_BYTES) ls_copy_async(ls_listed_keys() + (int)place, key, LS_WORD_BYTES);
+    if (width < LS_WORD_BYTES) ls_listed_keys()[(int)place] = ls_read_word(key, width);
   }
-  if (count > ls_list_room()) {
-    LS_EACH_QUAD(q) {
-      if (offsets[q] >= 4 * ls_list_room()) chosen &= ~((uint32_t)LS_QUAD_MASK << LS_QUAD * q);
-    }
-  }
-  LS_EACH_KEY(i) {
-    ls_list_if(params, chosen >> i & 1, offsets + i / LS_QUAD, keys[i], ls_position_in(span, i));
-  }
-  return count;
 }
 
-LS_DEVICE uint32_t ls_first_tile(const ls_key_window *window) {
-  return window->begin / LS_QUAD * LS_QUAD;
-}
-
-/* Starts the reads that ls_collect expects to be under way. */
-LS_DEVICE void ls_prefetch_start(const ls_bracket_params *params, const ls_key_window *window) {
-  LS_ROLLED for (uint32_t i = 0; i < params->prefetch_tiles; i++) {
-    ls_prefetch_tile(params, window, ls_first_tile(window) + i * ls_tile_keys());
+/* Adds a tile's marked keys to a list of `count`, as far as they fit, and returns the count with
+ * all of them. */
+LS_DEVICE uint32_t ls_append_tile(const ls_bracket_params *params, const ls_key_window *window,
+                                  uint32_t marks, uint32_t position, uint32_t count,
+                                  uint32_t *words) {
+  const ls_scan sums = ls_block_scan(ls_count_ones(marks), words);
+  LS_UNROLL for (int width = LS_WORD_BYTES; width >= (LS_CODE_BITS == 64 ? 8 : 1); width /= 2) {
+    if (ls_has_width(ls_width_of_keys(params), width))
+      ls_list_marked(params, window, width, marks, position, count + sums.before);
   }
+  return count + sums.total;
 }
 
 /* Lists the keys inside the bracket, and returns their number. If they are too many it lowers
@@ -139,31 +123,28 @@ LS_DEVICE void ls_prefetch_start(const ls_bracket_params *params, const ls_key_w
  * before `low`. Ends with a barrier. */
 LS_DEVICE uint32_t ls_collect(const ls_bracket_params *params, const ls_key_window *window,
                               ls_bracket *bracket, uint32_t wanted, uint32_t *under) {
-  const ls_codec *codec = &params->pass.codec;
   uint32_t count = 0, resume = 0;
   LS_ROLLED for (uint32_t tile = ls_first_tile(window), turn = 0; tile < window->end; turn ^= 1) {
-    const uint32_t span = ls_span_of(tile);
-    ls_word keys[LS_OWN_KEYS], codes[LS_OWN_KEYS];
-    if (params->prefetch_tiles)
-      ls_prefetch_tile(params, window, tile + params->prefetch_tiles * ls_tile_keys());
-    uint32_t chosen = ls_read_span_keys(params, window, span, keys);
-    ls_encode_unclamped(codec, keys, codes);
-    const uint32_t low = under ? chosen & ls_mask_before(codec, codes, span, bracket->low) : 0;
-    chosen &= ls_mask_before(codec, codes, span, bracket->high) & ~low;
-    if (resume > tile) chosen &= ~ls_mask_under(span, resume);
-    count =
-        ls_append_tile(params, keys, span, chosen, count, ls_shared_mailbox()->tile_scans[turn]);
+    const uint32_t next = tile + ls_tile_keys(), position = tile + ls_thread() * LS_MARKED_KEYS;
+    uint32_t low = 0,
+             marks = ls_mark_tile(params, window, tile, next, bracket, under ? &low : NULL);
+    if (resume > position)
+      marks &= resume - position < LS_MARKED_KEYS ? UINT32_MAX << (resume - position) : 0;
+    count = ls_append_tile(params, window, marks, position, count,
+                           ls_shared_mailbox()->tile_scans[turn]);
     if (count <= ls_list_room()) {
-      if (under) *under += ls_count_ones(low);
-      tile += ls_tile_keys();
+      if (under) *under += low;
+      tile = next;
       continue;
     }
     LS_ASSERT(wanted < ls_list_room());
+    ls_copy_wait();
     ls_sync_block();
     count = ls_list_room();
     resume = ls_listed_positions(params)[count - 1] + 1;
     bracket->high = ls_keep_first(params, &count, wanted, (count - wanted) / 8);
   }
+  ls_copy_wait();
   ls_sync_block();
   return count;
 }

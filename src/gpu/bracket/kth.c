@@ -9,17 +9,17 @@ LS_DEVICE uint32_t list_item(const ls_bracket_params *params, const ls_key_windo
   const uint32_t item = params->first, room = ls_list_room();
   ls_bracket bracket = {{0, 0}, {0, 0}};
   int needs_low = 1, needs_high = 1;
-  ls_key_window slice = ls_own_slice(*window, ls_cluster_blocks());
-  ls_prefetch_start(params, &slice);
   LS_ROLLED for (uint32_t attempt = 0;; attempt++) {
+    const ls_key_window slice = ls_own_slice(*window, attempt ? 1 : ls_cluster_blocks());
+    ls_word samples[LS_OWN_SAMPLES];
+    ls_draw_sample(params, window, ls_first_tile(&slice), samples);
     LS_ROLLED for (int side = needs_low ? -1 : 1; side <= needs_high; side += 2) {
-      const ls_bound bound = ls_sampled_bound(params, window, item, side, attempt, room);
+      const ls_bound bound = ls_sampled_bound(params, window, samples, item, side, attempt);
       if (side < 0) bracket.low = bound;
       if (side > 0) bracket.high = bound;
     }
     uint32_t under = 0;
     const ls_bound high = bracket.high;
-    slice = ls_own_slice(*window, attempt ? 1 : ls_cluster_blocks());
     uint32_t count = ls_collect(params, &slice, &bracket, room / 4 * 3, &under);
     under = ls_block_scan(under, ls_shared_mailbox()->tile_scans[0]).total;
     if (!attempt && ls_cluster_blocks() > 1) {

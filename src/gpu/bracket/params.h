@@ -8,24 +8,23 @@
 enum {
   LS_OWN_SAMPLES = 4,
   LS_OWN_CANDIDATES = 12, /* an odd multiple of 4, so that neighbours meet no bank twice */
-  LS_OWN_BINS = 4
+  LS_OWN_BINS = 4,        /* of a radix select, in 32 bits each */
+  LS_OWN_TAIL_BINS = 12   /* in 16 bits each, and in the same place */
 };
 
-/* Keys are read in aligned quads, so many of which make a thread's share of a tile. */
+/* Keys are read in aligned quads, so many of which make a thread's share of a span. */
 enum { LS_QUAD = 4 };
 #define LS_OWN_QUADS(code_bits) (128 / (code_bits))
+
+/* A thread's share of a tile, which is a word of marks. */
+enum { LS_MARKED_KEYS = 32 };
 
 /* Shared memory holds a mailbox, the bins, and the candidates' keys. The sort takes that space
  * over, so their positions lie past its needs too. */
 enum { LS_BRACKET_MAILBOX_BYTES = 1024 };
 
 LS_INLINE uint32_t ls_candidate_keys_offset(uint32_t threads) {
-  return LS_BRACKET_MAILBOX_BYTES + threads * LS_OWN_BINS * 4;
-}
-
-/* A quad that starts in the list may end past it. */
-LS_INLINE uint32_t ls_candidate_slots(uint32_t threads) {
-  return threads * LS_OWN_CANDIDATES + LS_QUAD;
+  return LS_BRACKET_MAILBOX_BYTES + threads * LS_OWN_TAIL_BINS * 2;
 }
 
 typedef struct ls_bracket_params {
@@ -36,7 +35,6 @@ typedef struct ls_bracket_params {
   uint32_t run_log; /* Samples come in runs of 1 << this many neighbours, */
   uint32_t stratum; /* one from each such part, in 2^-32, of a window. */
   float sigmas;
-  uint32_t prefetch_tiles;
   uint32_t positions_offset;
   uint32_t blocks_per_row; /* of mark.c */
   uint32_t row_mark_words;

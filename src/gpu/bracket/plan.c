@@ -60,7 +60,7 @@ static ls_kernel kernel_for(const ls_select_problem *problem, uint32_t threads,
 static plan plan_block(const ls_select_problem *problem, uint32_t threads,
                        const ls_gpu_limits *limits) {
   const ls_kernel kernel = kernel_for(problem, threads, limits);
-  const uint32_t code_bits = ls_code_bits(problem->format), slots = ls_candidate_slots(threads);
+  const uint32_t code_bits = ls_code_bits(problem->format), slots = threads * LS_OWN_CANDIDATES;
   uint32_t offset = ls_candidate_keys_offset(threads) + slots * (code_bits / 8);
   if (sorts(problem))
     offset = ls_max32(
@@ -139,7 +139,6 @@ static ls_bracket_params make_params(const ls_select_problem *problem, const pla
       .run_log = run_log,
       .stratum = UINT32_MAX / ls_max32(threads * LS_OWN_SAMPLES >> run_log, 1),
       .sigmas = sigmas(tuning),
-      .prefetch_tiles = tuning->bracket_prefetch_tiles,
       .positions_offset = made->positions_offset,
       .padding = problem->padding,
       .keys = ls_compact(&problem->keys),
@@ -155,7 +154,7 @@ static ls_bracket_params make_params(const ls_select_problem *problem, const pla
 static lanesort_status mark(const ls_select_problem *problem, uint32_t threads,
                             ls_bracket_params *params, const ls_gpu *gpu) {
   const int64_t rows = problem->rows.count;
-  const int64_t tile = (int64_t)threads * LS_QUAD * LS_OWN_QUADS(ls_code_bits(problem->format));
+  const int64_t tile = (int64_t)threads * LS_MARKED_KEYS;
   const int64_t filling = (int64_t)gpu->limits.tuning.bracket_mark_threads_per_sm *
                           gpu->limits.multiprocessors / threads / rows;
   params->blocks_per_row =

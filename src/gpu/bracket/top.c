@@ -4,6 +4,7 @@
 #define LS_PAIRS 1
 #include "gpu/bracket/cluster.h"
 #include "gpu/bracket/sample.h"
+#include "gpu/bracket/tail_sort.h"
 #include "gpu/distribution/block_sort.h"
 
 enum { MARK_WORDS = 4, MARK_KEYS = 32 * MARK_WORDS }; /* for a thread, at a time */
@@ -55,28 +56,26 @@ LS_DEVICE void gather_listed(const ls_bracket_params *params, const ls_key_windo
   ls_sync_block();
 }
 
-/* Lists at least the first `wanted` items, and at most `spare` more. Returns their number, which is
- * 0 in all blocks of a cluster but the first. The others help with the first attempt only. */
+/* Lists at least the first `wanted` items. Returns their number, which is 0 in all blocks of a
+ * cluster but the first. The others help with the first attempt only. */
 LS_DEVICE uint32_t list_first(const ls_bracket_params *params, const ls_key_window *window,
                               uint32_t row, uint32_t wanted) {
   uint32_t count = 0;
   if (params->marks) {
     count = list_marks(params, params->marks + (size_t)row * params->row_mark_words, window->end);
     gather_listed(params, window, count);
-  } else {
-    const ls_key_window slice = ls_own_slice(*window, ls_cluster_blocks());
-    ls_prefetch_start(params, &slice);
   }
   /* Marks that were too many call for the same bound again, and too few for the next. */
   LS_ROLLED for (uint32_t attempt = count != 0; count < wanted; attempt++) {
-    ls_bracket bracket = {{0, 0},
-                          ls_sampled_bound(params, window, wanted - 1, 1, attempt, ls_list_room())};
     const ls_key_window slice = ls_own_slice(*window, attempt ? 1 : ls_cluster_blocks());
+    ls_word samples[LS_OWN_SAMPLES];
+    ls_draw_sample(params, window, ls_first_tile(&slice), samples);
+    ls_bracket bracket = {{0, 0},
+                          ls_sampled_bound(params, window, samples, wanted - 1, 1, attempt)};
     count = ls_collect(params, &slice, &bracket, wanted, NULL);
     if (!attempt && ls_cluster_blocks() > 1) count = ls_pool_lists(params, count, NULL);
     if (ls_cluster_block()) return 0;
   }
-  if (count > wanted + params->spare) ls_keep_first(params, &count, wanted, params->spare);
   return count;
 }
 
@@ -97,15 +96,21 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_bracket_params) {
   const uint32_t wanted = ls_min32(params->count, window.end - window.begin);
   ls_grid_dependency_wait();
   ls_block_items block = ls_sorting_block(&params->pass);
-  const uint32_t count = wanted ? list_first(params, &window, row, wanted) : 0;
+  uint32_t count = wanted ? list_first(params, &window, row, wanted) : 0;
   if (ls_cluster_block()) return;
-  if (wanted && params->sorts) sort_listed(&block, count);
+  /* Narrow keys tie too often for the tail sort. */
+  const int is_done = !wanted || (params->sorts && ls_width_of_keys(params) >= 4 &&
+                                  ls_sort_tail(params, count, wanted));
+  const int distributes = params->sorts && !is_done;
+  if (!is_done && count > wanted + params->spare)
+    ls_keep_first(params, &count, wanted, params->spare);
+  if (distributes) sort_listed(&block, count);
 
   const ls_result_row results = ls_results_of_row(params, ls_here(row));
-  const ls_word *keys = params->sorts ? block.words : ls_listed_keys();
+  const ls_word *keys = distributes ? block.words : ls_listed_keys();
   uint32_t place = ls_thread();
   LS_ROLLED for (; place < wanted; place += ls_threads()) {
-    const uint32_t origin = params->sorts ? ls_origin_of(&block, (int)place) : place;
+    const uint32_t origin = distributes ? ls_origin_of(&block, (int)place) : place;
     ls_put_result(params, results, (int32_t)place,
                   ls_right_align(keys[origin], ls_width_of_keys(params)),
                   window.first_index + (int32_t)ls_listed_positions(params)[origin]);

@@ -1,8 +1,9 @@
 /* Reads a row's window, a tile at a time, and tells which keys come before a bound.
  *
  * Positions count from the quad boundary at or before the window's start, so that vectors are
- * aligned wherever it lies. Nothing outside it is read. Each 32 lanes take a span of a tile, in
- * which they have a quad each in turn. A mask has a bit for each of a thread's keys. */
+ * aligned wherever it lies. Nothing outside it is read. Each 32 lanes take a stretch of a tile, a
+ * span at a time, in which they have a quad each in turn. A mask has a bit for each of a thread's
+ * keys in a span, and a word of marks one for each of 32 neighbours. */
 #ifndef LS_GPU_BRACKET_WINDOW_H
 #define LS_GPU_BRACKET_WINDOW_H
 
@@ -14,7 +15,7 @@ enum {
   LS_OWN_KEYS = LS_QUADS * LS_QUAD,
   LS_QUAD_STEP = LS_LANES * LS_QUAD,
   LS_SPAN_KEYS = LS_LANES * LS_OWN_KEYS,
-  LS_QUAD_MASK = (1 << LS_QUAD) - 1
+  LS_STRETCH_KEYS = LS_LANES * LS_MARKED_KEYS
 };
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared */
@@ -43,7 +44,7 @@ LS_DEVICE int ls_width_of_keys(const ls_bracket_params *params) {
   return LS_CODE_BITS == 64 ? 8 : params->keys.width;
 }
 
-LS_DEVICE uint32_t ls_tile_keys(void) { return ls_threads() * LS_OWN_KEYS; }
+LS_DEVICE uint32_t ls_tile_keys(void) { return ls_threads() * LS_MARKED_KEYS; }
 
 LS_DEVICE uint32_t ls_count_of_row(const ls_compact_operand *counts, ls_compact_row row,
                                    uint32_t most, uint32_t otherwise) {
@@ -87,15 +88,20 @@ LS_DEVICE void ls_gather_keys(const ls_bracket_params *params, const ls_key_wind
 #undef LS_GATHER
 }
 
-LS_DEVICE void ls_prefetch_tile(const ls_bracket_params *params, const ls_key_window *window,
-                                uint32_t tile) {
-  const uint32_t position = tile + ls_thread() * LS_OWN_KEYS + LS_QUAD - 1;
+LS_DEVICE void ls_prefetch_span(const ls_bracket_params *params, const ls_key_window *window,
+                                uint32_t span) {
+  const uint32_t position = span + ls_thread() % LS_LANES * LS_OWN_KEYS + LS_QUAD - 1;
   if (position < window->end) ls_prefetch(ls_key_address(params, window, position));
 }
 
-/* The first position of this thread's span, and that of its key number `i`. */
-LS_DEVICE uint32_t ls_span_of(uint32_t tile) {
-  return tile + ls_thread() / LS_LANES * LS_SPAN_KEYS;
+LS_DEVICE uint32_t ls_first_tile(const ls_key_window *window) {
+  return window->begin / LS_QUAD * LS_QUAD;
+}
+
+/* The first position of this thread's first span in a tile, and that of its key number `i` in a
+ * span. */
+LS_DEVICE uint32_t ls_first_span(uint32_t tile) {
+  return tile + ls_thread() / LS_LANES * LS_STRETCH_KEYS;
 }
 
 LS_DEVICE uint32_t ls_position_in(uint32_t span, int i) {
@@ -167,7 +173,10 @@ LS_DEVICE uint32_t ls_mask_up_to(const ls_codec *codec, const ls_word *codes, ls
   ls_word most = code - !takes_ties;
   if (most >= (ls_word)(codec->greatest >> (64 - LS_CODE_BITS))) most = LS_LAST_WORD;
   uint32_t mask = 0;
-  LS_EACH_KEY(i) mask |= (uint32_t)(codes[i] <= most) << i;
+  LS_EACH_KEY(i) {
+    if (codes[i] <= most) mask += 1u << i;
+    mask = ls_here(mask); /* A predicated add is cheaper than a select. */
+  }
   return mask & ls_here(0 - any); /* A branch would have the codes made again in each caller. */
 }
 
@@ -178,6 +187,43 @@ LS_DEVICE uint32_t ls_mask_before(const ls_codec *codec, const ls_word *codes, u
   const uint32_t mask = ls_mask_up_to(codec, codes, bound.code, takes_ties);
   if (!takes_ties || bound.position - span >= LS_SPAN_KEYS) return mask;
   return ls_mask_up_to(codec, codes, bound.code, 0) | (mask & ls_mask_under(span, bound.position));
+}
+
+/* Turns the masks of a stretch's spans, end to end, into marks. Each 8 lanes transpose their quads,
+ * which leaves every lane some other's word. */
+LS_DEVICE uint32_t ls_marks_of_masks(uint32_t masks) {
+  enum { QUADS = LS_MARKED_KEYS / LS_QUAD, GROUPS = LS_LANES / QUADS };
+  const uint32_t lane = ls_here(ls_thread()) % LS_LANES;
+  LS_UNROLL for (uint32_t distance = 1; distance < QUADS; distance *= 2) {
+    const uint32_t bits = LS_QUAD * distance, lower = UINT32_MAX / ((1u << bits) + 1);
+    const uint32_t other = ls_shuffle_xor(masks, distance);
+    const uint32_t kept = lane & distance ? ~lower : lower;
+    masks = (masks & kept) | ((lane & distance ? other >> bits : other << bits) & ~kept);
+  }
+  return ls_shuffle_in_32(masks, lane % GROUPS * QUADS + lane / GROUPS);
+}
+
+/* Marks the keys of a tile that are inside the bracket, from this thread's number of words on.
+ * Unless `under` is NULL, it adds there those of its keys that come before `low`. `next` is the
+ * tile that the block reads after this. */
+LS_DEVICE uint32_t ls_mark_tile(const ls_bracket_params *params, const ls_key_window *window,
+                                uint32_t tile, uint32_t next, const ls_bracket *bracket,
+                                uint32_t *under) {
+  const ls_codec *codec = &params->pass.codec;
+  uint32_t masks = 0, span = ls_first_span(tile);
+  LS_ROLLED for (uint32_t done = 0; done < LS_MARKED_KEYS;
+                 done += LS_OWN_KEYS, span += LS_SPAN_KEYS) {
+    ls_word codes[LS_OWN_KEYS];
+    ls_prefetch_span(
+        params, window,
+        done + LS_OWN_KEYS < LS_MARKED_KEYS ? span + LS_SPAN_KEYS : ls_first_span(next));
+    const uint32_t real = ls_read_span_keys(params, window, span, codes);
+    ls_encode_unclamped(codec, codes, codes);
+    const uint32_t low = under ? real & ls_mask_before(codec, codes, span, bracket->low) : 0;
+    masks |= (real & ls_mask_before(codec, codes, span, bracket->high) & ~low) << done;
+    if (under) *under += ls_count_ones(low);
+  }
+  return ls_marks_of_masks(masks);
 }
 
 /* The starts of one row of the outputs. */

@@ -1,8 +1,8 @@
 /* Gives each item a bin near its final place. There are as many bins as items, and a greater code
  * never gets a lower bin. Nothing else is promised, so rounding here cannot change a result.
  *
- * Keys from a narrow range are spread evenly over it. For a whole row, a histogram first gives
- * each cell of the range as many bins as it has keys. */
+ * Keys from a narrow range are spread evenly over it. For a whole row, or where keys cluster, a
+ * histogram first gives each cell of the range as many bins as it has keys. */
 #ifndef LS_GPU_DISTRIBUTION_ESTIMATE_H
 #define LS_GPU_DISTRIBUTION_ESTIMATE_H
 
@@ -128,15 +128,15 @@ LS_DEVICE void ls_equalize(const ls_block_items *block, uint32_t *points) {
 }
 
 LS_DEVICE void ls_bins_by_histogram(const ls_block_items *block, ls_word *codes,
-                                    ls_code_range range, uint32_t *bins) {
+                                    ls_code_range range, int by_log, uint32_t *bins) {
   const ls_pass *pass = block->pass;
   const ls_counter_quad zeros = {{0, 0, 0, 0}};
   ((ls_counter_quad *)ls_side_area())[ls_thread_here()] = zeros;
-  range = ls_draw_in_extremes(block, codes, range, pass->integers);
+  range = ls_draw_in_extremes(block, codes, range, by_log);
   if (ls_has_items(block)) {
     const uint32_t padding_cell = (4 * ls_threads_here() - 1) << LS_FRACTION_BITS;
     LS_EACH_ITEM(i) codes[i] = ls_min(ls_max(codes[i], range.least), range.greatest);
-    if (pass->integers) {
+    if (by_log) {
       ls_spread_by_log(codes, range, (int64_t)pass->codec.direction < 0, padding_cell, bins);
     } else {
       ls_spread_evenly(codes, range, padding_cell, bins);
@@ -149,6 +149,18 @@ LS_DEVICE void ls_bins_by_histogram(const ls_block_items *block, ls_word *codes,
     LS_UNSET(bins);
   }
   ls_equalize(block, bins);
+}
+
+/* Whether many of a warp's keys are close to one that came from far off, and yet differ from it. Of
+ * 128 such pairs of evenly spread keys, one is within a 256th of the range. */
+LS_DEVICE int ls_are_clustered(const ls_word *codes, ls_word width) {
+  enum { PAIRS = LS_ITEMS < 8 ? 2 : 4, MOST_CLOSE = 7 };
+  uint32_t close = 0;
+  LS_UNROLL for (int i = 0; i < PAIRS; i++) {
+    const ls_word a = codes[i], b = codes[LS_ITEMS - PAIRS + i];
+    close += ls_max(a, b) - ls_min(a, b) - 1 < width / 256;
+  }
+  return ls_sum_of_32(close) > MOST_CLOSE;
 }
 
 /* Returns 0 if all codes are equal. Otherwise it also clears the counters, before its last barrier.
@@ -168,16 +180,12 @@ LS_DEVICE int ls_estimate_bins(const ls_block_items *block, const ls_word *items
     return 0;
   }
   ls_clear_counters(block, counters);
-  if (whole_row ||
-      ls_any_in_warp(width > (ls_word)(block->pass->even_width >> (64 - LS_CODE_BITS)))) {
-    ls_bins_by_histogram(block, codes, range, bins);
+  if (whole_row || ls_sync_block_any(ls_has_items(block) && ls_are_clustered(codes, width))) {
+    ls_bins_by_histogram(block, codes, range, whole_row && block->pass->integers, bins);
+  } else if (ls_has_items(block)) {
+    ls_spread_evenly(codes, range, block->count, bins);
   } else {
-    if (ls_has_items(block)) {
-      ls_spread_evenly(codes, range, block->count, bins);
-    } else {
-      LS_UNSET(bins);
-    }
-    ls_sync_block();
+    LS_UNSET(bins);
   }
   if (!ls_has_items(block) || !ls_has_padding(block)) return 1;
   const int real = (int)(block->count - first);

@@ -122,16 +122,24 @@ LS_DEVICE void ls_encode_items(const ls_block_items *block, ls_word *items) {
   }
 }
 
-/* The block's first warp asks the cache for keys, if they lie along memory. */
-LS_DEVICE void ls_prefetch_keys(const ls_pass *pass, uint32_t row, int64_t from, uint32_t count) {
+/* The block's first warp asks the cache for elements, if they lie along memory. */
+LS_DEVICE void ls_prefetch_operand(const ls_pass *pass, int operand, uint32_t row, int64_t from,
+                                   uint32_t count) {
   enum { LINE_BYTES = 128 };
-  const ls_compact_operand *keys = &pass->from[LS_KEYS];
-  if (ls_thread_here() >= LS_LANES || keys->stride != keys->width) return;
-  const char *start = ls_compact_at(keys, ls_split_row(row, pass->inner_rows), from);
-  LS_ROLLED for (uint32_t at = ls_thread_here() % LS_LANES * LINE_BYTES; at < count * keys->width;
+  const ls_compact_operand *read = &pass->from[operand];
+  if (ls_thread_here() >= LS_LANES || read->stride != read->width) return;
+  const char *start = ls_compact_at(read, ls_split_row(row, pass->inner_rows), from);
+  LS_ROLLED for (uint32_t at = ls_thread_here() % LS_LANES * LINE_BYTES; at < count * read->width;
                  at += LS_LANES * LINE_BYTES) {
     ls_prefetch(start + at);
   }
+}
+
+/* The same for all that a block loads at once. */
+LS_DEVICE void ls_prefetch_items(const ls_pass *pass, uint32_t row, int64_t from, uint32_t count) {
+  ls_prefetch_operand(pass, LS_KEYS, row, from, count);
+  if (LS_PAIRS && pass->early_payload == LS_VALUES)
+    ls_prefetch_operand(pass, LS_VALUES, row, from, count);
 }
 
 /* ---- Storing ---- */
@@ -234,16 +242,42 @@ LS_DEVICE void ls_store_widened(const ls_block_items *block, int operand, ls_sou
   }
 }
 
-/* Payloads that did not load early take turns, a part at a time, in the keys' room and their own.
- */
+/* A vector is half a sector, so it is read where it lies, and the cache saves the other half. */
+LS_DEVICE void ls_move_vector_values(const ls_block_items *block) {
+  const ls_pass *pass = block->pass;
+  const char *from = ls_global_here(ls_shared_job()->from[LS_VALUES]);
+  char *to = ls_global_here(ls_shared_job()->to[LS_VALUES]);
+  if (!ls_has_items(block)) return;
+  LS_ROLLED for (uint32_t item = 0; item < LS_ITEMS; item += LS_STORE_BATCH) {
+    const uint32_t first = ls_first_striped() + LS_LANES * item;
+    ls_vector values[LS_STORE_BATCH];
+    LS_UNROLL for (int i = 0; i < LS_STORE_BATCH; i++) {
+      const uint32_t origin = ls_origin_of(block, (int)(first + LS_LANES * i));
+      const uint32_t offset = origin + ls_payload_area(block)[origin];
+      values[i] =
+          *(const ls_vector *)ls_advance_by(from, (int32_t)offset, pass->from[LS_VALUES].stride);
+    }
+    LS_UNROLL for (int i = 0; i < LS_STORE_BATCH; i++) {
+      const uint32_t place = first + LS_LANES * i;
+      if (place < block->count)
+        *(ls_vector *)ls_advance_by(to, (int32_t)place, pass->to[LS_VALUES].stride) = values[i];
+    }
+  }
+}
+
+/* Other payloads that did not load early take turns, a part at a time, in the keys' room and
+ * their own. */
 LS_DEVICE void ls_move_late_payloads(const ls_block_items *block) {
   const ls_pass *pass = block->pass;
   const ls_compact_operand *values = &pass->from[LS_VALUES];
   char *stage = (char *)block->words;
+  if (pass->vector_values) ls_move_vector_values(block);
+  if (pass->vector_values && !pass->from[LS_INDICES].width) return;
   uint32_t shifts[LS_ITEMS];
   const uint32_t *own = ls_payload_area(block) + ls_first_striped();
   LS_EACH_ITEM(i) shifts[i] = own[LS_LANES * i];
-  LS_ROLLED for (int part = 0; part < values->width; part += pass->value_unit) {
+  LS_ROLLED for (int part = 0; part < values->width && !pass->vector_values;
+                 part += pass->value_unit) {
     LS_UNROLL for (int width = 1; width <= 8; width *= 2) {
       if (!ls_has_width(pass->value_unit, width)) continue;
       const ls_store store = {LS_FROM_STAGE, width, width, stage, 0};

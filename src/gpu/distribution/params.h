@@ -11,12 +11,12 @@
 typedef struct ls_pass {
   ls_codec codec;
   uint64_t ignored;
-  uint64_t even_width; /* Codes from a wider range, left-aligned, are seldom spread evenly. */
   uint32_t inner_rows;
   int32_t value_unit;    /* Values move in parts of this many bytes. */
   int32_t early_payload; /* LS_VALUES or LS_INDICES if all that is read beside the keys is those, 4
                             contiguous bytes each. They then load while the keys are ordered. Else
                             LS_KEYS. */
+  int32_t vector_values; /* Whether values move whole, as aligned vectors, and not in place. */
   int32_t integers;      /* Whether the keys are. */
   ls_compact_operand from[LS_TRANSFERS], to[LS_TRANSFERS];
 } ls_pass;
@@ -30,7 +30,7 @@ typedef struct ls_distribution_params {
   uint32_t rows, length;
   uint32_t prefetch_rows; /* A block asks the cache for the row so many on, unless this is 0. */
   int32_t relative_indices;
-  const ls_bin_counts *bin_counts; /* NULL for rows */
+  ls_bin_counts *bin_counts; /* NULL for rows */
   const ls_binned_segment *segments;
   uint32_t size_class;
   ls_pass pass;

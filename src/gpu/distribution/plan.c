@@ -9,18 +9,10 @@ int ls_is_compact(const ls_sort_problem *problem) {
          ls_can_compact(rows, &problem->indices_out);
 }
 
-/* The span of a float's codes over a factor of four. The lowest bit of infinity is its exponent's.
- */
-static uint64_t two_binades(ls_key_format format) {
-  const uint64_t infinity = format.largest_number << (64 - format.bits);
-  return infinity ? 2 * (infinity & (0 - infinity)) : UINT64_MAX;
-}
-
 ls_pass ls_make_pass(const ls_sort_problem *problem, const ls_operand *const *from,
                      const ls_operand *const *to) {
   ls_pass pass = {.codec = problem->codec,
                   .ignored = problem->ignored,
-                  .even_width = two_binades(problem->format),
                   .inner_rows = (uint32_t)problem->rows.shape[0],
                   .value_unit = ls_unit(&problem->values, &problem->values_out, 64),
                   .integers = !problem->format.largest_number};
@@ -31,6 +23,9 @@ ls_pass ls_make_pass(const ls_sort_problem *problem, const ls_operand *const *fr
   const int32_t value_bytes = pass.from[LS_VALUES].width, index_bytes = pass.from[LS_INDICES].width;
   const int only = index_bytes ? LS_INDICES : LS_VALUES;
   if (value_bytes + index_bytes == 4 && pass.from[only].stride == 4) pass.early_payload = only;
+  const char *source = pass.from[LS_VALUES].data, *target = pass.to[LS_VALUES].data;
+  pass.vector_values = value_bytes == LS_VECTOR_BYTES && source != target &&
+                       ((uintptr_t)source | (uintptr_t)target) % LS_VECTOR_BYTES == 0;
   return pass;
 }
 

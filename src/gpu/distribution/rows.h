@@ -2,8 +2,23 @@
 #ifndef LS_GPU_DISTRIBUTION_ROWS_H
 #define LS_GPU_DISTRIBUTION_ROWS_H
 
+#include "gpu/common/tickets.h"
 #include "gpu/distribution/block_sort.h"
 #include "gpu/distribution/io.h"
+
+LS_DEVICE uint32_t ls_row_jobs(const ls_distribution_params *params) {
+  if (!params->bin_counts) return params->rows;
+  return params->bin_counts->bad ? 0 : (uint32_t)params->bin_counts->counts[params->size_class];
+}
+
+/* Or 0 if there is none. Rows have no workspace for tickets, and seldom more than a grid holds. */
+LS_DEVICE uint32_t ls_row_after(const ls_distribution_params *params, uint32_t number) {
+  const uint32_t jobs = ls_row_jobs(params);
+  const uint32_t next = params->bin_counts
+                            ? ls_next_job(&params->bin_counts->tickets[params->size_class], jobs)
+                            : number + ls_blocks();
+  return next < jobs ? next : 0;
+}
 
 LS_DEVICE void ls_sort_row(const ls_distribution_params *params, uint32_t number) {
   const ls_pass *pass = &params->pass;
@@ -21,17 +36,14 @@ LS_DEVICE void ls_sort_row(const ls_distribution_params *params, uint32_t number
     LS_UNSET(items);
   }
   ls_locate_operands(pass, place);
+  if (ls_thread_here() == ls_threads_here() - 1)
+    ls_shared_job()->next = ls_row_after(params, number);
   if (params->prefetch_rows && number + params->prefetch_rows < params->rows)
-    ls_prefetch_keys(pass, number + params->prefetch_rows, 0, params->length);
+    ls_prefetch_items(pass, number + params->prefetch_rows, 0, params->length);
   ls_encode_items(&block, items);
   ls_sort_items(&block, items, 1);
   ls_store_keys(&block);
   ls_store_payloads(&block);
-}
-
-LS_DEVICE uint32_t ls_row_jobs(const ls_distribution_params *params) {
-  if (!params->bin_counts) return params->rows;
-  return params->bin_counts->bad ? 0 : (uint32_t)params->bin_counts->counts[params->size_class];
 }
 
 LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_distribution_params) {
@@ -40,8 +52,6 @@ LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_distribution_params) {
   uint32_t number = ls_block();
   if (ls_any_in_warp(number >= ls_row_jobs(params))) return;
   LS_ROLLED for (;; ls_sync_block()) {
-    if (!ls_thread_here())
-      ls_shared_job()->next = number + ls_blocks() < ls_row_jobs(params) ? number + ls_blocks() : 0;
     ls_sort_row(params, number);
     number = ls_uniform(ls_shared_job()->next);
     if (ls_any_in_warp(!number)) return;

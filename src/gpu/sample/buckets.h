@@ -44,6 +44,10 @@ LS_DEVICE void ls_sort_buckets(const ls_sample_params *params, uint32_t number, 
   LS_ASSERT(bucket.count == 2);
   bucket.first += which == LS_SECOND_BUCKET;
   bucket.count -= which != LS_BOTH_BUCKETS;
+  uint32_t *following = &ls_shared_piece_state()->following_job;
+  if (step == LS_BOTH_BUCKETS && ls_thread_here() == ls_threads_here() - 1)
+    *following =
+        ls_next_job(&params->state->tickets[params->level_number], ls_shared_piece_state()->jobs);
   const ls_pieces all = {0, bucket.tiles, 0};
   const ls_piece_sums sums =
       ls_map_pieces(params, &bucket, step >= LS_RESUMES ? ls_shared_piece_state()->rest : all, map);
@@ -52,7 +56,7 @@ LS_DEVICE void ls_sort_buckets(const ls_sample_params *params, uint32_t number, 
   const uint32_t next =
       which ? (fits ? which + 1 : which + LS_RESUMES) : (fits ? LS_JOB_DONE : LS_FIRST_BUCKET);
   if (!ls_thread_here()) {
-    ls_shared_job()->next = number + (next == LS_JOB_DONE ? ls_blocks() : 0);
+    ls_shared_job()->next = next == LS_JOB_DONE ? *following : number;
     ls_shared_job()->next_step = next == LS_JOB_DONE ? LS_BOTH_BUCKETS : next;
   }
   if (ls_any_in_warp(!count || (!which && !fits))) return;
@@ -81,7 +85,7 @@ LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_sample_params) {
   uint32_t *buckets = &ls_shared_piece_state()->jobs;
   uint32_t number = ls_block(), step = LS_BOTH_BUCKETS;
   uint32_t jobs = params->state->buckets[params->level_number - 1];
-  if (!ls_thread_here()) *buckets = jobs;
+  if (ls_thread_here() == ls_threads_here() - 1) *buckets = jobs;
   LS_ROLLED while (ls_any_in_warp(number < jobs)) {
     if (!ls_thread_here() && number + params->prefetch_tiles < jobs)
       ls_prefetch(params->source.buckets + number + params->prefetch_tiles);

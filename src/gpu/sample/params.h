@@ -56,7 +56,7 @@ typedef struct ls_sample_level {
   ls_bucket *buckets;
   char *models;           /* one a segment */
   ls_splitter *splitters; /* one a bucket, but for each segment's last */
-  uint16_t *offsets;      /* by tile: where each bucket starts, and where the last ends */
+  uint16_t *offsets;      /* for each tile, where each bucket starts and the last ends */
   uint32_t cell_bits;     /* of a model */
   uint32_t most_buckets;  /* of a segment, so a tile has one more offset than this */
   uint32_t job_buckets;   /* that an ls_bucket stands for */
@@ -74,10 +74,9 @@ typedef struct ls_sample_state {
   uint32_t tiles[LS_SAMPLE_LEVELS], buckets[LS_SAMPLE_LEVELS];
   uint32_t overflows, most_runs;
   uint64_t merges_begun, merges_done;
-  uint64_t directions; /* LS_RISES and LS_FALLS, as seen between neighbours */
+  uint64_t unsorted;                      /* Whether some row is neither in order nor reversed. */
+  uint32_t tickets[LS_SAMPLE_LEVELS + 1]; /* of each partition, and of the buckets */
 } ls_sample_state;
-
-enum { LS_RISES = 1, LS_FALLS = 2 };
 
 typedef struct ls_sample_params {
   ls_sample_state *state;
@@ -88,16 +87,15 @@ typedef struct ls_sample_params {
   uint32_t look_up_bytes;  /* of a partition's shared memory */
   uint32_t early_blocks;   /* So many of a partition can start before its models are ready. */
   int32_t ties;            /* Whether equal keys must keep their order. */
-  int32_t checked;     /* Whether `directions` is known. If so, rows in order are only copied. */
-  int32_t copies;      /* Whether presorted.c copies, rather than checks. */
-  int32_t in_place;    /* Whether an output is its input, so that rows cannot be reversed. */
-  int32_t keys_wanted; /* If not, buckets write theirs only for merging. */
+  int32_t checked;         /* Whether `unsorted` is known. If so, rows in order are only copied. */
+  int32_t in_place;        /* Whether an output is its input, so that rows cannot be reversed. */
+  int32_t keys_wanted;     /* If not, buckets write theirs only for merging. */
   int32_t relative_indices;
   const ls_bin_counts *bin_counts; /* With `longs`, the segments of a ragged sort; else NULL. */
   const ls_long_segment *longs;
   ls_overflow *overflows;
-  /* If not NULL, the one row is left alone unless a model fits it and its keys differ in their
-   * leading byte. This says whether it was. */
+  /* If not NULL, the one row is left alone if the radix sort would be faster. This says whether it
+   * was. */
   uint32_t *declined;
   ls_sample_level level, source; /* what is made, and the level before it */
   ls_pass pass;
@@ -105,7 +103,15 @@ typedef struct ls_sample_params {
 
 /* Whether every row was found to be in order, or in reverse order. */
 LS_INLINE int ls_is_presorted(const ls_sample_params *params) {
-  return params->checked && params->state->directions != (LS_RISES | LS_FALLS);
+  return params->checked && !params->state->unsorted;
+}
+
+/* The offsets of so many neighbouring tiles are interleaved, since readers go along the tiles. */
+enum { LS_TILE_GROUP = 4 };
+
+LS_INLINE uint16_t *ls_offset_of(const ls_sample_level *level, uint32_t tile, uint32_t bucket) {
+  const uint64_t group = (uint64_t)(tile / LS_TILE_GROUP) * (level->most_buckets + 1) + bucket;
+  return level->offsets + group * LS_TILE_GROUP + tile % LS_TILE_GROUP;
 }
 
 LS_INLINE uint32_t ls_model_bytes(const ls_sample_level *level) {
@@ -118,7 +124,7 @@ LS_INLINE ls_model *ls_model_of(const ls_sample_level *level, uint32_t segment) 
 
 /* After a sort's shared memory, the splitters' kernel has its segment, cells and counters. */
 enum {
-  LS_SEGMENT_BYTES = 80,
+  LS_SEGMENT_BYTES = 96,
   LS_SPLITTER_EXTRA_BYTES = LS_SEGMENT_BYTES + (4 << LS_MOST_CELL_BITS) + 4 * LS_MOST_BUCKETS
 };
 

@@ -114,7 +114,7 @@ LS_DEVICE void ls_scan_buckets(uint32_t buckets, uint32_t *counters, uint16_t *o
   LS_ROLLED for (uint32_t bucket = first; bucket < end; bucket++) {
     const uint32_t count = counters[bucket];
     counters[bucket] = (LS_PAIRS ? bucket << 16 : 0) + place;
-    offsets[bucket] = (uint16_t)place;
+    offsets[bucket * LS_TILE_GROUP] = (uint16_t)place;
     place += count;
   }
   ls_sync_block();
@@ -223,7 +223,7 @@ LS_DEVICE void ls_prefetch_tile(const ls_sample_params *params, uint32_t number)
     return;
   }
   const ls_sample_tile tile = ls_tile_numbered(params, number);
-  ls_prefetch_keys(&params->pass, tile.source.row, tile.position, tile.count);
+  ls_prefetch_items(&params->pass, tile.source.row, tile.position, tile.count);
 }
 
 /* If `early`, the tile is loaded while its model is still being fitted. */
@@ -241,7 +241,10 @@ LS_DEVICE void ls_partition_tile(const ls_sample_params *params, uint32_t number
   ls_load_tile(params, &tile, &block, shared, items);
   if (early) ls_grid_dependency_wait();
   ls_fetch_model(level, tile.segment, shared.look_up);
-  if (!ls_thread()) ls_shared_piece_state()->tie_count = 0;
+  if (!ls_thread()) {
+    ls_shared_piece_state()->tie_count = 0;
+    ls_shared_job()->next = ls_next_job(&params->state->tickets[params->level_number], tiles);
+  }
   LS_ROLLED for (uint32_t at = ls_thread(); at <= tile.buckets; at += ls_threads()) {
     shared.counters[at] = 0;
   }
@@ -251,8 +254,7 @@ LS_DEVICE void ls_partition_tile(const ls_sample_params *params, uint32_t number
   ls_sync_block();
 
   ls_count_buckets(params, &tile, &block, shared, items, places);
-  ls_scan_buckets(tile.buckets, shared.counters,
-                  level->offsets + (uint64_t)number * (level->most_buckets + 1));
+  ls_scan_buckets(tile.buckets, shared.counters, ls_offset_of(level, number, 0));
   ls_take_places(&block, places, shared.counters);
   if (ls_has_items(&block)) {
     const uint32_t first = ls_first_striped();
@@ -274,7 +276,7 @@ LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_sample_params) {
   uint32_t tiles = params->rows * params->tiles_per_row;
   if (!early) ls_grid_dependency_wait();
   if (params->level.tiles || params->checked) tiles = params->state->tiles[params->level_number];
-  LS_ROLLED for (uint32_t number = ls_block(); number < tiles; number += ls_blocks()) {
+  LS_ROLLED for (uint32_t number = ls_block(); number < tiles; number = ls_shared_job()->next) {
     if (number != ls_block()) ls_sync_block();
     ls_partition_tile(params, number, tiles, early);
   }

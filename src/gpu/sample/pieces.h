@@ -4,6 +4,7 @@
 #ifndef LS_GPU_SAMPLE_PIECES_H
 #define LS_GPU_SAMPLE_PIECES_H
 
+#include "gpu/common/tickets.h"
 #include "gpu/distribution/io.h"
 #include "gpu/sample/params.h"
 
@@ -14,14 +15,14 @@ typedef struct ls_piece_span {
 /* Where the bucket starts in tile number `tile` of its segment. */
 LS_DEVICE const uint16_t *ls_offsets_in(const ls_sample_level *level, const ls_bucket *bucket,
                                         uint32_t tile) {
-  return level->offsets + (uint64_t)(bucket->first_tile + tile) * (level->most_buckets + 1) +
-         bucket->first;
+  return ls_offset_of(level, bucket->first_tile + tile, bucket->first);
 }
 
 LS_DEVICE ls_piece_span ls_piece_in(const ls_sample_level *level, const ls_bucket *bucket,
                                     uint32_t tile) {
   const uint16_t *offsets = ls_offsets_in(level, bucket, tile);
-  const ls_piece_span piece = {offsets[0], (uint32_t)offsets[bucket->count] - offsets[0]};
+  const ls_piece_span piece = {offsets[0],
+                               (uint32_t)offsets[bucket->count * LS_TILE_GROUP] - offsets[0]};
   return piece;
 }
 
@@ -32,7 +33,7 @@ LS_DEVICE void ls_prefetch_offsets(const ls_sample_params *params, const ls_buck
   const uint32_t buckets = params->prefetch_tiles * (bucket->count > 1 ? bucket->count : 0);
   if (!buckets) tile += params->prefetch_tiles * (pieces.end - pieces.first);
   if (tile < bucket->tiles && bucket->first + buckets <= params->source.most_buckets)
-    ls_prefetch(ls_offsets_in(&params->source, bucket, tile) + buckets);
+    ls_prefetch(ls_offsets_in(&params->source, bucket, tile) + buckets * LS_TILE_GROUP);
 }
 
 typedef struct ls_piece_sums {
@@ -47,7 +48,7 @@ typedef struct ls_piece_state {
   ls_piece_sums sums;
   ls_pieces rest; /* what did not fit the block */
   uint32_t tie_count;
-  uint32_t jobs; /* of the launch */
+  uint32_t jobs, following_job; /* of the launch, and of this block */
 } ls_piece_state;
 
 typedef char

@@ -200,7 +200,8 @@ static void take_tables(ls_sample_plan *made, ls_arena *arena) {
     level->models = ls_take_bytes(arena, each->segments * ls_model_bytes(level));
     level->splitters =
         ls_take_bytes(arena, each->buckets * level->job_buckets * (int64_t)sizeof(ls_splitter));
-    level->offsets = ls_take_bytes(arena, each->tiles * (level->most_buckets + 1) * 2);
+    const int64_t tiles = ls_divide_up(each->tiles, LS_TILE_GROUP) * LS_TILE_GROUP;
+    level->offsets = ls_take_bytes(arena, tiles * (level->most_buckets + 1) * 2);
   }
 }
 
@@ -299,9 +300,8 @@ static lanesort_status copy_if_presorted(const ls_sample_plan *made, ls_sample_p
   params.pass = pass_between(made, INPUT, OUTPUT);
   params.in_place = problem->keys.data == problem->keys_out.data ||
                     (problem->values.width && problem->values.data == problem->values_out.data);
-  for (params.copies = 0; params.copies < 2; params.copies++)
-    LS_TRY(ls_launch_looping(gpu, launch, slices, 2 * LS_RESIDENT_THREADS, &params));
-  return LANESORT_OK;
+  return ls_launch_looping(gpu, launch, slices, gpu->limits.tuning.presorted_threads_per_sm,
+                           &params);
 }
 
 lanesort_status ls_gpu_sample_sort(const ls_sample_plan *made, const ls_gpu *gpu) {

@@ -12,6 +12,7 @@ typedef struct segment {
   uint32_t start, length; /* the start counts from the source's */
   uint32_t number, first_tile, tiles, first_job, jobs, buckets;
   uint32_t samples, spacing;
+  ls_word varying;
 } segment;
 
 LS_DEVICE uint32_t sample_position(const segment *own, uint32_t sample) {
@@ -21,23 +22,44 @@ LS_DEVICE uint32_t sample_position(const segment *own, uint32_t sample) {
   return sample * own->spacing + ls_multiply_high(hash, own->spacing);
 }
 
-/* Each thread takes a run of neighbouring tiles of the source's segment. */
+/* Each thread takes a run of neighbouring tiles of the source's segment, in whole groups. So they
+ * are numbered as in the level, and the first and last groups may reach into other segments. */
 LS_DEVICE ls_pieces own_pieces(const ls_bucket *source) {
-  const uint32_t each = (source->tiles + ls_threads() - 1) / ls_threads();
-  const ls_pieces run = {ls_thread() * each, ls_min32(ls_thread() * each + each, source->tiles), 0};
+  const uint32_t start = source->first_tile / LS_TILE_GROUP * LS_TILE_GROUP;
+  const uint32_t end = source->first_tile + source->tiles, round = ls_threads() * LS_TILE_GROUP;
+  const uint32_t each = (end - start + round - 1) / round * LS_TILE_GROUP;
+  const uint32_t first = start + ls_thread() * each;
+  const ls_pieces run = {first, ls_min32(first + each, end), 0};
   return run;
 }
 
-enum { BATCH = LS_ITEMS < 8 ? 4 : 8 }; /* of pieces whose loads are in flight together */
+typedef struct __attribute__((aligned(2 * LS_TILE_GROUP))) offset_group {
+  uint32_t of_two[LS_TILE_GROUP / 2];
+} offset_group;
 
-/* Those from tile `end` on are empty. */
-LS_DEVICE void load_pieces(const ls_sample_params *params, const segment *own, uint32_t first,
-                           uint32_t end, ls_piece_span *pieces) {
-  LS_UNROLL for (int i = 0; i < BATCH; i++) {
-    pieces[i] = ls_piece_in(&params->source, &own->source, ls_min32(first + i, end - 1));
+LS_DEVICE uint32_t offset_in(offset_group group, int tile) {
+  return group.of_two[tile / 2] >> tile % 2 * 16 & 0xffff;
+}
+
+/* Loads the pieces of the group from tile `first`. Those outside the segment, whose offsets may
+ * never have been written, are empty. */
+LS_DEVICE void load_pieces(const ls_sample_params *params, const ls_bucket *source, uint32_t first,
+                           ls_piece_span *pieces) {
+  LS_ASSERT(source->count == 1);
+  const uint32_t tile = first - source->first_tile;
+  if (tile < source->tiles && tile + LS_TILE_GROUP <= source->tiles) {
+    const offset_group *at =
+        (const offset_group *)ls_offset_of(&params->source, first, source->first);
+    const offset_group starts = at[0], ends = at[1];
+    LS_UNROLL for (int i = 0; i < LS_TILE_GROUP; i++) {
+      pieces[i].offset = offset_in(starts, i);
+      pieces[i].count = offset_in(ends, i) - pieces[i].offset;
+    }
+    return;
   }
-  LS_UNROLL for (int i = 0; i < BATCH; i++) {
-    if (first + i >= end) pieces[i].count = pieces[i].offset = 0;
+  LS_UNROLL for (int i = 0; i < LS_TILE_GROUP; i++) {
+    const ls_piece_span none = {0, 0};
+    pieces[i] = tile + i < source->tiles ? ls_piece_in(&params->source, source, tile + i) : none;
   }
 }
 
@@ -45,10 +67,13 @@ LS_DEVICE void load_pieces(const ls_sample_params *params, const segment *own, u
 LS_DEVICE uint32_t measure_bucket(const ls_sample_params *params, segment *own) {
   const ls_pieces run = own_pieces(&own->source);
   uint32_t count = 0, before = 0;
-  LS_ROLLED for (uint32_t first = run.first; first < run.end; first += BATCH) {
-    ls_piece_span pieces[BATCH];
-    load_pieces(params, own, first, run.end, pieces);
-    LS_UNROLL for (int i = 0; i < BATCH; i++) {
+  LS_ROLLED for (uint32_t first = run.first; first < run.end; first += LS_TILE_GROUP) {
+    ls_prefetch(ls_offset_of(&params->source, first, own->source.first));
+  }
+  LS_ROLLED for (uint32_t first = run.first; first < run.end; first += LS_TILE_GROUP) {
+    ls_piece_span pieces[LS_TILE_GROUP];
+    load_pieces(params, &own->source, first, pieces);
+    LS_UNROLL for (int i = 0; i < LS_TILE_GROUP; i++) {
       count += pieces[i].count;
       before += pieces[i].offset;
     }
@@ -72,13 +97,8 @@ LS_DEVICE void number_tiles_and_buckets(const ls_sample_params *params, segment 
     own->first_tile = own->source.row * own->tiles;
     own->first_job = own->source.row * own->jobs;
     if (ls_thread() || own->source.row) return;
-    const ls_sample_state fresh = {{params->rows * own->tiles, 0},
-                                   {params->rows * own->jobs, 0},
-                                   0,
-                                   0,
-                                   0,
-                                   0,
-                                   LS_RISES | LS_FALLS};
+    const ls_sample_state fresh = {
+        {params->rows * own->tiles, 0}, {params->rows * own->jobs, 0}, 0, 0, 0, 0, 1, {0}};
     *state = fresh;
     return;
   }
@@ -123,11 +143,12 @@ LS_DEVICE void map_bucket(const ls_sample_params *params, const segment *own, ui
   uint32_t sample = position / own->spacing, sampled = sample_position(own, sample);
   if (sampled < position) sampled = sample_position(own, ++sample);
   uint32_t opened = (position + tile_keys - 1) / tile_keys;
-  ls_piece_span pieces[BATCH] = {{0, 0}};
-  LS_ROLLED for (uint32_t tile = run.first; tile < run.end; tile++) {
-    if ((tile - run.first) % BATCH == 0) load_pieces(params, own, tile, run.end, pieces);
+  ls_piece_span pieces[LS_TILE_GROUP] = {{0, 0}};
+  LS_ROLLED for (uint32_t number = run.first; number < run.end; number++) {
+    if (number % LS_TILE_GROUP == 0) load_pieces(params, &own->source, number, pieces);
     const ls_piece_span piece = pieces[0];
-    LS_UNROLL for (int i = 1; i < BATCH; i++) pieces[i - 1] = pieces[i];
+    LS_UNROLL for (int i = 1; i < LS_TILE_GROUP; i++) pieces[i - 1] = pieces[i];
+    const uint32_t tile = number - own->source.first_tile;
     const uint32_t end = position + piece.count, boundary = opened * tile_keys;
     LS_ROLLED for (; sampled < end && sample < own->samples;
                    sampled = sample_position(own, ++sample)) {
@@ -184,14 +205,16 @@ LS_DEVICE uint32_t rough_root(uint32_t x) {
 
 /* Writes the segment's model, and returns whether it fits: whether no bucket is over its share of
  * the sample by more than five standard deviations. `cells` and the counters after them were
- * cleared. */
+ * cleared. The highest bit of `varying` is the highest in which the sample's codes differ. */
 LS_DEVICE int fit_model(const ls_sample_level *level, const segment *own,
-                        const ls_block_items *block, const ls_word *items, uint32_t *cells) {
+                        const ls_block_items *block, const ls_word *items, uint32_t *cells,
+                        ls_word *varying) {
   uint32_t *counters = cells + (1 << LS_MOST_CELL_BITS), points[LS_ITEMS];
   ls_word codes[LS_ITEMS];
   LS_EACH_ITEM(i) codes[i] = ls_item_code(block->pass, items[i]);
-  const ls_code_range range =
-      ls_draw_in_extremes(block, codes, ls_find_code_range(block, codes), 0);
+  const ls_code_range whole = ls_find_code_range(block, codes);
+  const ls_code_range range = ls_draw_in_extremes(block, codes, whole, 0);
+  if (!ls_thread()) *varying = whole.least ^ whole.greatest;
   const ls_word width = range.greatest - range.least;
   const int shift = ls_leading_zeros(width | 1);
   const uint32_t top = ls_leading_bits(width | 1, shift);
@@ -236,11 +259,16 @@ LS_DEVICE void load_samples(const ls_sample_params *params, const segment *own,
   ls_load_keys(keys, ls_compact_at(keys, row, own->source.start), shifts, items);
 }
 
+/* Three of its passes cost less than a sample sort, and four less than one that needs splitters. */
+LS_DEVICE int radix_is_faster(ls_word varying, int fits) {
+  return !(varying >> 24) || (!fits && !(varying >> 16 >> 16));
+}
+
 LS_DEVICE void split_segment(const ls_sample_params *params, uint32_t number) {
   ls_block_items block = ls_sorting_block(&params->pass);
   segment *kept = (segment *)(block.words + ls_capacity()); /* The sort needs the registers. */
   uint32_t *cells = (uint32_t *)((char *)kept + LS_SEGMENT_BYTES), position = 0;
-  segment own = {{0, number, 0, 0, 0, 0}, 0, params->length, number, 0, 0, 0, 0, 0, 0, 0};
+  segment own = {{0, number, 0, 0, 0, 0}, 0, params->length, number, 0, 0, 0, 0, 0, 0, 0, 0};
   if (params->level_number) {
     own.source = params->source.buckets[number];
     position = measure_bucket(params, &own);
@@ -273,12 +301,11 @@ LS_DEVICE void split_segment(const ls_sample_params *params, uint32_t number) {
   } else {
     LS_UNSET(items);
   }
-  const int fits = fit_model(&params->level, kept, &block, items, cells);
-  if (params->declined && !params->level_number) {
-    if (!ls_thread() && !(fits && ls_model_of(&params->level, 0)->width >> (LS_CODE_BITS - 8))) {
-      *params->declined = 1;
-      params->state->tiles[0] = params->state->buckets[0] = 0;
-    }
+  const int fits = fit_model(&params->level, kept, &block, items, cells, &kept->varying);
+  if (params->declined && !params->level_number && radix_is_faster(kept->varying, fits)) {
+    if (ls_thread()) return;
+    *params->declined = 1;
+    params->state->tiles[0] = params->state->buckets[0] = 0;
     return;
   }
   if (fits) return;

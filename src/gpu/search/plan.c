@@ -54,9 +54,13 @@ static lanesort_status search_directly(const ls_search_problem *problem, const l
                                     .queries = ls_compact(&problem->queries),
                                     .table = ls_compact(&problem->table),
                                     .indices_out = ls_compact(&problem->indices_out)};
+  /* More tables in flight would push each other out of the caches between steps. */
+  const int64_t table_bytes = problem->table_length * problem->table.width;
+  const int crowds = table_bytes > rows->length * gpu->limits.tuning.direct_max_pair_bytes;
   const ls_launch launch = {
-      LS_KERNEL_FOR(problem->format, search_direct, 2), 0,
-      ls_min32(gpu->limits.tuning.direct_block_threads, gpu->limits.block_threads), 0, 1};
+      crowds ? LS_KERNEL_FOR(problem->format, search_direct, 1)
+             : LS_KERNEL_FOR(problem->format, search_direct, 2),
+      0, ls_min32(gpu->limits.tuning.direct_block_threads, gpu->limits.block_threads), 0, 1};
   const int64_t share = (int64_t)launch.threads * ls_instances[launch.kernel].items;
   return ls_launch_blocks(gpu, launch, ls_divide_up(params.all_queries, share), &params,
                           &params.first_block);

@@ -3,4 +3,4 @@
 
 #include "gpu/tile/keys.h"
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_tile_params) { ls_sort_bins(LS_PARAMS); }
+LS_KERNEL(LS_NAME, LS_THREADS, ls_binned_params) { ls_sort_bins(&LS_PARAMS->tile); }

@@ -33,8 +33,10 @@ static void plan_bins(ls_bin_params *bin, const ls_ragged_problem *problem,
   bin->bins.relative_indices = problem->segments.relative_indices;
   if (!has_output(&problem->sort)) return;
   bin->longest_binned = ls_longest_binned(&problem->sort, limits);
+  bin->bins.run_class = ls_run_class(problem, limits);
   for (uint32_t size = LS_SHORT_CLASS + 1; 1u << size <= bin->longest_binned; size++) {
-    bin->room[size] = ls_most_longer(rows, &problem->segments, 1 << (size - 1));
+    bin->room[size] =
+        ls_most_of_class(rows, &problem->segments, size, problem->segments.offsets.width);
     bin->bins.of_class[size] =
         ls_take_bytes(arena, bin->room[size] * (int64_t)sizeof(ls_binned_segment));
   }
@@ -79,9 +81,10 @@ lanesort_workspace_size ls_gpu_ragged_size(const void *problem, const lanesort_o
 }
 
 static lanesort_status bin_segments(const ls_bin_params *params, const ls_gpu *gpu) {
-  ls_launch launch = ls_looping(LS_KERNEL_segmented_bin_32x4, gpu);
+  ls_launch launch = ls_looping(LS_KERNEL_segmented_bin_32x8, gpu);
+  launch.threads = ls_min32(launch.threads, ls_instances[launch.kernel].threads);
   launch.shared_bytes = sizeof(ls_bin_state);
-  const int64_t share = (int64_t)launch.threads * ls_instances[launch.kernel].items;
+  const int64_t share = (int64_t)launch.threads / LS_LANES * LS_STRETCH;
   LS_TRY(ls_clear(gpu, params->bins.bin_counts, sizeof(ls_bin_counts)));
   return ls_launch_looping(gpu, launch, params->segments.count / share + 1,
                            gpu->limits.tuning.looping_threads_per_sm, params);
@@ -150,7 +153,7 @@ lanesort_status ls_gpu_ragged_sort(const void *ragged, const lanesort_options *o
                               .problem = *problem};
   if (has_output(sort) && problem->segments.count) {
     LS_TRY(ls_sort_binned(problem, &made.bin.bins, gpu));
-    LS_TRY(sort_short(&params, gpu));
+    if (!made.bin.bins.run_class) LS_TRY(sort_short(&params, gpu));
   }
   return copy_gaps(&params, gpu);
 }

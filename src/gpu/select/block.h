@@ -133,10 +133,11 @@ LS_DEVICE uint32_t search_level(const ls_select_params *params, const row_facts 
 
 /* The block's threads have just set its `views`, up to that of `top_level`. `spare` entries more
  * are chosen at each level than at the one below. */
-LS_DEVICE void ls_block_select(const ls_select_params *params, int top_level, uint32_t spare) {
+LS_DEVICE void ls_block_select(const ls_select_params *params, int64_t row, int top_level,
+                               uint32_t spare) {
   const ls_select_problem *problem = &params->problem;
   row_facts *facts = ls_row_facts();
-  const ls_place place = {params->first_block + ls_block(), 0};
+  const ls_place place = {row, 0};
   if (!ls_thread()) facts->outputs = ls_row_outputs(problem, place.row);
   ls_select_state at;
   at.mailbox = (uint32_t *)ls_shared() + LS_ROW_FACTS_BYTES / 4;

@@ -40,5 +40,6 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   const ls_window window = ls_segment_window(params, params->first_block + ls_block());
   const int level = (int)ls_thread(), top = segment_top_level(params, (uint32_t)window.length);
   if (level <= top) ls_row_facts()->views[level] = segment_view(params, window, level, top);
-  ls_block_select(params, top, (uint32_t)ls_spare_entries(&params->problem, 1));
+  ls_block_select(params, params->first_block + ls_block(), top,
+                  (uint32_t)ls_spare_entries(&params->problem, 1));
 }

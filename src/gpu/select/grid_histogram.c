@@ -1,6 +1,6 @@
 /* One pass of a radix select over many blocks: each counts a slice of a row by the next digit. It
- * keeps its prefix sums, which later say where its share of the result goes, and adds them to the
- * row's. A slice with nothing left inside the cut is not read again. */
+ * keeps its prefix sums, which later say where its share of the result goes, and adds its counts to
+ * the row's. A slice with nothing left inside the cut is not read again. */
 #include "gpu/common/scan.h"
 #include "gpu/select/digit.h"
 #include "gpu/select/row_view.h"
@@ -76,6 +76,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   uint32_t *kept = grid->slice_counts + (params->first_block + ls_block()) * LS_GRID_BINS;
   for (uint32_t i = ls_thread(); i < LS_GRID_BINS; i += ls_threads()) {
     kept[i] = bins[i];
-    if (bins[i]) ls_atomic_add64(&grid->row_counts[place.row * LS_GRID_BINS + i], bins[i]);
+    const uint32_t count = bins[i] - (i ? bins[i - 1] : 0);
+    if (count) ls_atomic_add64(&grid->row_counts[place.row * LS_GRID_BINS + i], count);
   }
 }

@@ -5,11 +5,22 @@
 #include "gpu/select/digit.h"
 #include "gpu/select/row_view.h"
 
-/* Finds the bin whose prefix sums enclose `rank`. */
-LS_DEVICE uint32_t find_bin(const uint64_t *counts, uint64_t rank, uint32_t *found) {
-  LS_UNROLL_4 for (uint32_t i = ls_thread(); i < LS_GRID_BINS; i += ls_threads()) {
-    const uint64_t before = i ? counts[i - 1] : 0;
-    if (rank - before < counts[i] - before) *found = i;
+typedef struct found_bin {
+  uint64_t number, before, count;
+} found_bin;
+
+/* Finds the bin that holds item `rank`. */
+LS_DEVICE found_bin find_bin(const uint64_t *counts, uint64_t rank, uint32_t *mailbox) {
+  LS_ASSERT(LS_GRID_BINS % ls_threads() == 0);
+  const uint32_t share = LS_GRID_BINS / ls_threads(), first = ls_thread() * share;
+  found_bin *found = (found_bin *)(mailbox + 4 * LS_LANES);
+  uint64_t total = 0;
+  LS_UNROLL_4 for (uint32_t i = 0; i < share; i++) total += counts[first + i];
+  found_bin own = {first, ls_block_scan64(total, mailbox), counts[first]};
+  if (rank - own.before < total) {
+    LS_ROLLED for (; rank - own.before >= own.count; own.count = counts[++own.number]) own.before +=
+        own.count;
+    *found = own;
   }
   ls_sync_block();
   return *found;
@@ -67,16 +78,16 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
     cut = grid->cuts[row];
     if (cut.settled) return;
     uint32_t *mailbox = (uint32_t *)ls_shared();
-    const uint32_t bin = find_bin(counts, (uint64_t)cut.rank, mailbox + 128);
-    const uint64_t before = bin ? counts[bin - 1] : 0;
+    const found_bin found = find_bin(counts, (uint64_t)cut.rank, mailbox);
+    const uint32_t bin = (uint32_t)found.number;
     ls_word least = (ls_word)cut.least, greatest = (ls_word)cut.greatest;
     ls_narrow_to_bin(&least, &greatest, bin,
                      ls_digit_shift(least, greatest, LS_GRID_DIGIT_BITS, width), width);
     cut.least = least;
     cut.greatest = greatest;
-    cut.rank -= (int64_t)before;
-    cut.settled = least == greatest ||
-                  ls_is_settled((uint64_t)cut.rank, counts[bin] - before, !problem->first);
+    cut.rank -= (int64_t)found.before;
+    cut.settled =
+        least == greatest || ls_is_settled((uint64_t)cut.rank, found.count, !problem->first);
 
     const int64_t length = ls_slice_length(keys.end, params->blocks_per_row, grid->least_log);
     const int64_t used = (keys.end - 1) / length + 1, share = (used - 1) / ls_threads() + 1;

@@ -8,6 +8,8 @@ enum {
   LS_SECTOR_BYTES = 32, /* A group starts on a multiple of this, and is at least this long. */
   LS_GROUP_BYTES = 512, /* The longest group, which is a warp's vectors. */
   LS_MAX_LEVELS = 8,
+  LS_MINIMA_VECTORS = 4,  /* that a thread reduces at once */
+  LS_CROWDED_ITEMS = 16,  /* of the block select for many rows, which can also make their minima */
   LS_BINS_PER_THREAD = 4, /* The size of a block's own histogram. */
   LS_GRID_DIGIT_BITS = 11,
   LS_GRID_BINS = 1 << LS_GRID_DIGIT_BITS,
@@ -42,14 +44,16 @@ typedef struct ls_grid_select {
   uint32_t least_log; /* a slice's length is a multiple of 1 << least_log */
   int32_t pass;
   ls_row_cut *cuts;          /* one a row */
-  uint64_t *row_counts;      /* LS_GRID_BINS prefix sums for each row. */
-  uint32_t *slice_counts;    /* The same for each slice. */
+  uint64_t *row_counts;      /* LS_GRID_BINS for each row. */
+  uint32_t *slice_counts;    /* The same for each slice, as prefix sums. */
   ls_cut_counts *slice_cuts; /* one a slice, and one more for each row's end */
 } ls_grid_select;
 
 typedef struct ls_select_params {
   int64_t first_block;
-  int64_t blocks_per_row;    /* For group_minima.c, 0 if blocks go across the rows. */
+  int64_t blocks_per_row;    /* 0 if those of group_minima.c go across the rows, or those of block.c
+                                make no minima. */
+  uint32_t *finished;        /* how many of a row's blocks of block.c have */
   uint32_t list_items;       /* the room in each list of chosen entries */
   int32_t sorts;             /* whether the block sorts what it chose */
   int32_t top_level;         /* The highest level. For group_minima.c, the one to make. */

@@ -1,5 +1,5 @@
-/* The last step of a top-k or kth by offsets: takes each sorted segment's items, and pads. Threads
- * go through all segments' results end to end, so they are as busy for any k. */
+/* The last step of a top-k or kth by sorting: takes the items of each sorted segment or row, and
+ * pads. Threads go through all segments' results end to end, so they are as busy for any k. */
 #include "gpu/common/word.h"
 #include "gpu/select/params.h"
 
@@ -60,10 +60,13 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_pick_params) {
   int64_t sources[LS_ITEMS];
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++, advance(params, &next)) {
     own[i] = next;
-    sources[i] = -1;
+    sources[i] = problem->by_offsets || next.row >= problem->rows.count
+                     ? -1
+                     : next.row * problem->rows.length + problem->first + next.place;
   }
   ls_grid_dependency_wait();
-  const int offset_width = params->bin_counts->bad ? 0 : problem->starts.width;
+  const int offset_width =
+      !problem->by_offsets || params->bin_counts->bad ? 0 : problem->starts.width;
   if (offset_width == 4) find_sources(problem, own, 4, sources);
   if (offset_width == 8) find_sources(problem, own, 8, sources);
   LS_UNROLL for (int width = 1; width <= 8; width *= 2) {

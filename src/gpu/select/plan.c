@@ -9,7 +9,15 @@
 #include "gpu/select/plan_segments.h"
 #include "gpu/select/plan_tournament.h"
 
-typedef enum method { LANES, WARPS, TRIMMED_SORT, WHOLE_SORT, BRACKET, CHOICE } method;
+typedef enum method {
+  LANES,
+  WARPS,
+  TRIMMED_SORT,
+  WHOLE_SORT,
+  SORT_AND_PICK,
+  BRACKET,
+  CHOICE
+} method;
 
 /* The sort of whole rows into the problem's outputs. */
 static ls_sort_problem sort_of_rows(const ls_select_problem *problem) {
@@ -28,9 +36,28 @@ static int takes_bracket(const ls_select_problem *problem, const ls_gpu_limits *
          ls_bracket_bytes(problem, limits) <= ls_choice_bound(problem, limits);
 }
 
+/* A choice of many items is several launches and then a sort, so for few keys one sort of them all
+ * is faster. This is the workspace that it may take. It never shrinks as the shape grows. */
+static size_t room_to_sort(const ls_select_problem *problem, const ls_gpu_limits *limits) {
+  const int64_t most =
+      (int64_t)limits->tuning.select_sort_max_keys_per_sm * limits->multiprocessors;
+  if (!problem->sorted || problem->count <= limits->tuning.rank_max_k) return 0;
+  return ls_min64(problem->rows.count * problem->rows.length, most) * 3 * (problem->keys.width + 4);
+}
+
+static int sorts_and_picks(const ls_select_problem *problem, const lanesort_options *options,
+                           const ls_gpu_limits *limits) {
+  const size_t room = room_to_sort(problem, limits);
+  return room && problem->rows.rank == 1 && problem->rows.count < limits->multiprocessors &&
+         problem->rows.length * problem->rows.count <=
+             (int64_t)limits->tuning.select_sort_max_keys_per_sm * limits->multiprocessors &&
+         ls_sort_and_pick_size(problem, options, limits).bytes <= room;
+}
+
 /* Many short rows take a few lanes each, or a sort if that would take too many turns: a warp a row
  * is slower than both. The sorts know no windows. */
-static method choose_method(const ls_select_problem *problem, const ls_gpu_limits *limits) {
+static method choose_method(const ls_select_problem *problem, const lanesort_options *options,
+                            const ls_gpu_limits *limits) {
   if (problem->by_offsets) return CHOICE;
   const ls_tuning *tuning = &limits->tuning;
   const int64_t length = problem->rows.length, turns = problem->first + problem->count;
@@ -50,10 +77,10 @@ static method choose_method(const ls_select_problem *problem, const ls_gpu_limit
   const int wants_much = problem->sorted && length <= tuning->trim_max_length &&
                          100 * problem->count >= length * tuning->trim_min_percent;
   if (problem->sorted && problem->count == length) return WHOLE_SORT;
-  return (length <= tuning->trim_always_length || wants_much) &&
-                 length <= ls_longest_tile(&sort, limits)
-             ? TRIMMED_SORT
-             : longer;
+  if ((length <= tuning->trim_always_length || wants_much) &&
+      length <= ls_longest_tile(&sort, limits))
+    return TRIMMED_SORT;
+  return longer == CHOICE && sorts_and_picks(problem, options, limits) ? SORT_AND_PICK : longer;
 }
 
 /* ---- Choosing, and then sorting ---- */
@@ -137,7 +164,7 @@ static lanesort_workspace_size choice_size(const ls_select_problem *problem,
 static lanesort_workspace_size segments_size(const ls_select_problem *problem,
                                              const lanesort_options *options,
                                              const ls_gpu_limits *limits) {
-  lanesort_workspace_size size = ls_sort_and_pick_size(problem, limits);
+  lanesort_workspace_size size = ls_sort_and_pick_size(problem, options, limits);
   if (ls_can_choose(problem, limits)) size.bytes = choice_size(problem, options, limits).bytes;
   /* A smaller shape may go either way, and items are chosen only if they are few. */
   ls_select_problem few = *problem;
@@ -148,7 +175,8 @@ static lanesort_workspace_size segments_size(const ls_select_problem *problem,
 
 static lanesort_status choose(const ls_select_problem *problem, const lanesort_options *options,
                               const ls_gpu *gpu, void *workspace) {
-  if (!ls_can_choose(problem, &gpu->limits)) return ls_sort_and_pick(problem, gpu, workspace);
+  if (!ls_can_choose(problem, &gpu->limits))
+    return ls_sort_and_pick(problem, options, gpu, workspace);
   plan made;
   make_plan(&made, problem, &gpu->limits, workspace);
   ls_bin_counts *bin_counts = made.choice.params.bin_counts;
@@ -166,9 +194,16 @@ lanesort_workspace_size ls_gpu_select_size(const void *select, const lanesort_op
                                            const ls_gpu_limits *limits) {
   const ls_select_problem *problem = select;
   if (problem->by_offsets) return segments_size(problem, options, limits);
-  const method way = choose_method(problem, limits);
+  const method way = choose_method(problem, options, limits);
+  const size_t bytes = way == BRACKET ? ls_bracket_bytes(problem, limits)
+                       : way == SORT_AND_PICK
+                           ? ls_sort_and_pick_size(problem, options, limits).bytes
+                           : 0;
+  /* Only a query wants the bound, which takes a small call longer than its plan. */
+  if (!options->query && way != CHOICE && way != WHOLE_SORT)
+    return (lanesort_workspace_size){bytes, bytes};
   lanesort_workspace_size size = choice_size(problem, options, limits);
-  if (way != CHOICE) size.bytes = way == BRACKET ? ls_bracket_bytes(problem, limits) : 0;
+  if (way != CHOICE) size.bytes = bytes;
   if (!problem->sorted || problem->count == 1) return size;
 
   /* A smaller shape may have rows of just k keys. */
@@ -176,17 +211,18 @@ lanesort_workspace_size ls_gpu_select_size(const void *select, const lanesort_op
   sort.rows.length = problem->count;
   const lanesort_workspace_size whole = ls_gpu_sort_size(&sort, options, limits);
   if (way == WHOLE_SORT) size.bytes = whole.bytes;
-  size.bound = ls_max64(size.bound, whole.bound);
+  size.bound = ls_max64(size.bound, ls_max64(whole.bound, room_to_sort(problem, limits)));
   return size;
 }
 
 lanesort_status ls_gpu_select(const void *select, const lanesort_options *options,
                               const ls_gpu *gpu, void *workspace) {
   const ls_select_problem *problem = select;
-  const method way = choose_method(problem, &gpu->limits);
+  const method way = choose_method(problem, options, &gpu->limits);
   if (way == BRACKET) return ls_select_by_bracket(problem, gpu, workspace);
   if (way == LANES) return ls_select_by_lanes(problem, gpu);
   if (way == WARPS) return ls_select_by_warps(problem, gpu);
+  if (way == SORT_AND_PICK) return ls_sort_and_pick(problem, options, gpu, workspace);
   if (way == CHOICE) return choose(problem, options, gpu, workspace);
   const ls_sort_problem sort = sort_of_rows(problem);
   if (way == WHOLE_SORT) return ls_gpu_sort(&sort, options, gpu, workspace);

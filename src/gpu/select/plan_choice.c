@@ -23,6 +23,15 @@ static int ranking_pays(const ls_select_problem *problem, const ls_gpu_limits *l
           turns <= limits->tuning.rank_max_pairs_per_sm / (k * k));
 }
 
+/* Whether the select makes the minima itself. Ragged rows may be much shorter than their room. */
+static int makes_minima(const ls_select_params *params, const ls_gpu_limits *limits) {
+  const ls_select_problem *problem = &params->problem;
+  const int64_t many =
+      (int64_t)limits->tuning.select_reads_rows_percent * limits->multiprocessors / 100;
+  return params->top_level && !problem->by_offsets && !problem->lengths.width &&
+         problem->keys.step == problem->keys.width && problem->rows.count >= many;
+}
+
 /* Many rows want the least work, which is with many items a thread; few rows want the shortest time
  * for one block. */
 static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limits *limits) {
@@ -34,7 +43,10 @@ static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limi
   const int crowded = light_threads > LS_LANES && problem->rows.count > limits->multiprocessors &&
                       light_threads > (int64_t)limits->tuning.select_threads_per_sm *
                                           limits->multiprocessors / problem->rows.count;
-  choice->kernel = crowded || light_threads > ls_instances[light].threads ? heavy : light;
+  choice->kernel =
+      crowded || makes_minima(params, limits) || light_threads > ls_instances[light].threads
+          ? heavy
+          : light;
   if (problem->by_offsets)
     choice->kernel = LS_KERNEL_FOR(problem->format, select_block_segments, 16);
   const ls_instance *instance = &ls_instances[choice->kernel];
@@ -61,12 +73,20 @@ static void plan_blocks(ls_choice *choice, int64_t candidates, const ls_gpu_limi
   }
 }
 
+static int64_t finished_bytes(int64_t rows) {
+  return ls_divide_up(rows, 2) * (int64_t)sizeof(uint64_t);
+}
+
 static lanesort_status choose_by_blocks(ls_choice *choice, const ls_gpu *gpu) {
   ls_select_params *params = &choice->params;
-  LS_TRY(ls_make_levels(params, gpu));
+  const int64_t rows = params->problem.rows.count, reading = params->blocks_per_row;
+  if (!reading) LS_TRY(ls_make_levels(params, gpu));
+  if (reading > 1) LS_TRY(ls_clear(gpu, params->finished, finished_bytes(rows)));
   const ls_launch launch = {choice->kernel, 0, choice->threads,
-                            ls_select_shared_bytes(params, choice->threads), params->top_level > 0};
-  return ls_launch_blocks(gpu, launch, params->problem.rows.count, params, &params->first_block);
+                            ls_select_shared_bytes(params, choice->threads),
+                            params->top_level && reading != 1};
+  return ls_launch_blocks(gpu, launch, rows * (reading ? reading : 1), params,
+                          &params->first_block);
 }
 
 /* ---- Many blocks a row ---- */
@@ -168,6 +188,11 @@ void ls_plan_choice(ls_choice *choice, const ls_select_problem *problem,
   if (problem->by_offsets) params->bin_counts = ls_take_bytes(arena, sizeof(ls_bin_counts));
   ls_take_levels(params, arena);
   plan_blocks(choice, candidates, limits);
+  if (!makes_minima(params, limits)) return;
+  const int64_t tile_bytes = (int64_t)choice->threads * LS_MINIMA_VECTORS * LS_VECTOR_BYTES;
+  params->blocks_per_row = ls_divide_up(problem->rows.length * problem->keys.width,
+                                        tile_bytes * limits->tuning.select_read_tiles);
+  params->finished = ls_take_bytes(arena, finished_bytes(problem->rows.count));
 }
 
 size_t ls_choice_bound(const ls_select_problem *problem, const ls_gpu_limits *limits) {
@@ -178,6 +203,7 @@ size_t ls_choice_bound(const ls_select_problem *problem, const ls_gpu_limits *li
     return levels.bytes;
   }
   if (entries <= limits->tuning.group_minima_min_length) return 0;
+  ls_take_bytes(&levels, finished_bytes(rows));
 
   ls_arena slices = {0};
   ls_grid_select unused;

@@ -25,6 +25,7 @@ lanesort_status ls_check_segments(const ls_select_problem *problem, const ls_gpu
 
 static ls_ragged_problem sort_for(const ls_select_problem *problem, ls_arena *arena) {
   ls_ragged_problem ragged = check_for(problem);
+  if (!problem->by_offsets) ragged.sort.rows = problem->rows;
   if (!problem->rows.length) return ragged;
   ragged.sort.keys_out = ls_take_rows(arena, &ragged.sort.rows, problem->keys.width);
   if (problem->indices_out.width)
@@ -35,20 +36,25 @@ static ls_ragged_problem sort_for(const ls_select_problem *problem, ls_arena *ar
 }
 
 lanesort_workspace_size ls_sort_and_pick_size(const ls_select_problem *problem,
+                                              const lanesort_options *options,
                                               const ls_gpu_limits *limits) {
   ls_arena arena = {0};
   const ls_ragged_problem sort = sort_for(problem, &arena);
   const size_t bytes = arena.bytes;
-  const lanesort_workspace_size size = ls_gpu_ragged_size(&sort, NULL, limits);
-  return (lanesort_workspace_size){size.bytes ? bytes + size.bytes : 0, bytes + size.bound};
+  const lanesort_workspace_size size = problem->by_offsets
+                                           ? ls_gpu_ragged_size(&sort, options, limits)
+                                           : ls_gpu_sort_size(&sort.sort, options, limits);
+  const int is_refused = problem->by_offsets && !size.bytes;
+  return (lanesort_workspace_size){is_refused ? 0 : bytes + size.bytes, bytes + size.bound};
 }
 
-lanesort_status ls_sort_and_pick(const ls_select_problem *problem, const ls_gpu *gpu,
-                                 void *workspace) {
+lanesort_status ls_sort_and_pick(const ls_select_problem *problem, const lanesort_options *options,
+                                 const ls_gpu *gpu, void *workspace) {
   ls_arena arena = {workspace, 0};
   const ls_ragged_problem sort = sort_for(problem, &arena);
   void *rest = ls_take_bytes(&arena, 0);
-  LS_TRY(ls_gpu_ragged_sort(&sort, NULL, gpu, rest));
+  LS_TRY(problem->by_offsets ? ls_gpu_ragged_sort(&sort, options, gpu, rest)
+                             : ls_gpu_sort(&sort.sort, options, gpu, rest));
 
   const ls_launch launch = ls_looping(LS_KERNEL_select_pick_32x4, gpu);
   ls_pick_params params = {.bin_counts = rest,

@@ -5,7 +5,9 @@
  * words is exact. If not, keys that share them may be out of order, and a few rounds of odd-even
  * transposition on the full codes repair that. Where padding, outliers or clusters leave too many
  * keys on one digit, the row is sorted again: by the rank of that digit, and under it the leading
- * bits in which such keys differ. */
+ * bits in which such keys differ.
+ *
+ * A run of segments is sorted as one row, with the rank of each key's segment above its digit. */
 #ifndef LS_GPU_TILE_PACKED_SORT_H
 #define LS_GPU_TILE_PACKED_SORT_H
 
@@ -82,28 +84,6 @@ LS_DEVICE uint32_t ls_places(const ls_packed_tile *packed) {
   return (1u << packed->tile->position_bits) - 1;
 }
 
-LS_DEVICE int ls_fits_a_digit(const ls_packed_tile *packed) {
-  return ls_sorted_key_bits(packed->problem) <= 32 - (int)packed->tile->position_bits;
-}
-
-LS_DEVICE ls_digits ls_pack_leading_digits(const ls_packed_tile *packed, uint32_t *words) {
-  const int digit_bits = 32 - (int)packed->tile->position_bits, narrow = ls_fits_a_digit(packed);
-  ls_word codes[LS_ITEMS];
-  ls_read_codes(packed, codes);
-  ls_range range = {0, LS_CODE_BITS};
-  if (!narrow) range = ls_find_range(packed, codes);
-
-  const uint32_t places = ls_places(packed), first = ls_own_position(packed->tile);
-  LS_ASSERT(first + LS_ITEMS - 1 <= places);
-  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const ls_word spread = (codes[i] - range.least) << (LS_CODE_BITS - range.bits);
-    words[i] = ((uint32_t)(spread >> (LS_CODE_BITS - 32)) & ~places) | ls_side_add(i, first);
-  }
-  const ls_digits digits = {range.least,
-                            narrow || range.bits < digit_bits ? 0 : range.bits - digit_bits};
-  return digits;
-}
-
 /* A group is the keys that share a digit. */
 typedef struct ls_groups {
   uint32_t before, total; /* how many start, after the first: in earlier threads, and in the row */
@@ -132,6 +112,38 @@ LS_DEVICE void ls_share_groups(ls_groups *groups, uint32_t team, uint32_t *scrat
   }
 }
 
+/* Whether any digit holds all of a key. A run has at most as many segments as positions. */
+LS_DEVICE int ls_fits_a_digit(const ls_packed_tile *packed, int in_runs) {
+  return ls_sorted_key_bits(packed->problem) <= 32 - (int)(packed->tile->position_bits << in_runs);
+}
+
+LS_DEVICE ls_digits ls_pack_leading_digits(const ls_packed_tile *packed, uint32_t *words) {
+  const uint32_t starts = ls_starts_of(packed->tile, 0);
+  ls_groups segments = {0, (uint32_t)ls_count_ones(starts), 0};
+  const int in_runs = LS_BINNED && ls_ballot(starts != 0);
+  if (in_runs) ls_share_groups(&segments, ls_min32(packed->tile->team, LS_LANES), NULL);
+  ls_word codes[LS_ITEMS];
+  ls_read_codes(packed, codes);
+  ls_range range = {0, LS_CODE_BITS};
+  const int narrow = ls_fits_a_digit(packed, in_runs);
+  if (!narrow) range = ls_find_range(packed, codes);
+
+  const uint32_t places = ls_places(packed), first = ls_own_position(packed->tile);
+  const int rank_bits = LS_BINNED ? 32 - ls_leading_zeros32(segments.total) : 0;
+  const uint32_t unit = 2u << (31 - rank_bits);
+  uint32_t rank_and_first = segments.before * unit + first;
+  LS_ASSERT(first + LS_ITEMS - 1 <= places);
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+    const ls_word spread = (codes[i] - range.least) << (LS_CODE_BITS - range.bits);
+    if (starts >> i & 1) rank_and_first += unit;
+    words[i] = ((uint32_t)(spread >> (LS_CODE_BITS - 32)) >> rank_bits & ~places) |
+               ls_side_add(i, rank_and_first);
+  }
+  const int low = range.bits - (32 - (int)packed->tile->position_bits - rank_bits);
+  const ls_digits digits = {range.least, narrow || low < 0 ? 0 : low};
+  return digits;
+}
+
 /* Turns `origins`, which are in order of the present digits, into words with finer ones. A word has
  * room for at least 4 more bits, which bounds the rounds. */
 LS_DEVICE void ls_pack_finer_digits(const ls_packed_tile *packed, ls_digits *digits,
@@ -144,12 +156,12 @@ LS_DEVICE void ls_pack_finer_digits(const ls_packed_tile *packed, ls_digits *dig
   const uint32_t before = thread & (tile->team - 1) ? packed->scratch[thread - 1] : origins[0];
   const ls_word under_digit = ((ls_word)1 << digits->low) - 1;
   ls_word previous = ls_code_from(packed, before) - digits->least, differing = 0;
-  uint32_t starts = 0;
+  uint32_t starts = ls_starts_of(tile, 0);
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
     const ls_word offset = ls_code_from(packed, origins[i]) - digits->least;
     const ls_word change = i < valid ? offset ^ previous : 0;
     if (change > under_digit) starts |= 1u << i;
-    if (change <= under_digit) differing |= change;
+    if (LS_BINNED ? !(starts >> i & 1) : change <= under_digit) differing |= change;
     previous = offset;
   }
   ls_groups groups = {0, (uint32_t)ls_count_ones(starts),
@@ -207,13 +219,14 @@ LS_DEVICE int ls_is_crowded(const ls_packed_tile *packed, const uint32_t *words)
 }
 
 /* Equal codes are never swapped, so they stay in the order of their positions. */
-LS_DEVICE void ls_transpose(ls_word *codes, uint32_t *origins, int first) {
+LS_DEVICE void ls_transpose(ls_word *codes, uint32_t *origins, uint32_t starts, int first) {
   LS_UNROLL for (int i = first; i + 1 < LS_ITEMS; i += 2) {
     const ls_word a = codes[i], b = codes[i + 1];
     const uint32_t both = ls_side_add(origins[i], origins[i + 1]);
-    codes[i] = a > b ? b : a;
-    codes[i + 1] = a > b ? a : b;
-    origins[i] = a > b ? origins[i + 1] : origins[i];
+    const int swaps = (a > b) & !(starts >> i & 2);
+    codes[i] = swaps ? b : a;
+    codes[i + 1] = swaps ? a : b;
+    origins[i] = swaps ? origins[i + 1] : origins[i];
     origins[i + 1] = ls_side_subtract(both, origins[i]);
   }
 }
@@ -226,13 +239,13 @@ LS_DEVICE void ls_transpose_ends(const ls_packed_tile *packed, ls_word *codes, u
   firsts[thread] = origins[0];
   lasts[thread] = origins[LAST];
   ls_sync_block();
-  if (thread & (team - 1) && packed->tile->valid > 0) {
+  if (thread & (team - 1) && packed->tile->valid > 0 && !(ls_starts_of(packed->tile, 0) & 1)) {
     const uint32_t origin = lasts[thread - 1];
     const ls_word code = ls_code_from(packed, origin);
     origins[0] = code > codes[0] ? origin : origins[0];
     codes[0] = ls_max(code, codes[0]);
   }
-  if (packed->tile->valid > LS_ITEMS) {
+  if (packed->tile->valid > LS_ITEMS && !(ls_starts_of(packed->tile, 1) & 1)) {
     const uint32_t origin = firsts[thread + 1];
     const ls_word code = ls_code_from(packed, origin);
     origins[LAST] = code < codes[LAST] ? origin : origins[LAST];
@@ -247,11 +260,13 @@ LS_DEVICE int ls_repair(const ls_packed_tile *packed, uint32_t *origins, int cro
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) { codes[i] = ls_code_from(packed, origins[i]); }
   ls_pad_own(packed->tile, codes, LS_LAST_WORD);
   LS_ROLLED for (uint32_t round = 1; round <= 2 * packed->tile->position_bits; round++) {
-    ls_transpose(codes, origins, 0);
-    ls_transpose(codes, origins, 1);
+    ls_transpose(codes, origins, ls_starts_of(packed->tile, 0), 0);
+    ls_transpose(codes, origins, ls_starts_of(packed->tile, 0), 1);
     if (packed->tile->team > 1) ls_transpose_ends(packed, codes, origins);
+    const uint32_t starts = ls_starts_of(packed->tile, 0);
     int unsorted = 0;
-    LS_UNROLL for (int i = 0; i < LS_ITEMS; i += 2) unsorted |= codes[i] > codes[i + 1];
+    LS_UNROLL for (int i = 0; i < LS_ITEMS; i += 2) unsorted |=
+        (codes[i] > codes[i + 1]) & !(starts >> i & 2);
     if (!ls_sync_block_any(unsorted)) return 1;
     if (round == LS_CROWD / LS_OWN_CROWD && ls_sync_block_any(unsorted & crowded)) break;
   }
@@ -266,7 +281,7 @@ LS_DEVICE void ls_sort_packed_tile(const ls_packed_tile *packed, uint32_t *origi
   LS_ROLLED for (;; ls_pack_finer_digits(packed, &digits, origins)) {
     ls_sort_by_digit(packed, origins);
     const int doubtful =
-        !ls_fits_a_digit(packed) && ls_may_share_digits(packed, origins) && digits.low;
+        !ls_fits_a_digit(packed, LS_BINNED) && ls_may_share_digits(packed, origins) && digits.low;
     const int crowded = ls_is_crowded(packed, origins);
     const uint32_t row_item = ls_row_item(packed->tile);
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {

@@ -17,6 +17,21 @@ LS_DEVICE void ls_trim_tile(const ls_tile_params *params, ls_tile *tile, uint32_
   ls_sync_block();
 }
 
+/* Makes the positions in a run's origins count from the starts of their segments. */
+LS_DEVICE void ls_count_from_starts(const ls_tile *tile, uint32_t *origins) {
+  const uint32_t starts = ls_starts_of(tile, 0), first = ls_own_position(tile);
+  uint32_t start = 0, last = starts ? first + ls_log(starts) : 0;
+  LS_ROLLED for (uint32_t mask = 1; mask < ls_min32(tile->team, LS_LANES); mask *= 2) {
+    const uint32_t other = ls_shuffle_xor(last, mask);
+    if (ls_thread() & mask) start = ls_max32(start, other);
+    last = ls_max32(last, other);
+  }
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
+    if (starts >> i & 1) start = first + i;
+    origins[i] -= start;
+  }
+}
+
 LS_DEVICE void ls_sort_job(const ls_tile_params *params, ls_tile_job job) {
   const ls_sort_problem *problem = &params->problem;
   ls_tile tile = ls_locate_tile(params, job);
@@ -32,6 +47,7 @@ LS_DEVICE void ls_sort_job(const ls_tile_params *params, ls_tile_job job) {
   const ls_packed_tile packed = {&tile, problem, slots, origins};
   uint32_t own[LS_ITEMS];
   ls_sort_packed_tile(&packed, own);
+  if (ls_counts_from_starts(params)) ls_count_from_starts(&tile, own);
   ls_write_own(origins, own);
   ls_sync_block();
 

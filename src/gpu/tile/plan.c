@@ -16,16 +16,23 @@ static int serves(const ls_instance *instance, const ls_sort_problem *problem) {
          instance->family == (is_packed(problem) ? LS_FAMILY_tile_pairs : LS_FAMILY_tile_keys);
 }
 
-static uint32_t shared_bytes(const ls_instance *instance, const ls_sort_problem *problem,
-                             uint32_t threads) {
-  return ls_slots(threads, instance->items) * (instance->code_bits / 8 + 4 * is_packed(problem));
+static uint32_t state_bytes(const ls_instance *instance, uint32_t threads) {
+  const int binned =
+      instance->family == LS_FAMILY_segmented_keys || instance->family == LS_FAMILY_segmented_pairs;
+  return binned ? (uint32_t)sizeof(ls_binned_state) + 4 * threads : 0;
 }
 
-static uint32_t most_threads(const ls_instance *instance, const ls_sort_problem *problem,
-                             const ls_gpu_limits *limits) {
+static uint32_t shared_bytes(const ls_instance *instance, uint32_t threads) {
+  const int packed =
+      instance->family == LS_FAMILY_tile_pairs || instance->family == LS_FAMILY_segmented_pairs;
+  return ls_slots(threads, instance->items) * (instance->code_bits / 8 + 4 * packed) +
+         state_bytes(instance, threads);
+}
+
+static uint32_t most_threads(const ls_instance *instance, const ls_gpu_limits *limits) {
   uint32_t threads = limits->block_threads;
   while (threads > instance->threads ||
-         shared_bytes(instance, problem, threads) > limits->block_shared_bytes)
+         shared_bytes(instance, threads) > limits->block_shared_bytes)
     threads /= 2;
   return threads;
 }
@@ -34,7 +41,7 @@ uint32_t ls_longest_tile(const ls_sort_problem *problem, const ls_gpu_limits *li
   uint32_t longest = 0;
   for (const ls_instance *each = ls_instances; each < ls_instances + LS_KERNEL_COUNT; each++)
     if (serves(each, problem) && !(each->items & (each->items - 1)))
-      longest = ls_max32(longest, most_threads(each, problem, limits) * each->items);
+      longest = ls_max32(longest, most_threads(each, limits) * each->items);
   return longest;
 }
 
@@ -68,8 +75,7 @@ static ls_kernel cheapest(const ls_sort_problem *problem, uint32_t length, int64
   double least = 0;
   for (int kernel = 0; kernel < LS_KERNEL_COUNT; kernel++) {
     const ls_instance *each = &ls_instances[kernel];
-    if (!serves(each, problem) || most_threads(each, problem, limits) * each->items < length)
-      continue;
+    if (!serves(each, problem) || most_threads(each, limits) * each->items < length) continue;
     const double its = cost(each, problem, length, tiles, limits);
     if (best >= 0 && its >= least) continue;
     best = kernel;
@@ -108,8 +114,9 @@ static ls_launch plan_launch(ls_tile_params *params, ls_kernel kernel, uint32_t 
                              const ls_gpu_limits *limits) {
   const ls_sort_problem *problem = &params->problem;
   const ls_instance *instance = &ls_instances[kernel];
-  ls_launch launch = {kernel, 0, threads, shared_bytes(instance, problem, threads), 0};
-  const uint32_t wide_bytes = ls_slots(threads, instance->items) * (8 + 4);
+  ls_launch launch = {kernel, 0, threads, shared_bytes(instance, threads), 0};
+  const uint32_t wide_bytes =
+      ls_slots(threads, instance->items) * (8 + 4) + state_bytes(instance, threads);
   const int has_room = problem->values.width && wide_bytes <= limits->block_shared_bytes;
   params->value_unit =
       ls_unit(&problem->values, &problem->values_out, has_room ? 64 : instance->code_bits);
@@ -133,7 +140,7 @@ static lanesort_status sort_tiles(const ls_sort_problem *problem, uint32_t tile_
 
   const uint32_t threads =
       ls_min32(block_threads(problem, 1u << params.team_log, tiles, &gpu->limits),
-               most_threads(instance, problem, &gpu->limits));
+               most_threads(instance, &gpu->limits));
   params.rows_log = ls_log_up(threads) - params.team_log;
 
   const ls_launch launch = plan_launch(&params, kernel, threads, &gpu->limits);
@@ -171,7 +178,24 @@ static ls_kernel binned_kernel(const ls_sort_problem *problem) {
 
 uint32_t ls_longest_binned(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
   const ls_instance *instance = &ls_instances[binned_kernel(problem)];
-  return most_threads(instance, problem, limits) * instance->items;
+  return most_threads(instance, limits) * instance->items;
+}
+
+static int are_few(const ls_segments *segments, const ls_gpu_limits *limits) {
+  return segments->count <= limits->multiprocessors;
+}
+
+/* A run needs the packed sort, which keys alone of up to 32 bits are otherwise spared. The shortest
+ * segments are faster a lane each. */
+uint32_t ls_run_class(const ls_ragged_problem *problem, const ls_gpu_limits *limits) {
+  const ls_sort_problem *sort = &problem->sort;
+  if (!problem->segments.offsets.width || !is_packed(sort) || are_few(&problem->segments, limits))
+    return 0;
+  const uint32_t run = LS_LANES * ls_instances[binned_kernel(sort)].items;
+  const int64_t mean = sort->rows.length / problem->segments.count;
+  const int pays = mean >= limits->tuning.run_min_mean &&
+                   mean <= run * limits->tuning.run_max_mean_percent / 100;
+  return pays ? ls_log_up(run) : 0;
 }
 
 /* A launch of the network serves each class that fits its block, and one of the distribution sort a
@@ -182,24 +206,29 @@ lanesort_status ls_sort_binned(const ls_ragged_problem *problem, const ls_bins *
   const ls_gpu_limits *limits = &gpu->limits;
   const ls_kernel kernel = binned_kernel(sort);
   const uint32_t items = ls_instances[kernel].items,
-                 most = most_threads(&ls_instances[kernel], sort, limits);
-  const int few = problem->segments.count <= limits->multiprocessors;
+                 most = most_threads(&ls_instances[kernel], limits);
+  const int few = are_few(&problem->segments, limits);
   const uint32_t fewest = few ? most : ls_min32(limits->tuning.binned_min_block_threads, most);
-  ls_tile_params params = {.problem = *sort, .bins = *bins};
+  ls_binned_params params = {.tile.problem = *sort,
+                             .bins = *bins,
+                             .segments = problem->segments.count,
+                             .offsets = problem->segments.offsets};
   for (uint32_t size = LS_SHORT_CLASS + 1; 1u << size <= most * items; size++) {
-    const int64_t segments = ls_most_longer(&sort->rows, &problem->segments, 1 << (size - 1));
+    const int holds_runs = size <= bins->run_class;
+    const int64_t segments = ls_most_of_class(&sort->rows, &problem->segments, size, holds_runs);
     if (!segments) break;
-    if (!few && ls_distribution_suits_class(sort, size, limits)) {
+    if (!few && !holds_runs && ls_distribution_suits_class(sort, size, limits)) {
       LS_TRY(ls_distribute_segments(sort, bins, size, segments, gpu));
       continue;
     }
     const uint32_t threads = ls_max32(fewest, (1u << size) / items);
     params.least_class = size;
     while (2u << size <= threads * items &&
-           (few || !ls_distribution_suits_class(sort, size + 1, limits)))
+           (few || size < bins->run_class || !ls_distribution_suits_class(sort, size + 1, limits)))
       size++;
-    params.position_bits = size;
-    const ls_launch launch = plan_launch(&params, kernel, threads, limits);
+    params.tile.position_bits = size;
+    const ls_launch launch = plan_launch(&params.tile, kernel, threads, limits);
+    params.state_offset = launch.shared_bytes - state_bytes(&ls_instances[kernel], threads);
     LS_TRY(ls_launch_looping(gpu, launch, segments, limits->tuning.binned_threads_per_sm, &params));
   }
   return LANESORT_OK;

@@ -26,6 +26,9 @@ lanesort_status ls_sort_and_trim(const ls_sort_problem *problem, uint32_t first,
 /* The longest segment of a ragged sort that fits on chip; a power of two. */
 uint32_t ls_longest_binned(const ls_sort_problem *problem, const ls_gpu_limits *limits);
 
+/* The `run_class` of ls_bins. */
+uint32_t ls_run_class(const ls_ragged_problem *problem, const ls_gpu_limits *limits);
+
 /* Sorts the segments of every class, with a launch for each size of block. */
 lanesort_status ls_sort_binned(const ls_ragged_problem *problem, const ls_bins *bins,
                                const ls_gpu *gpu);

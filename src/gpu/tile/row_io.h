@@ -9,6 +9,11 @@ enum { LS_BINNED = 0 };
 
 typedef uint32_t ls_tile_job; /* the block's number */
 
+LS_DEVICE int ls_counts_from_starts(const ls_tile_params *params) {
+  (void)params;
+  return 0;
+}
+
 LS_DEVICE ls_tile ls_locate_tile(const ls_tile_params *params, ls_tile_job job) {
   const ls_rows *rows = &params->problem.rows;
   const int64_t block = params->first_block + ls_here(job);
@@ -22,6 +27,7 @@ LS_DEVICE ls_tile ls_locate_tile(const ls_tile_params *params, ls_tile_job job) 
   tile.team = 1u << params->team_log;
   tile.position_bits = params->position_bits;
   tile.valid = row < tile.rows ? (int)tile.length - (int)ls_own_position(&tile) : 0;
+  tile.starts = NULL;
   return tile;
 }
 

@@ -10,8 +10,14 @@ typedef struct ls_tile {
   int64_t first_row, first_position;
   uint32_t rows, length; /* the block's rows and their length; with bins, this thread's */
   uint32_t team, position_bits;
-  int valid; /* items i < valid of this thread hold keys; the rest are padding */
+  int valid;        /* items i < valid of this thread hold keys; the rest are padding */
+  uint32_t *starts; /* With bins, the words after the ls_binned_state. */
 } ls_tile;
+
+/* A bit for each item that no earlier one may pass, of this thread or of one so many `later`. */
+LS_DEVICE uint32_t ls_starts_of(const ls_tile *tile, int later) {
+  return LS_BINNED ? (tile->starts + ls_here(ls_thread()))[later] : 0;
+}
 
 /* The position in the tile of this thread's first item, and the first item of its row. */
 LS_DEVICE uint32_t ls_own_position(const ls_tile *tile) {
