@@ -15,14 +15,16 @@ LS_DEVICE void count_items(const ls_radix_params *params, const char *keys, int6
   const uint32_t bin_bytes = ls_here((uint32_t)sizeof(uint32_t) << params->copies_log);
   const uint32_t own = ls_here(ls_thread()) * (uint32_t)sizeof(uint32_t) & (bin_bytes - 1);
   uint32_t firsts[LS_WORD_BYTES];
-  LS_UNROLL for (int digit = 0; digit < width; digit++) firsts[digit] =
-      ls_here(own + digit * LS_BINS * bin_bytes);
+  LS_UNROLL for (int digit = 0; digit < LS_WORD_BYTES; digit++) {
+    firsts[digit] = digit < width ? ls_here(own + digit * LS_BINS * bin_bytes) : 0;
+  }
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++, keys += LS_LANES * step) {
     codes[i] = LS_LANES * i < valid ? ls_read_word(keys, width) : 0;
   }
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
     codes[i] = ls_radix_code(params, codes[i]);
-    LS_UNROLL for (int digit = 0; digit < width; digit++) {
+    LS_UNROLL for (int digit = 0; digit < LS_WORD_BYTES; digit++) {
+      if (digit >= width) continue;
       const uint32_t bin = ls_digit(codes[i], LS_WORD_BYTES - width + digit);
       if (LS_LANES * i < valid)
         ls_atomic_add((uint32_t *)((char *)ls_shared() + (bin * bin_bytes + firsts[digit])), 1);
