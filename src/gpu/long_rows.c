@@ -60,9 +60,9 @@ static method choose_method(const ls_sort_problem *problem, lanesort_algorithm a
   return (forced || many) && ls_counting_serves(problem, limits) ? COUNTING : RADIX;
 }
 
-/* One long row of integers is faster by radix if few of their digits vary, or if they have 32 bits
- * and are not smoothly spread. Only the device can tell, from the sample. An output that serves as
- * a buffer leaves the workspace's bound room for its answer. */
+/* One long row of integers is faster by radix if only their low digits vary, or if they have 32
+ * bits and are not smoothly spread. Only the device can tell, from the sample. An output that
+ * serves as a buffer leaves the workspace's bound room for its answer. */
 static int depends_on_keys(const ls_sort_problem *problem) {
   const ls_operand *output = problem->keys_out.width ? &problem->keys_out : &problem->indices_out;
   return problem->rows.count == 1 && ls_compared_bits(problem) >= 32 && output->width &&

@@ -7,10 +7,10 @@
 
 #include "gpu/bracket/candidates.h"
 
-/* This block's part of the window, in whole stretches, if `blocks` share it. It may be empty. */
+/* This block's part of the window, in whole strips, if `blocks` share it. It may be empty. */
 LS_DEVICE ls_key_window ls_own_slice(ls_key_window window, uint32_t blocks) {
-  const uint32_t stretches = (window.end - 1) / LS_STRETCH_KEYS >> ls_log(blocks);
-  const uint32_t keys = (stretches + 1) * LS_STRETCH_KEYS, first = ls_cluster_block() * keys;
+  const uint32_t strips = (window.end - 1) / LS_STRIP_KEYS >> ls_log(blocks);
+  const uint32_t keys = (strips + 1) * LS_STRIP_KEYS, first = ls_cluster_block() * keys;
   window.begin = ls_max32(window.begin, first);
   window.end = ls_min32(window.end, first + keys);
   return window;

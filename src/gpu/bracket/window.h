@@ -1,7 +1,7 @@
 /* Reads a row's window, a tile at a time, and tells which keys come before a bound.
  *
  * Positions count from the quad boundary at or before the window's start, so that vectors are
- * aligned wherever it lies. Nothing outside it is read. Each 32 lanes take a stretch of a tile, a
+ * aligned wherever it lies. Nothing outside it is read. Each 32 lanes take a strip of a tile, a
  * span at a time, in which they have a quad each in turn. A mask has a bit for each of a thread's
  * keys in a span, and a word of marks one for each of 32 neighbours. */
 #ifndef LS_GPU_BRACKET_WINDOW_H
@@ -15,7 +15,7 @@ enum {
   LS_OWN_KEYS = LS_QUADS * LS_QUAD,
   LS_QUAD_STEP = LS_LANES * LS_QUAD,
   LS_SPAN_KEYS = LS_LANES * LS_OWN_KEYS,
-  LS_STRETCH_KEYS = LS_LANES * LS_MARKED_KEYS
+  LS_STRIP_KEYS = LS_LANES * LS_MARKED_KEYS
 };
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared */
@@ -101,7 +101,7 @@ LS_DEVICE uint32_t ls_first_tile(const ls_key_window *window) {
 /* The first position of this thread's first span in a tile, and that of its key number `i` in a
  * span. */
 LS_DEVICE uint32_t ls_first_span(uint32_t tile) {
-  return tile + ls_thread() / LS_LANES * LS_STRETCH_KEYS;
+  return tile + ls_thread() / LS_LANES * LS_STRIP_KEYS;
 }
 
 LS_DEVICE uint32_t ls_position_in(uint32_t span, int i) {
@@ -189,7 +189,7 @@ LS_DEVICE uint32_t ls_mask_before(const ls_codec *codec, const ls_word *codes, u
   return ls_mask_up_to(codec, codes, bound.code, 0) | (mask & ls_mask_under(span, bound.position));
 }
 
-/* Turns the masks of a stretch's spans, end to end, into marks. Each 8 lanes transpose their quads,
+/* Turns the masks of a strip's spans, end to end, into marks. Each 8 lanes transpose their quads,
  * which leaves every lane some other's word. */
 LS_DEVICE uint32_t ls_marks_of_masks(uint32_t masks) {
   enum { QUADS = LS_MARKED_KEYS / LS_QUAD, GROUPS = LS_LANES / QUADS };

@@ -260,7 +260,8 @@ LS_DEVICE void load_samples(const ls_sample_params *params, const segment *own,
 }
 
 /* Three of its passes cost less than a sample sort, and four less than one that needs splitters. */
-LS_DEVICE int radix_is_faster(ls_word varying, int fits) {
+LS_DEVICE int radix_is_faster(const ls_pass *pass, ls_word varying, int fits) {
+  varying >>= ls_count_ones(pass->ignored >> (64 - LS_CODE_BITS));
   return !(varying >> 24) || (!fits && !(varying >> 16 >> 16));
 }
 
@@ -302,7 +303,8 @@ LS_DEVICE void split_segment(const ls_sample_params *params, uint32_t number) {
     LS_UNSET(items);
   }
   const int fits = fit_model(&params->level, kept, &block, items, cells, &kept->varying);
-  if (params->declined && !params->level_number && radix_is_faster(kept->varying, fits)) {
+  if (params->declined && !params->level_number &&
+      radix_is_faster(&params->pass, kept->varying, fits)) {
     if (ls_thread()) return;
     *params->declined = 1;
     params->state->tiles[0] = params->state->buckets[0] = 0;
