@@ -29,10 +29,11 @@ LS_INLINE unsigned vec_greater(vec a, vec b) { return _mm512_cmpgt_epi32_mask(a,
 LS_INLINE unsigned vec_equal(vec a, vec b) { return _mm512_cmpeq_epi32_mask(a, b); }
 
 /* Sixteen lanes are too many for a table. Compressing straight to memory is very slow on AMD, so
- * the high lanes are compressed in a register and reversed, which puts them at its end. */
+ * the high lanes are compressed in a register and reversed, which puts them at its end. There a
+ * compress that zeroes the other lanes also waits for its register's last value, so none does. */
 LS_INLINE void vec_store_split(vec v, unsigned mask, word *low, word *high) {
   const vec reverse = _mm512_set_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-  const vec highs = _mm512_permutexvar_epi32(reverse, _mm512_maskz_compress_epi32(mask, v));
+  const vec highs = _mm512_permutexvar_epi32(reverse, _mm512_mask_compress_epi32(v, mask, v));
   const vec split = _mm512_mask_compress_epi32(highs, (uint16_t)~mask, v);
   vec_store(low, split);
   vec_store(high - LANES, split);
@@ -68,8 +69,8 @@ LS_INLINE void vec_exchange(vec pair[2], int bit) {
   const vec a = pair[0], b = pair[1];
   switch (WORD_BITS << bit) {
     case 32:
-      pair[0] = _mm512_mask_blend_epi32(0xAAAA, a, _mm512_slli_epi64(b, 32));
-      pair[1] = _mm512_mask_blend_epi32(0xAAAA, _mm512_srli_epi64(a, 32), b);
+      pair[0] = _mm512_mask_shuffle_epi32(a, 0xAAAA, b, _MM_PERM_CDAB);
+      pair[1] = _mm512_mask_shuffle_epi32(b, 0x5555, a, _MM_PERM_CDAB);
       break;
     case 64:
       pair[0] = _mm512_unpacklo_epi64(a, b);

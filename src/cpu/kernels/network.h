@@ -43,11 +43,14 @@ LS_INLINE void transpose_bit(vec *v, int vectors, int bit) {
   }
 }
 
-/* The bit of the lane number that merge number `level` joins over. With few vectors, the lane bits
- * that the last transposition cannot move come first, so that they are already in place. */
-LS_INLINE int lane_bit(int depth, int level) {
-  return (depth + level) % (LANE_BITS ? LANE_BITS : 1);
+/* The bit of the lane number that holds bit `rank` of a lane's place, once all are merged. With few
+ * vectors, the lane bits that the last transposition cannot move are then already in place. */
+LS_INLINE int merged_bit(int depth, int rank) {
+  return (depth + rank) % (LANE_BITS ? LANE_BITS : 1);
 }
+
+/* The bit of the lane number that merge number `level` joins over. */
+LS_INLINE int lane_bit(int depth, int level) { return merged_bit(depth, LANE_BITS - 1 - level); }
 
 /* All ones in the lanes whose runs descend as they enter merge number `level`. */
 LS_INLINE vec descending_lanes(int depth, int level) {
@@ -57,10 +60,15 @@ LS_INLINE vec descending_lanes(int depth, int level) {
   return pair[0];
 }
 
-LS_INLINE void order_lanes(vec pair[2], int bit) {
-  vec_exchange(pair, bit);
-  order(&pair[0], &pair[1]);
-  vec_exchange(pair, bit);
+/* The stages of a merge that compare lanes. An exchange is not undone before the next, so each bit
+ * of a lane's place moves on to where the one below it was, and the lowest to the merge's own. */
+LS_INLINE void order_lanes(vec pair[2], int depth, int level) {
+  LS_UNROLL for (int stage = 0; stage < LANE_BITS; stage++) {
+    if (stage > level) continue;
+    vec_exchange(pair, lane_bit(depth, stage ? stage - 1 : level));
+    order(&pair[0], &pair[1]);
+  }
+  vec_exchange(pair, lane_bit(depth, level));
 }
 
 LS_INLINE void order_vectors(vec *v, int vectors, int bit) {
@@ -104,9 +112,7 @@ LS_INLINE void merge_lanes(vec *v, int depth, int level) {
   LS_UNROLL for (int i = 0; i < vectors; i += 2) {
     v[i] ^= flip;
     v[i + 1] ^= flip;
-    LS_UNROLL for (int stage = LANE_BITS - 1; stage >= 0; stage--) {
-      if (stage <= level) order_lanes(v + i, lane_bit(depth, stage));
-    }
+    order_lanes(v + i, depth, level);
   }
   merge_columns(v, depth);
 }
@@ -116,7 +122,7 @@ LS_INLINE int vector_place(int depth, int i) {
   if (depth < LANE_BITS) return i;
   int place = i >> LANE_BITS;
   LS_UNROLL for (int level = 0; level < LANE_BITS; level++) {
-    place |= (i >> lane_bit(depth, level) & 1) << (depth - LANE_BITS + level);
+    place |= (i >> merged_bit(depth, level) & 1) << (depth - LANE_BITS + level);
   }
   return place;
 }

@@ -40,6 +40,10 @@ static ls_run_lengths find_run(ls_keys keys, int64_t count) {
     if (pairs > count - 1 - begin) pairs = count - 1 - begin;
     for (int64_t at = 0; begin && at < pairs * keys.width; at += LS_CACHE_LINE_BYTES)
       ls_cpu_prefetch(ls_keys_from(keys, begin).data, AHEAD_BYTES + at);
+    const char *chunk = ls_keys_from(keys, begin).data;
+    if (begin && found.rising == found.falling &&
+        !memcmp(chunk, chunk + keys.width, (size_t)(pairs * keys.width)))
+      continue; /* All keys so far tie, and these are copies of the last. */
     const word *codes =
         is_identity(keys.codec, keys.width) ? (const word *)keys.data + begin : buffer;
     if (codes == buffer) encode(ls_keys_from(keys, begin), pairs + 1, buffer);
