@@ -5,6 +5,7 @@ import itertools
 import zipfile
 from decimal import Decimal
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -109,6 +110,48 @@ def test_chunks_with_their_own_dictionaries():
     assert lanesort.order_by(pa.chunked_array(growing)).tolist() == [1, 0, 2]
     with pytest.raises(TypeError, match="list their ordered categories differently"):
         lanesort.order_by(pa.chunked_array([growing[0], chunk([0], ["a", "c"], True)]))
+
+
+def categories():
+    """Three of each type, which Python's objects would confuse or could not hash."""
+    for kind in (pa.timestamp("ns"), pa.duration("ns"), pa.time64("ns"), pa.date64()):
+        yield pa.array([3, 1, 2]).cast(kind)
+    # The first two are both 01:30, on the night that the clocks go back.
+    yield pa.array([1636263000, 1636266600, 0], pa.timestamp("s", "America/New_York"))
+    yield pa.array([np.nan, 0.0, -0.0])
+    yield pa.array(pd.cut(pd.Series([5, 1, 9]), 3)).dictionary
+    yield pa.array(pd.interval_range(pd.Timestamp(0), periods=3, freq="ns").array)
+    yield pa.array([Decimal(x << 64) for x in (3, 1, 2)], pa.decimal128(30))
+    yield pa.array([{"name": x, "size": np.nan} for x in "cab"])
+    yield pa.array([[3], [], [1, 2]])
+    yield from (pa.array([b"c", b"a", b"b"], kind) for kind in (pa.binary(1), pa.string_view()))
+
+
+@pytest.mark.parametrize("listed", list(categories()), ids=lambda x: str(x.type))
+def test_ordered_categories_of_any_type_rank_by_position(listed):
+    def order(*chunks):
+        arrays = [pa.DictionaryArray.from_arrays(*each, ordered=True) for each in chunks]
+        return lanesort.order_by(pa.chunked_array(arrays)).tolist()
+
+    shifted = listed.take([2, 0, 1, 2])[1:] if listed.type != pa.string_view() else listed
+    assert order(([2, 1], listed), ([0, None, 1], shifted)) == [2, 1, 4, 0, 3]
+    assert order(([1, 0], listed[:2]), ([2, 0], shifted)) == [1, 3, 0, 2]
+    with_null = pa.concat_arrays([pa.nulls(1, listed.type), listed])
+    assert order(([3, 0, 2, 1], with_null)) == [3, 2, 0, 1]
+    assert order(([3, 0], with_null), ([2, 1], with_null)) == [3, 2, 0, 1]
+    with pytest.raises(TypeError, match="list their ordered categories differently"):
+        order(([0], listed[:1]), ([0], listed[1:]))
+
+
+@pytest.mark.parametrize("column", list(arrow_columns()), ids=lambda x: str(x.type))
+def test_a_column_needs_nothing_but_its_stream(column):
+    chunks = pa.chunked_array([column[:7], column[7:]])
+    bare = SimpleNamespace(__arrow_c_stream__=chunks.__arrow_c_stream__)
+    assert lanesort.order_by(bare).tolist() == lanesort.order_by(column).tolist()
+
+
+def test_a_polars_column_of_nothing_but_nulls():
+    assert lanesort.order_by(pl.Series([None, None]), [2, 1]).tolist() == [1, 0]
 
 
 def test_other_columns_of_pandas():

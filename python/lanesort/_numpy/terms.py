@@ -92,7 +92,7 @@ def _read_stream(x: Any, name: str) -> _Rows:
         schema = stream.get_schema()
         _check_type(schema, name)
         if schema.format == "n":  # nothing but nulls, which tie
-            return _Rows([np.zeros(len(x), bool)], None)
+            return _Rows([np.zeros(sum(map(len, stream)), bool)], None)
         chunks = [chunk for chunk in stream if len(chunk)] or [nanoarrow.c_array([], schema)]
     if schema.dictionary is not None and not _decodes(schema):
         parts = _rank_categories(chunks, bool(schema.flags & _ORDERED), name)
@@ -177,26 +177,42 @@ def _read_chunk(chunk: Any) -> _Rows:
     return rows
 
 
-def _rank_categories(chunks: list[Any], is_ordered: bool, name: str) -> list[_Rows]:
-    """Ordered categories rank as they are listed, and other strings as their bytes do."""
+def _list_categories(array: Any) -> list[Any]:
+    """Items that are equal just where the categories are, with None for a null. Numbers and times
+    give their bits, since Python's times lose nanoseconds and its NaN equals nothing."""
     import nanoarrow
 
+    form = array.schema.format
+    if form == "+s":
+        view = array.view()
+        valid = _read_bits(array, view.buffer(0)) if view.null_count else None
+        fields = [_list_categories(x)[array.offset :][: len(array)] for x in array.children]
+    elif array.dictionary is None and (form.startswith("d:") or _dtype_of(form)):
+        words, valid = _read_stored(array)
+        fields = [x.view(f"u{x.itemsize}").tolist() for x in words]
+    else:
+        return list(nanoarrow.Array(array).to_pylist())
+    items = list(zip(*fields, strict=True)) or [()] * len(array)
+    return items if valid is None else [x if valid[i] else None for i, x in enumerate(items)]
+
+
+def _rank_categories(chunks: list[Any], is_ordered: bool, name: str) -> list[_Rows]:
+    """Ordered categories rank by their positions, and other strings as their bytes do."""
     parts = [_read_stored(chunk) for chunk in chunks]
     if is_ordered and len(chunks) == 1 and not chunks[0].dictionary.view().null_count:
         return parts
-    lists = [nanoarrow.Array(chunk.dictionary).to_pylist() for chunk in chunks]
+    lists = [_list_categories(chunk.dictionary) for chunk in chunks]
     if is_ordered:
-        order = max(lists, key=len)
-        if any(each != order[: len(each)] for each in lists):
+        longest = max(lists, key=len)
+        if any(each != longest[: len(each)] for each in lists):
             raise TypeError(f"{name} has chunks that list their ordered categories differently")
+        ranks = [np.arange(len(each), dtype=np.int32) for each in lists]
     else:
         order = sorted({x for each in lists for x in each if x is not None})
-    ranks = {category: rank for rank, category in enumerate(order)}
+        rank_of = {category: rank for rank, category in enumerate(order)}
+        ranks = [np.array([rank_of.get(x, 0) for x in each], np.int32) for each in lists]
     tables = [
-        _Rows(
-            [np.array([ranks.get(x, 0) for x in each], np.int32)],
-            np.array([x is not None for x in each]) if None in each else None,
-        )
-        for each in lists
+        _Rows([own], np.array([x is not None for x in each]) if None in each else None)
+        for own, each in zip(ranks, lists, strict=True)
     ]
     return [table.take(x[0], valid) for table, (x, valid) in zip(tables, parts, strict=True)]
