@@ -88,7 +88,9 @@ PyObject *ls_py_bind_torch(PyObject *Py_UNUSED(module), PyObject *path) {
 
   int use = FOR_KERNELS;
   for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
-    void *found = dlsym(torch, functions[i].name);
+    /* In the dynamic linker's order, since a program may replace C++'s `new` and `delete`. */
+    void *found = dlsym(RTLD_DEFAULT, functions[i].name);
+    if (!found) found = dlsym(torch, functions[i].name);
     memcpy(functions[i].function, &found, sizeof found);
     if (!found && use >= functions[i].use) use = functions[i].use - 1;
   }

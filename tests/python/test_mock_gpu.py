@@ -90,22 +90,27 @@ def does_not_try_again_after_a_sort_in_place_broke_off(driver):
         sort_with_its_second_launch_failing((keys,))
 
 
-def warns_once_and_keeps_the_order_of_ties(reason):
+def warns_once_and_keeps_the_order_of_ties(reason, starts_with_quantile):
     """PyTorch has no GPU here, so the override is told that its CPU tensors are on one."""
     import torch
 
-    from lanesort._torch.override_sorts import _memory as memory
+    from lanesort._torch.memory import TensorMemory
 
     _core.bind_torch(b"no such library")
-    memory.resources = lambda keys, device, size: (0, 0, None)
-    memory.describe = lambda x, element: (x, element, x.data_ptr(), x.shape, x.stride(), 0)
+    TensorMemory.resources = lambda *_: (0, 0, None)
+    TensorMemory.describe = lambda _, x, element: (x, element, x.data_ptr(), x.shape, x.stride(), 0)
     x = torch.arange(2049) % 3
     order = x.argsort(stable=True)
+    y = torch.randn(20_000, requires_grad=True)
+    quantile = y.quantile(0.3)
     with warnings.catch_warnings(record=True, action="always") as seen, lanesort.torch.override():
+        if starts_with_quantile:
+            assert torch.quantile(y, 0.3) == quantile
         assert torch.equal(x.sort().indices, order)
         assert torch.equal(x.topk(900, largest=False).indices, order[:900])
         assert x.kthvalue(900, keepdim=True).indices.tolist() == [order[899]]
         assert torch.equal(torch.sort(x, out=(x, x.clone())).indices, order)
+        assert y.detach().quantile(0.3) == y.nanquantile(0.3) == quantile
         with pytest.raises(RuntimeError, match="out of range"):
             x.topk(2050)
     assert [each.category for each in seen] == [RuntimeWarning]
@@ -114,12 +119,12 @@ def warns_once_and_keeps_the_order_of_ties(reason):
 
 def the_override_names_an_old_driver(driver):
     ctypes.c_int.in_dll(driver, "driver_version").value = 11000
-    warns_once_and_keeps_the_order_of_ties("driver is too old")
+    warns_once_and_keeps_the_order_of_ties("driver is too old", starts_with_quantile=False)
 
 
 def the_override_names_a_card_with_no_code(driver):
     ctypes.c_int.in_dll(driver, "load_result").value = 209
-    warns_once_and_keeps_the_order_of_ties("no kernels for the card")
+    warns_once_and_keeps_the_order_of_ties("no kernels for the card", starts_with_quantile=True)
 
 
 @pytest.fixture(scope="module")

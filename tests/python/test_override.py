@@ -4,6 +4,8 @@ import contextlib
 import functools
 import importlib
 import itertools
+import os
+import subprocess
 import sys
 import threading
 import warnings
@@ -174,7 +176,9 @@ def outcome(call, torch, x):
         except (RuntimeError, IndexError, ValueError, TypeError) as error:
             return type(error), str(error)
     tensors = result if isinstance(result, tuple) else [result]
-    return type(result), [(str(y.tolist()), y.dtype, y.shape, strides(y)) for y in tensors]
+    return type(result), [
+        (str(y.tolist()), y.dtype, y.shape, strides(y), y._is_view()) for y in tensors
+    ]
 
 
 @pytest.mark.parametrize("call", ROUTED + ROUTED_IN_C + MEDIANS_OF_ROWS + LEFT_TO_PYTORCH)
@@ -272,6 +276,35 @@ def test_other_quantiles_are_left_to_pytorch(torch, keys, selections, call):
     assert not selections.called
 
 
+@pytest.mark.parametrize("interpolation", ["linear", "lower"])
+@pytest.mark.parametrize("name", ["quantile", "nanquantile"])
+def test_a_quantile_may_be_changed_in_place(torch, keys, selections, name, interpolation):
+    def gradient():
+        x = keys[0, :, 0].cumsum(0).add(torch.linspace(0, 0.5, 301).to(keys)).requires_grad_()
+        found = getattr(x, name)(0.205, interpolation=interpolation)
+        (made,) = torch.autograd.grad(found.mul_(3), x)
+        return made, found.detach_()
+
+    expected = gradient()
+    with lanesort.torch.override():
+        torch.testing.assert_close(gradient(), expected)
+    assert selections.called
+
+
+@pytest.mark.parametrize("error", [MemoryError, ValueError])
+@pytest.mark.parametrize("name", ["quantile", "nanquantile"])
+def test_a_quantile_that_fails_is_left_to_pytorch(torch, keys, monkeypatch, name, error):
+    def call(torch, x):
+        return getattr(x, name)(0.3, 1)
+
+    expected, failing = outcome(call, torch, keys), Mock(side_effect=error)
+    monkeypatch.setattr(_core, "shortcut", lambda *_: None)
+    monkeypatch.setattr(_core, "run", failing)
+    with lanesort.torch.override():
+        assert outcome(call, torch, keys) == expected
+    assert failing.called
+
+
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
 def test_cuts_have_pytorchs_derivatives_in_every_mode(torch, keys, selections):
     def cuts(x, q):
@@ -311,6 +344,29 @@ def test_a_table_with_nans_gets_pytorchs_answer_on_the_cpu(torch):
     with lanesort.torch.override():
         assert torch.equal(torch.searchsorted(table, queries), expected)
     assert not torch.equal(lanesort.searchsorted(table, queries), expected)
+
+
+# The C++ library's other forms of new and delete call these two. `free` aborts on such an address.
+ALLOCATOR = """
+#include <stdlib.h>
+void *_Znwm(size_t size) { return (char *)calloc(1, size + 16) + 16; }
+void _ZdlPv(char *block) { if (block) free(block - 16); }
+"""
+WITH_OPTIONAL_ARGUMENTS = """
+import torch, lanesort.torch
+x = torch.tensor([2.0, 1.0])
+with lanesort.torch.override():
+    table, order = x.sort(stable=True)
+    torch.searchsorted(table, x, side="right"), torch.searchsorted(x, x, sorter=order)
+"""
+
+
+def test_a_program_may_replace_new_and_delete(tmp_path):
+    library = tmp_path / "allocator.so"
+    command = ["cc", "-xc", "-shared", "-fPIC", "-o", library, "-"]
+    subprocess.run(command, input=ALLOCATOR, text=True, check=True)
+    environment = os.environ | {"LD_PRELOAD": str(library)}
+    subprocess.run([sys.executable, "-c", WITH_OPTIONAL_ARGUMENTS], env=environment, check=True)
 
 
 def test_a_plain_call_runs_no_python(torch, x):

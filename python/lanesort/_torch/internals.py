@@ -50,6 +50,12 @@ def address_to_read(x: Tensor) -> int:
     return storage + int(x.storage_offset()) * x.element_size()
 
 
+def as_no_view(x: Tensor) -> Tensor:
+    """A view of a tensor that nothing else holds, as a tensor in its own right, with no copy."""
+    unviewed: Tensor = torch.ops.aten._unsafe_view.default(x, x.shape)
+    return unviewed
+
+
 def is_watched() -> bool:
     """Whether something is at work that would not see the library write to memory."""
     if is_dynamo_compiling() or _is_tracing() or _are_functorch_transforms_active():

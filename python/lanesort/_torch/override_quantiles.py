@@ -16,6 +16,7 @@ from torch import Tensor
 from .._ranks import quantile
 from .._selections import kth
 from . import internals
+from .override_failures import attempt
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -69,8 +70,9 @@ def _is_served(x: Tensor, q: Tensor | float, dim: int | None) -> bool:
     return q.ndim <= 1 and (q.is_cuda or all(0 <= each <= 1 for each in q.view(-1).tolist()))
 
 
-def _of_rows(rows: Tensor, q: Tensor, interpolation: str, skips_nan: bool) -> Tensor:
-    """The quantiles along the last axis. A `q` of rank 0 may be on the CPU."""
+def _of_rows(rows: Tensor, q: Tensor, interpolation: str, skips_nan: bool) -> Tensor | None:
+    """The quantiles along the last axis, unless the library fails. A `q` of rank 0 may be on the
+    CPU."""
     last: Any = rows.shape[-1] - 1
     if skips_nan:
         last = (last - rows.isnan().sum(-1, keepdim=True)).clamp_(min=0)
@@ -79,11 +81,17 @@ def _of_rows(rows: Tensor, q: Tensor, interpolation: str, skips_nan: bool) -> Te
     whole = [torch.atleast_1d(each(ranks.detach())) for each in _ROUNDINGS[interpolation]]
     picks, threads = torch.cat(whole, -1), torch.get_num_threads()
     if skips_nan:
-        items = kth(rows, picks.long(), threads=threads).values
+        positions = picks.long()
+        items = attempt(lambda: kth(rows, positions, threads=threads).values, rows.device)
     else:  # as kth, but a NaN spoils its row
         fractions = picks.double() / last
         wanted = fractions if fractions.is_cuda else fractions.tolist()
-        items = quantile(rows, wanted, method="nearest", threads=threads).movedim(0, -1)
+        items = attempt(
+            lambda: quantile(rows, wanted, method="nearest", threads=threads).movedim(0, -1),
+            rows.device,
+        )
+    if items is None:
+        return None
     if len(whole) == 1:
         return items.contiguous()
     weights = (ranks - whole[0]).to(rows.dtype)
@@ -104,16 +112,18 @@ def kernel_for(name: str, original: Any) -> Callable[..., Any]:
         keepdim: bool = False,
         interpolation: str = "linear",
     ) -> Any:
-        if not _is_served(x, q, dim) or interpolation not in _ROUNDINGS:
+        found = None
+        if _is_served(x, q, dim) and interpolation in _ROUNDINGS:
+            rows = x.flatten() if dim is None else x.movedim(dim, -1)
+            at = q if isinstance(q, Tensor) else torch.scalar_tensor(q, dtype=x.dtype, device="cpu")
+            found = _of_rows(rows, at, interpolation, skips_nan)
+        if found is None:
             return original.call_boxed(keyset, x, q, dim, keepdim, interpolation=interpolation)
-        if not isinstance(q, Tensor):
-            q = torch.scalar_tensor(q, dtype=x.dtype, device="cpu")
-        rows = x.flatten() if dim is None else x.movedim(dim, -1)
-        found = _of_rows(rows, q, interpolation, skips_nan).movedim(-1, 0)
+        found = found.movedim(-1, 0)
         if keepdim and dim is not None:
             found = found.unsqueeze(1 + dim % x.ndim)
         elif keepdim:
             found = found.view(-1, *[1] * x.ndim)
-        return found if q.ndim else found[0]
+        return internals.as_no_view(found if at.ndim else found[0])
 
     return internals.hidden_from_dynamo(kernel)

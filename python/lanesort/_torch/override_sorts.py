@@ -3,11 +3,6 @@ calls in error, and every call where PyTorch is too old for the kernels in C."""
 
 from __future__ import annotations
 
-import inspect
-import os
-import warnings
-from itertools import takewhile
-from traceback import walk_stack
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
@@ -17,6 +12,7 @@ from .. import _core
 from .._base.call import Call, Options
 from . import internals
 from .memory import TensorMemory
+from .override_failures import attempt
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -27,7 +23,6 @@ _DTYPES = {torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64}
 _DTYPES |= {torch.float16, torch.bfloat16, torch.float32, torch.float64}
 _OUTPUTS = ("keys_out", "indices_out")
 _memory = TensorMemory()
-_warned: set[torch.device] = set()
 
 
 class _Request(NamedTuple):
@@ -71,19 +66,8 @@ def _run_from_python(x: Tensor, request: _Request) -> tuple[Tensor, ...] | None:
     if not -x.ndim <= axis < x.ndim:
         return None
     options = Options(**request.options | {"axis": axis % x.ndim - x.ndim})
-    try:
-        made = _memory.run(Call(request.operation, {"keys": x}, _OUTPUTS, options), {})
-        return tuple(made.values())
-    except (TypeError, ValueError, MemoryError):
-        return None
-    except RuntimeError as error:
-        if x.device not in _warned:
-            _warned.add(x.device)
-            message = f"lanesort cannot use {x.device}, and leaves its calls to PyTorch: {error}"
-            files = [frame.f_code.co_filename for frame, _ in walk_stack(inspect.currentframe())]
-            ours = takewhile(lambda file: file.startswith(os.path.dirname(__file__)), files)
-            warnings.warn(message, RuntimeWarning, stacklevel=1 + len(list(ours)))
-        return None
+    call = Call(request.operation, {"keys": x}, _OUTPUTS, options)
+    return attempt(lambda: tuple(_memory.run(call, {}).values()), x.device)
 
 
 def _by_stable_sort(x: Tensor, request: _Request) -> tuple[Tensor, ...] | None:
