@@ -99,3 +99,13 @@ def test_rows_stay_on_their_devices():
     compiled = jax.jit(rows).lower(*sharded).compile()
     assert "all-gather" not in compiled.as_text()
     assert_same(compiled(*sharded), rows(x, k))
+
+
+def test_fills_that_differ_only_in_sign_are_kept_apart():
+    def filled(x):
+        return [lanesort.keep_top(x, k=1, fill=fill) for fill in (0.0, -0.0, np.nan, -np.nan)]
+
+    x = np.float32([[1, 3, 2]])
+    expected = np.array(filled(x))
+    for function in (filled, jax.jit(filled), jax.vmap(filled)):
+        assert np.array(function(put(x))).tobytes() == expected.tobytes()

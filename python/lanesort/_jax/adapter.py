@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import struct
 from typing import TYPE_CHECKING, Any
 
 import jax
@@ -28,6 +29,17 @@ class _JaxElementwise(BitwiseFloats):
 
     def plain_cast(self, x: Any, dtype: str) -> Any:
         return lax.optimization_barrier(x.astype(dtype))  # or XLA may skip a cast there and back
+
+
+class _ExactFloat(float):
+    """Equal only to the same bits. Our cache and JAX's compare options, and must not take -0.0 for
+    0.0, nor miss on every NaN."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, float) and struct.pack("d", self) == struct.pack("d", other)
+
+    def __hash__(self) -> int:
+        return hash(struct.pack("d", self))
 
 
 class JaxAdapter(Adapter):
@@ -71,6 +83,8 @@ class JaxAdapter(Adapter):
         return for_numpy.dtype_name(dtype)
 
     def run(self, call: Call, targets: dict[str, Any]) -> dict[str, Any]:
+        if call.operation == "keep_top":
+            call = call.with_options(fill=_ExactFloat(call.options.fill))
         function = _jitted(call.operation, tuple(call.inputs), call.outputs, call.options)
         return dict(zip(call.outputs, function(*call.inputs.values()), strict=True))
 
