@@ -8,7 +8,7 @@
 
 static int read_integer(PyObject *object, int64_t least, int64_t most, int64_t *result) {
   if (!PyIndex_Check(object) || PyBool_Check(object)) return -1;
-  /* A tensor of one bool has __index__ too. NumPy's integers have a denominator. */
+  /* A tensor has __index__ too, and is left to Python. NumPy's integers have a denominator. */
   if (!PyLong_Check(object) && !PyObject_HasAttrString(object, "denominator")) return -1;
   *result = PyLong_AsLongLong(object);
   return (*result == -1 && PyErr_Occurred()) || *result < least || *result > most ? -1 : 0;

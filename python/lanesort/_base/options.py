@@ -46,11 +46,14 @@ def as_integer(value: Any, name: str) -> int:
     if _is(value, int, "SymInt"):
         return value  # type: ignore[no-any-return]
     try:
+        is_tensor = hasattr(value, "numel")
         number = _item(value)
+        if is_tensor and _is(number, bool, "SymBool"):  # PyTorch takes it for an integer
+            return 1 if number else 0
         if _is(number, int, "SymInt"):
             return number  # type: ignore[no-any-return]
         if hasattr(number, "numel") and number.numel() == 1:  # PyTorch takes any such shape
-            return as_integer(number.item(), name)
+            return as_integer(number.reshape(()), name)
         if not _is(number, bool, "SymBool") and hasattr(number, "__index__"):
             return operator.index(number)
     except TypeError as error:  # every array has __index__
@@ -76,6 +79,16 @@ def as_flag(value: Any, name: str) -> bool:
     if _is(flag, bool, "SymBool") or (isinstance(flag, int) and flag in (0, 1)):
         return True if flag else False  # noqa: SIM210 (PyTorch 2.7 cannot trace bool() of a symbol)
     raise TypeError(f"{name} must be True or False, not {value!r}")
+
+
+def _as_truth(value: Any, name: str) -> bool:
+    """Python's truth, for the flags to which released programs may pass any object. What says no
+    and yet is true, as "False" and [False] are, is refused."""
+    flag = value if type(value) is bool else _item(value)
+    spells_no = isinstance(flag, str) and flag.lower() in ("false", "no", "0")
+    if spells_no or (isinstance(flag, (list, tuple)) and not all(flag)):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return True if flag else False  # noqa: SIM210 (as in `as_flag`)
 
 
 def as_word(value: Any, name: str) -> str:
@@ -118,21 +131,21 @@ def read_options(given: dict[str, Any], rank: int, dtype_name: Callable[[Any], s
     for name, value in given.items():
         if name in WORDS:
             fields[name] = as_word(value, name)
-        elif name in ("descending", "sorted", "relative_indices", "skip_nan"):
+        elif name in ("descending", "sorted", "relative_indices"):
+            fields[name] = _as_truth(value, name)
+        elif name == "skip_nan":
             fields[name] = as_flag(value, name)
         elif name == "index_dtype":
             fields[name] = _as_index_dtype(value, dtype_name)
         elif name == "k":
             fields[name] = as_integer(value, name)
-        elif value is None:
+        elif value is None or name == "stable":
             continue
         elif name == "axis":
             axis = as_integer(value, name)
             if not -rank <= axis < rank:
                 raise ValueError(f"axis {axis} is out of range for keys of rank {rank}")
             fields[name] = axis - rank if axis >= 0 else axis
-        elif name == "stable":
-            as_flag(value, name)
         else:
             fields[name] = _as_bits(value) if name == "bits" else _as_threads(value)
     if "mode" in fields:
