@@ -51,7 +51,7 @@ def perform(
     inputs = accept_inputs(adapter, arrays)
     if "values" in inputs and not _records.fit_the_sort(inputs["keys"], inputs["values"]):
         return _records.sort_one(adapter, inputs, options, out, status)
-    is_several = operation == "kth" and _is_several(adapter, options, tuple(inputs["keys"].shape))
+    is_several = operation == "kth" and _is_several(options["k"])
     is_scalar = give_rows(adapter, inputs, flattens=options.get("axis", -1) is None)
     ranks = None
     if is_several:
@@ -85,20 +85,11 @@ def perform(
     return results[0] if len(results) == 1 else results
 
 
-def _is_several(adapter: Adapter, options: dict[str, Any], shape: tuple[int, ...]) -> bool:
-    """PyTorch takes a tensor of one element for an integer, whatever its shape. So does `kth`,
-    unless the keys, which have `shape`, are one row and the tensor is that row's own ranks."""
-    k, axis, rank = options["k"], options["axis"], len(shape)
+def _is_several(k: Any) -> bool:
+    """PyTorch takes a tensor of one element for an integer, whatever its shape. So does `kth`."""
     if isinstance(k, int) or not has_axes(k):
         return False
-    if not hasattr(k, "numel"):
-        return True
-    if adapter_for(k) is not adapter or k.ndim != rank or (axis is None and rank > 1):
-        return bool(k.numel() != 1)
-    if rank == 1 or not isinstance(k.numel(), int) or k.numel() != 1:
-        return True
-    along = rank + read_options({"axis": axis}, rank, adapter.dtype_name).axis
-    return all(extent == 1 for extent in shape[:along] + shape[along + 1 :])
+    return not hasattr(k, "numel") or bool(k.numel() != 1)
 
 
 def _accept_ranks(adapter: Adapter, k: Any, inputs: dict[str, Any]) -> tuple[int, ...] | None:

@@ -290,13 +290,13 @@ def test_a_bad_q_on_the_device_gives_nan(torch, device):
 
 
 @pytest.mark.torch
-def test_a_tensor_of_one_rank_is_an_integer_unless_it_fits_keys_of_one_row(torch):
+def test_a_tensor_of_one_rank_is_an_integer(torch):
     x = torch.tensor([[3, 1, 2]])
-    assert lanesort.kth(x, torch.tensor([1])).values.tolist() == [2]
-    assert lanesort.kth(x, torch.tensor([[1]])).values.tolist() == [[2]]
-    assert lanesort.kth(x[0], torch.tensor([1])).values.tolist() == [2]
-    assert lanesort.kth(x.T, torch.tensor([[1]]), axis=0).values.tolist() == [[2]]
     for keys, k, axis in [
+        (x, [1], -1),
+        (x, [[1]], -1),
+        (x[0], [1], -1),
+        (x.T, [[1]], 0),
         (x.repeat(2, 1), [[1]], -1),
         (x.repeat(2, 1), [[1]], 0),
         (x, [1], None),
