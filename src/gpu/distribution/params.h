@@ -38,7 +38,7 @@ typedef struct ls_distribution_params {
 
 /* The most threads in a block of an instance. From sm_120 the same code takes more registers. */
 #define LS_SORTING_THREADS(architecture, items, threads) \
-  ((architecture) >= 120 && (items) > 4 ? 640 : (threads))
+  ((architecture) >= 120 && (items) > 4 ? 512 : (threads))
 
 /* Shared memory opens with this many bytes, for reductions, scans and the block's job. */
 enum { LS_COLLECTIVE_BYTES = 1792 };
