@@ -81,7 +81,8 @@ static lanesort_status spoil_option(any_run *run, choices *from) {
     lanesort_bit_range *bits = &run->sort.c.bits;
     *(choose(from, 2) ? &bits->begin : &bits->end) =
         choose_outside(from, 0, 8 * types[run->sort.c.type].width);
-  } else if (kind == 8 && run->operation != SELECT) {
+  } else if (kind == 8 && run->operation != SELECT &&
+             !(run->operation == RANKS && run->ranks.c.kth)) {
     options->unsorted = 1;
   } else {
     return LANESORT_OK;
