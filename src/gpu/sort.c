@@ -15,6 +15,13 @@ static int fits_on_chip(const ls_sort_problem *problem, const lanesort_options *
   return problem->rows.length <= (forced ? 1 : ls_longest_tile(problem, limits));
 }
 
+/* A block of the network reads neighbouring rows together. With pairs that pays only if it holds
+ * two or more. */
+static int suits_network_across(const ls_sort_problem *problem, const ls_gpu_limits *limits) {
+  return ls_any_lies_across(problem) &&
+         problem->rows.length <= ls_longest_tile(problem, limits) / (problem->ties ? 2 : 1);
+}
+
 static int suits_distribution(const ls_sort_problem *problem, const lanesort_options *options,
                               const ls_gpu_limits *limits) {
   const int few = problem->rows.count <= limits->multiprocessors &&
@@ -22,7 +29,7 @@ static int suits_distribution(const ls_sort_problem *problem, const lanesort_opt
                   fits_on_chip(problem, options, limits);
   return options->algorithm == LANESORT_ALGORITHM_AUTO && !few &&
          ls_distribution_suits(problem, problem->rows.length, limits) &&
-         !(ls_any_lies_across(problem) && problem->rows.length <= ls_longest_tile(problem, limits));
+         !suits_network_across(problem, limits);
 }
 
 static int transposes(const ls_sort_problem *problem, const lanesort_options *options) {

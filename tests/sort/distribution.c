@@ -44,7 +44,21 @@ static void distribution_sort_takes_any_keys_outputs_and_strides(void) {
   }
 }
 
+/* It takes a strided axis once a block of the network would hold only one row. */
+static void distribution_sort_takes_long_rows_across_memory(void) {
+  for (int i = 0; i < 6; i++) {
+    const lanesort_type type = i % 2 ? LANESORT_I64 : LANESORT_F32;
+    const int outputs = i % 3 ? KEYS_OUT | INDICES_64 : KEYS_IN_PLACE | VALUES_IN_PLACE;
+    sort_case c = any_order(rows_case(type, 3, longest_on_chip(type, outputs) - i, outputs));
+    c.card = ONE_MULTIPROCESSOR_CARD;
+    c.input_layout = TRANSPOSED;
+    if (i < 4) c.output_layout = TRANSPOSED;
+    check_sort(c);
+  }
+}
+
 const test sort_distribution[] = {QUICK_TEST(distribution_sort_splits_heavy_bins),
                                   TEST(distribution_sort_keeps_runs_of_ties_in_order),
                                   TEST(distribution_sort_takes_any_keys_outputs_and_strides),
+                                  TEST(distribution_sort_takes_long_rows_across_memory),
                                   {0}};
