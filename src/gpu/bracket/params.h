@@ -12,6 +12,9 @@ enum {
   LS_OWN_TAIL_BINS = 12   /* in 16 bits each, and in the same place */
 };
 
+/* The items a thread of the sort for few rows. */
+enum { LS_LIGHT_ITEMS = 4 };
+
 /* Keys are read in aligned quads, so many of which make a thread's share of a span. */
 enum { LS_QUAD = 4 };
 #define LS_OWN_QUADS(code_bits) (128 / (code_bits))
@@ -35,6 +38,7 @@ typedef struct ls_bracket_params {
   uint32_t run_log; /* Samples come in runs of 1 << this many neighbours, */
   uint32_t stratum; /* one from each such part, in 2^-32, of a window. */
   float sigmas;
+  int32_t tries_tail;
   uint32_t positions_offset;
   uint32_t blocks_per_row; /* of mark.c */
   uint32_t row_mark_words;

@@ -53,7 +53,7 @@ static ls_kernel kernel_for(const ls_select_problem *problem, uint32_t threads,
   const ls_kernel light = LS_KERNEL_FOR(problem->format, bracket_top, 4);
   const int few = problem->rows.count <=
                   (int64_t)limits->tuning.bracket_light_rows_per_sm * limits->multiprocessors;
-  const int fits = wanted_items(problem) <= threads * ls_instances[light].items;
+  const int fits = wanted_items(problem) <= threads * LS_LIGHT_ITEMS;
   return !sorts(problem) || (few && fits) ? light : ls_next_larger(light);
 }
 
@@ -139,6 +139,8 @@ static ls_bracket_params make_params(const ls_select_problem *problem, const pla
       .run_log = run_log,
       .stratum = UINT32_MAX / ls_max32(threads * LS_OWN_SAMPLES >> run_log, 1),
       .sigmas = sigmas(tuning),
+      /* Narrow keys tie too often for the tail sort. */
+      .tries_tail = problem->keys.width >= 4 && (sorts(problem) || made->shares),
       .positions_offset = made->positions_offset,
       .padding = problem->padding,
       .keys = ls_compact(&problem->keys),

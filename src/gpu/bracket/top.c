@@ -88,6 +88,21 @@ LS_DEVICE void sort_listed(ls_block_items *block, uint32_t count) {
   ls_sort_items(block, items, 1);
 }
 
+LS_DEVICE void write_listed(const ls_bracket_params *params, const ls_key_window *window,
+                            uint32_t row, uint32_t count, uint32_t wanted) {
+  ls_block_items block = ls_sorting_block(&params->pass);
+  if (count > wanted + params->spare) ls_keep_first(params, &count, wanted, params->spare);
+  if (params->sorts) sort_listed(&block, count);
+  const ls_result_row results = ls_results_of_row(params, ls_here(row));
+  const ls_word *keys = params->sorts ? block.words : ls_listed_keys();
+  LS_ROLLED for (uint32_t place = ls_thread(); place < wanted; place += ls_threads()) {
+    const uint32_t origin = params->sorts ? ls_origin_of(&block, (int)place) : place;
+    ls_put_result(params, results, (int32_t)place,
+                  ls_right_align(keys[origin], ls_width_of_keys(params)),
+                  window->first_index + (int32_t)ls_listed_positions(params)[origin]);
+  }
+}
+
 LS_KERNEL(LS_NAME, LS_THREADS, ls_bracket_params) {
   const ls_bracket_params *params = LS_PARAMS;
   const uint32_t row = (uint32_t)params->first_block + (ls_block() >> ls_log(ls_cluster_blocks()));
@@ -95,27 +110,15 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_bracket_params) {
   const ls_key_window window = ls_window_of_row(params, row);
   const uint32_t wanted = ls_min32(params->count, window.end - window.begin);
   ls_grid_dependency_wait();
-  ls_block_items block = ls_sorting_block(&params->pass);
-  uint32_t count = wanted ? list_first(params, &window, row, wanted) : 0;
+  const uint32_t count = wanted ? list_first(params, &window, row, wanted) : 0;
   if (ls_cluster_block()) return;
-  /* Narrow keys tie too often for the tail sort. */
-  const int is_done = !wanted || (params->sorts && ls_width_of_keys(params) >= 4 &&
-                                  ls_sort_tail(params, count, wanted));
-  const int distributes = params->sorts && !is_done;
-  if (!is_done && count > wanted + params->spare)
-    ls_keep_first(params, &count, wanted, params->spare);
-  if (distributes) sort_listed(&block, count);
+  if (wanted && !(LS_ITEMS == LS_LIGHT_ITEMS && params->tries_tail &&
+                  ls_write_tail(params, &window, row, count, wanted)))
+    write_listed(params, &window, row, count, wanted);
 
-  const ls_result_row results = ls_results_of_row(params, ls_here(row));
-  const ls_word *keys = distributes ? block.words : ls_listed_keys();
-  uint32_t place = ls_thread();
-  LS_ROLLED for (; place < wanted; place += ls_threads()) {
-    const uint32_t origin = distributes ? ls_origin_of(&block, (int)place) : place;
-    ls_put_result(params, results, (int32_t)place,
-                  ls_right_align(keys[origin], ls_width_of_keys(params)),
-                  window.first_index + (int32_t)ls_listed_positions(params)[origin]);
-  }
-  LS_ROLLED for (; place < params->count; place += ls_threads()) {
-    ls_put_result(params, results, (int32_t)place, params->padding, -1);
+  LS_ROLLED for (uint32_t place = wanted + ls_thread(); place < params->count;
+                 place += ls_threads()) {
+    ls_put_result(params, ls_results_of_row(params, ls_here(row)), (int32_t)place, params->padding,
+                  -1);
   }
 }

@@ -43,6 +43,13 @@ LS_DEVICE uint32_t ls_first_striped(void) {
   return thread / LS_LANES * LS_LANES * LS_ITEMS + thread % LS_LANES;
 }
 
+/* A key that has this code, under any codec. */
+LS_DEVICE ls_word ls_decode(const ls_codec *codec, ls_word code) {
+  const ls_word is_negative = ls_decode_bits(codec, code) >> (LS_CODE_BITS - 1);
+  return ls_decode_bits(codec,
+                        code + is_negative * (ls_word)(codec->zero_gap >> (64 - LS_CODE_BITS)));
+}
+
 /* The code by which a sort orders a key. `ignored` is the problem's. */
 LS_DEVICE ls_word ls_sort_code(const ls_codec *codec, uint64_t ignored, ls_word key) {
   return ls_encode(codec, key) & ~(ls_word)(ignored >> (64 - LS_CODE_BITS));

@@ -69,7 +69,7 @@ LS_DEVICE void list_minima(const ls_logits *logits) {
   const uint32_t group = (ls_mailbox()->first_chunk >> group_log) + ls_thread();
   if (!ls_thread()) ls_mailbox()->listed = groups;
   if (ls_thread() >= groups) return;
-  ls_listed_keys()[ls_thread()] = ls_logit_of_code(&logits->params->problem, ls_minima()[group]);
+  ls_listed_keys()[ls_thread()] = ls_decode(&logits->params->problem.codec, ls_minima()[group]);
   ls_listed_positions()[ls_thread()] =
       ls_min32((group + 1) * LS_CHUNK << group_log, logits->keys.length) - 1;
 }

@@ -26,13 +26,6 @@ typedef struct ls_search {
   ls_peak peak;
 } ls_search;
 
-/* ls_key_of_code in one word, left-aligned. */
-LS_DEVICE ls_word ls_logit_of_code(const ls_keep_problem *problem, ls_word code) {
-  const ls_word is_negative = ls_decode_bits(&problem->codec, code) >> (LS_CODE_BITS - 1);
-  const ls_word gap = (ls_word)(problem->codec.zero_gap >> (64 - LS_CODE_BITS));
-  return ls_decode_bits(&problem->codec, code + is_negative * gap);
-}
-
 /* Under a finite peak. */
 LS_DEVICE uint64_t ls_mass_of_logit(ls_peak peak, ls_word logit) {
   const uint64_t key = ls_left_aligned(logit);
@@ -84,7 +77,7 @@ LS_DEVICE void ls_begin_search(const ls_keep_problem *problem, ls_search *search
   search->range.last = (uint32_t)problem->rows.length - 1;
   search->has_bound = search->k < problem->rows.length && search->k <= groups;
   search->peak_code = peak_code;
-  search->peak = ls_make_peak(problem, ls_left_aligned(ls_logit_of_code(problem, peak_code)));
+  search->peak = ls_make_peak(problem, ls_left_aligned(ls_decode(&problem->codec, peak_code)));
   ls_begin_stage(problem, search, LS_BOUND);
   ls_choose_digit(problem, search);
 }
@@ -103,7 +96,7 @@ LS_DEVICE int ls_weigh_range(const ls_keep_problem *problem, ls_search *search, 
     return bin.weight - 1 - bin.rest <= (search->stage == LS_BOUND ? search->k / 4 : 0);
   }
   uint64_t lightest =
-      ls_mass_of_logit(search->peak, ls_logit_of_code(problem, search->range.greatest));
+      ls_mass_of_logit(search->peak, ls_decode(&problem->codec, search->range.greatest));
   if (ls_has_one_code(search->range)) {
     search->weighs = 0;
     search->allowed /= lightest;
