@@ -81,8 +81,12 @@ def _of_rows(rows: Tensor, q: Tensor, interpolation: str, skips_nan: bool) -> Te
     whole = [torch.atleast_1d(each(ranks.detach())) for each in _ROUNDINGS[interpolation]]
     picks, threads = torch.cat(whole, -1), torch.get_num_threads()
     if skips_nan:
-        positions = picks.long()
-        items = attempt(lambda: kth(rows, positions, threads=threads).values, rows.device)
+        positions, count = picks.long(), picks.shape[-1]
+        if positions.numel() == 1:  # kth would read it on the host, and drop the axis
+            positions = positions.expand(*picks.shape[:-1], 2)
+        items = attempt(
+            lambda: kth(rows, positions, threads=threads).values[..., :count], rows.device
+        )
     else:  # as kth, but a NaN spoils its row
         fractions = picks.double() / last
         wanted = fractions if fractions.is_cuda else fractions.tolist()
