@@ -66,7 +66,9 @@ LS_INLINE void order_lanes(vec pair[2], int depth, int level) {
   LS_UNROLL for (int stage = 0; stage < LANE_BITS; stage++) {
     if (stage > level) continue;
     vec_exchange(pair, lane_bit(depth, stage ? stage - 1 : level));
-    order(&pair[0], &pair[1]);
+    const vec least = vec_min(pair[0], pair[1]);
+    pair[1] = vec_max(pair[0], pair[1]); /* The next exchange waits, so not by way of the least. */
+    pair[0] = least;
   }
   vec_exchange(pair, lane_bit(depth, level));
 }
