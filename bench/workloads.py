@@ -129,7 +129,7 @@ def _cpu_patterns(quick: bool) -> Iterator[Workload]:
 
 
 def _cpu_threads(quick: bool) -> Iterator[Workload]:
-    shapes = {"rows": (1024 if quick else 8192, 4096), "flat": (1, 2**20 if quick else 2**26)}
+    shapes = {"rows": (1024 if quick else 8192, 4096), "flat": (1, 2**20 if quick else 2**27)}
     for job, output in _CPU_JOBS.items():
         for kind, shape in shapes.items():
             name = f"cpu-{job}-{kind}"
