@@ -5,6 +5,10 @@
 #ifdef LS_SIMDE /* a test build, for CPUs that lack these instructions */
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
+#ifndef _mm512_shuffle_epi32 /* SIMDe 0.7 has only the shuffle of floats */
+#define _mm512_shuffle_epi32(v, order) \
+  _mm512_castps_si512(simde_mm512_shuffle_ps(_mm512_castsi512_ps(v), _mm512_castsi512_ps(v), order))
+#endif
 #else
 #include <immintrin.h>
 #endif
@@ -69,8 +73,8 @@ LS_INLINE void vec_exchange(vec pair[2], int bit) {
   const vec a = pair[0], b = pair[1];
   switch (WORD_BITS << bit) {
     case 32:
-      pair[0] = _mm512_mask_shuffle_epi32(a, 0xAAAA, b, _MM_PERM_CDAB);
-      pair[1] = _mm512_mask_shuffle_epi32(b, 0x5555, a, _MM_PERM_CDAB);
+      pair[0] = _mm512_mask_mov_epi32(a, 0xAAAA, _mm512_shuffle_epi32(b, 0xB1));
+      pair[1] = _mm512_mask_mov_epi32(b, 0x5555, _mm512_shuffle_epi32(a, 0xB1));
       break;
     case 64:
       pair[0] = _mm512_unpacklo_epi64(a, b);
