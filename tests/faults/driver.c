@@ -147,6 +147,8 @@ static void driver_survives_each_failed_request_of_each_plan(void) {
   char seen[OPERATIONS + 1][LS_KERNEL_COUNT] = {{0}}, all[LS_KERNEL_COUNT] = {0};
   any_case padded = {SELECT, .select = top_k_case(LANESORT_F32, 2, 900, 1000)};
   padded.select.ragged.kind = LENGTHS_ALONE;
+  any_case third = {SELECT, .select = top_k_case(LANESORT_F32, 1, 600000, 200000)};
+  third.select.unsorted = 1;
   any_case counted = {SORT, .sort = rows_case(LANESORT_U8, 1, 200000, KEYS_OUT)};
   counted.sort.algorithm = LANESORT_ALGORITHM_RADIX;
   any_case matrix = {TABLES, .tables = columns_case(UNIQUE, LANESORT_F32, 0, 9)};
@@ -154,6 +156,7 @@ static void driver_survives_each_failed_request_of_each_plan(void) {
   const any_case seldom_drawn[] = {
       matrix,
       padded,
+      third,
       counted,
       {SORT, .sort = rows_case(LANESORT_F32, 1, 200000, KEYS_OUT)},
       {SELECT, .select = top_k_case(LANESORT_F32, 5000, 8, 2)},
