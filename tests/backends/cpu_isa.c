@@ -91,13 +91,13 @@ void cpu_isa_selects_from_presorted_rows(void) {
   }
 }
 
-/* Keys alone go in strips once a call has 2 MB of them. */
+/* Keys alone go in strips once a call has 8 MB of them. */
 void cpu_isa_sorts_many_short_rows_in_strips(void) {
   static const lanesort_type kinds[] = {LANESORT_F64, LANESORT_I32, LANESORT_F16};
   static const int64_t lengths[] = {3, 32, 33, 512};
   for (int i = 0; i < COUNT_OF(lengths); i++) {
     const lanesort_type type = kinds[i % COUNT_OF(kinds)];
-    const int64_t rows = (1 << 21) / types[type].width / lengths[i] + 5;
+    const int64_t rows = (1 << 23) / types[type].width / lengths[i] + 5;
     check_sort(any_order(rows_case(type, rows, lengths[i], i % 2 ? KEYS_IN_PLACE : KEYS_OUT)));
   }
 }

@@ -17,9 +17,9 @@ enum {
   NARROW_LENGTH_F32 = 2048,
   NARROW_LENGTH_F64 = 256,
 
-  /* Strips pay for short rows, of a call that overflows the L2 cache. */
+  /* Strips pay for short rows, of a call too large for a core's share of the caches. */
   STRIP_LENGTH = 512,
-  STRIP_CALL_BYTES = 1 << 21,
+  STRIP_CALL_BYTES = 1 << 23,
 
   /* Longer rows of keys of 1 and of 2 bytes are counted. */
   COMPARED_LENGTH_1 = 1024,
