@@ -72,6 +72,14 @@ const ls_kernels *ls_kernels_for(int width) {
   return width == 8 ? chosen_isa()->wide : chosen_isa()->narrow;
 }
 
+/* Measured on Zen 5, whose L3 cache is that fast, and on a Xeon, where only the L2 is. */
+int64_t ls_fast_cache_bytes(void) {
+#ifdef __x86_64__
+  if (__builtin_cpu_is("amd")) return 1 << 23;
+#endif
+  return 1 << 21;
+}
+
 void ls_fill_split_table(uint8_t *table, int lanes, int units) {
   for (int mask = 0; mask < 1 << lanes; mask++) {
     for (int side = 0; side < 2; side++) {

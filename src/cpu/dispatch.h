@@ -130,6 +130,9 @@ enum {
  * LANESORT_ISA names if this CPU can run it, else the best that it can. */
 const ls_kernels *ls_kernels_for(int width);
 
+/* How much input the caches give a core so fast that prefetching it only costs time. */
+int64_t ls_fast_cache_bytes(void);
+
 /* Fills the shuffle controls that move a vector's lanes with a clear mask bit in front of the
  * others: for each mask, `units` source indices a lane. */
 void ls_fill_split_table(uint8_t *table, int lanes, int units);

@@ -91,7 +91,7 @@ void cpu_isa_selects_from_presorted_rows(void) {
   }
 }
 
-/* Keys alone go in strips once a call has 8 MB of them. */
+/* Keys alone go in strips once a call has 8 MB of them, or on some processors sooner. */
 void cpu_isa_sorts_many_short_rows_in_strips(void) {
   static const lanesort_type kinds[] = {LANESORT_F64, LANESORT_I32, LANESORT_F16};
   static const int64_t lengths[] = {3, 32, 33, 512};

@@ -17,9 +17,7 @@ enum {
   NARROW_LENGTH_F32 = 2048,
   NARROW_LENGTH_F64 = 256,
 
-  /* Strips pay for short rows, of a call too large for a core's share of the caches. */
-  STRIP_LENGTH = 512,
-  STRIP_CALL_BYTES = 1 << 23,
+  STRIP_LENGTH = 512, /* strips pay for rows this short, of a call that overflows the fast caches */
 
   /* Longer rows of keys of 1 and of 2 bytes are counted. */
   COMPARED_LENGTH_1 = 1024,
@@ -150,7 +148,7 @@ ls_cpu_plan ls_cpu_make_plan(const ls_sort_problem *problem, int threads, int64_
                              needs_staging(&problem->indices_out, rows, plan.batch_rows)};
   if (ls_sorts_codes(problem)) {
     plan.in_strips = rows->length <= STRIP_LENGTH && !plan.staged.keys && !plan.staged.keys_out &&
-                     rows->count * rows->length >= STRIP_CALL_BYTES / problem->keys.width;
+                     rows->count * rows->length >= ls_fast_cache_bytes() / problem->keys.width;
     lay_out_keys_alone(&plan, plan.batch_rows * rows->length, problem->keys.width);
   } else {
     lay_out_with_positions(&plan, plan.batch_rows * rows->length, problem);
