@@ -21,7 +21,11 @@ _RUNS, _PATIENCE = 3, timedelta(minutes=2)
 
 
 def _rank(rank: int, workload: Workload, runs: int, folder: Path) -> None:
-    """Leaves its result and its times in `folder`. A run lasts until every rank has finished."""
+    """Leaves its result and its times in `folder`. A run lasts until every rank has finished.
+
+    The group ends with the process. PyTorch 2.7 can hang in destroying one: it holds the GIL and
+    waits for a thread of Gloo's, which needs the GIL to free a tensor.
+    """
     os.environ["GLOO_SOCKET_IFNAME"] = "lo"
     torch.set_num_threads(1)
     ranks = workload.threads
@@ -40,7 +44,6 @@ def _rank(rank: int, workload: Workload, runs: int, folder: Path) -> None:
         torch.distributed.barrier()
         times_us.append(1e6 * (time.perf_counter() - start))
     torch.save((tuple(result), times_us[1:]), folder / f"{rank}.pt")
-    torch.distributed.destroy_process_group()
 
 
 def time_ranks(job: SortJob | SelectJob, workload: Workload, runs: int | None) -> Timing:

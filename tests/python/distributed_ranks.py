@@ -6,6 +6,7 @@ lanesort on the whole. A failure ends the launch, since the other ranks would wa
 
 import datetime
 import itertools
+import os
 import sys
 from pathlib import Path
 from unittest import mock
@@ -236,5 +237,5 @@ if RANKS > 1:
 if BACKEND == "nccl":
     a_graph_captures_top_k()
 dist.barrier()
-dist.destroy_process_group()
 Path(FOLDER, f"{ME}.passed").touch()
+os._exit(0)  # PyTorch 2.7 can deadlock on the GIL in destroying a group
