@@ -95,6 +95,8 @@ def _is_several(k: Any) -> bool:
 def _accept_ranks(adapter: Adapter, k: Any, inputs: dict[str, Any]) -> tuple[int, ...] | None:
     """Returns ranks that are listed on the host. An array of them joins the inputs."""
     keys = inputs["keys"]
+    if isinstance(k, range) and len(inputs) == 1 and all(type(n) is int for n in keys.shape):
+        k = k[: max(keys.shape) + 1]  # any longer one is refused for a rank among these
     if not isinstance(k, (list, tuple, range)) and adapter_for(k) is not adapter:
         k = k.tolist() if type(k).__module__ == "numpy" else k
     if isinstance(k, (list, tuple, range)) and not any(has_axes(each) for each in k):

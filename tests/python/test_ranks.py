@@ -278,6 +278,15 @@ def test_bad_arguments_are_named_and_write_nothing(arrays, function, error, caus
     assert_same(arrays.get(x), keys)
 
 
+def test_a_range_of_ranks_is_refused_before_it_is_expanded(arrays):
+    x = arrays.put(np.arange(10.0))
+    assert arrays.get(lanesort.kth(x, range(10)).indices).tolist() == list(range(10))
+    assert len(lanesort.kth(x, range(20), lengths=5).indices) == 20
+    for ranks in (range(10**12), range(9, -(10**30), -1), range(3, 10**12, 4)):
+        with pytest.raises(ValueError, match=r"less than the length|negative"):
+            lanesort.kth(x, ranks)
+
+
 def test_times_have_no_quantiles():
     with pytest.raises(TypeError, match="view the times as int64"):
         lanesort.median(np.array([1, 2], "m8[s]"))
