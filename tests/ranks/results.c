@@ -49,6 +49,16 @@ static void ranks_of_empty_rows_and_of_no_items(void) {
   }
 }
 
+static void ranks_of_segments_when_there_are_no_keys(void) {
+  for (int i = 0; i < 48; i++) {
+    ranks_case c = ranks_rows_case(key_types[i % 8], 3, 1, i % 3 ? 2 : 20);
+    c.ragged = (ragged_case){.kind = i / 8 % 2 ? LENGTHS_ALONE : OFFSETS, .bands = {{3, 0, 0}}};
+    c.shape = ragged_shape(&c.ragged);
+    c.axis = c.shape.rank - 1;
+    check_ranks(c);
+  }
+}
+
 static void ranks_of_long_lists(void) {
   for (int kth = 0; kth < 2; kth++) {
     ranks_case c = ranks_rows_case(LANESORT_F32, 3, 700, 300);
@@ -78,6 +88,7 @@ static void ranks_of_long_rows(void) {
 
 const test ranks_results[] = {QUICK_TEST(ranks_of_random_cases),
                               QUICK_TEST(ranks_of_empty_rows_and_of_no_items),
+                              TEST(ranks_of_segments_when_there_are_no_keys),
                               QUICK_TEST(ranks_of_long_lists),
                               QUICK_TEST(ranks_of_long_rows),
                               {0}};

@@ -99,6 +99,21 @@ static void ragged_selects_from_empty_segments_and_none(void) {
     check_select(offsets_case(LANESORT_F32, i % 3, cases[i / 3]));
 }
 
+/* The count of segments and k choose the method, and none may need a key to write its padding. */
+static void ragged_pads_every_output_when_there_are_no_keys(void) {
+  static const int outputs[] = {KEYS_OUT, INDICES_32, INDICES_64, KEYS_OUT | INDICES_64};
+  static const int64_t counts_and_ks[][2] = {{3, 1}, {3, 40}, {3, 300}, {1, 4200}, {MANY, 2}};
+  for (int i = 0; i < 4 * COUNT_OF(outputs) * COUNT_OF(counts_and_ks); i++) {
+    const int64_t *size = counts_and_ks[i / 4 / COUNT_OF(outputs)];
+    const ragged_case ragged = {.kind = i % 2 ? LENGTHS_ALONE : OFFSETS,
+                                .bands = {{size[0], 0, 0}}};
+    select_case c = top_k_segments_case(widths[i % 3], size[1], ragged);
+    c.kth = i / 2 % 2;
+    c.outputs = outputs[i / 4 % COUNT_OF(outputs)];
+    check_select(c);
+  }
+}
+
 /* On a GPU every item is then padding. */
 static void ragged_selection_meets_every_fault_of_offsets(void) {
   static const ragged_case cases[] = {{.bands = {{30, 0, 32}, {3, 33, 500}}},
@@ -195,6 +210,7 @@ const test select_offsets[] = {
     TEST(ragged_pads_short_segments_with_the_far_end_of_each_type),
     TEST(ragged_selects_at_any_strides),
     QUICK_TEST(ragged_selects_from_empty_segments_and_none),
+    TEST(ragged_pads_every_output_when_there_are_no_keys),
     QUICK_TEST(ragged_selection_meets_every_fault_of_offsets),
     TEST(ragged_selection_has_a_workspace_bound_that_covers_smaller_shapes),
     TEST(ragged_selection_sizes_a_workspace_for_huge_counts),

@@ -23,15 +23,17 @@ lanesort_status ls_check_segments(const ls_select_problem *problem, const ls_gpu
   return ls_gpu_ragged_sort(&check, NULL, gpu, bin_counts);
 }
 
+static int32_t sorted_index_width(const ls_select_problem *problem) {
+  return problem->rows.length > INT32_MAX ? problem->indices_out.width : 4;
+}
+
 static ls_ragged_problem sort_for(const ls_select_problem *problem, ls_arena *arena) {
   ls_ragged_problem ragged = check_for(problem);
   if (!problem->by_offsets) ragged.sort.rows = problem->rows;
   if (!problem->rows.length) return ragged;
   ragged.sort.keys_out = ls_take_rows(arena, &ragged.sort.rows, problem->keys.width);
   if (problem->indices_out.width)
-    ragged.sort.indices_out =
-        ls_take_rows(arena, &ragged.sort.rows,
-                     problem->rows.length > INT32_MAX ? problem->indices_out.width : 4);
+    ragged.sort.indices_out = ls_take_rows(arena, &ragged.sort.rows, sorted_index_width(problem));
   return ragged;
 }
 
@@ -60,7 +62,7 @@ lanesort_status ls_sort_and_pick(const ls_select_problem *problem, const lanesor
   ls_pick_params params = {.bin_counts = rest,
                            .keys = sort.sort.keys_out.data,
                            .indices = sort.sort.indices_out.data,
-                           .index_width = sort.sort.indices_out.width,
+                           .index_width = sorted_index_width(problem),
                            .row_step = (uint32_t)(launch.threads / problem->count),
                            .place_step = (uint32_t)(launch.threads % problem->count),
                            .problem = *problem};
