@@ -105,6 +105,28 @@ static void bits_workspace_bound_covers_smaller_shapes_and_other_strides(void) {
   }
 }
 
+static void check_largest_shapes(const void *c) {
+  sort_run run;
+  sort_prepare(&run, *(const sort_case *)c);
+  for (int length_log = 0; length_log <= 54; length_log++) {
+    const tensor_shape shape = {2, {(int64_t)1 << (54 - length_log), (int64_t)1 << length_log}};
+    const lanesort_workspace_size size = size_at(&run, &shape, NULL);
+    expect(size.bytes <= size.bound && size.bound <= INT64_MAX,
+           "rows of 2^%d need %zu, with a bound of %zu", length_log, size.bytes, size.bound);
+  }
+  sort_release(&run);
+}
+
+static void sort_workspace_is_sized_for_the_most_elements_in_any_shape(void) {
+  static const lanesort_type kinds[] = {LANESORT_U8, LANESORT_F16, LANESORT_U32, LANESORT_F64};
+  for (int i = 0; i < 8 * (LANESORT_ALGORITHM_RADIX + 1); i++) {
+    sort_case c = rows_case(kinds[i % 4], 2, 3, KEYS_OUT | (i / 4 % 2 ? INDICES_64 : 0));
+    c.algorithm = (lanesort_algorithm)(i / 8);
+    c.card = H100_CARD;
+    queue_case(check_largest_shapes, &c, sizeof c);
+  }
+}
+
 static sort_case needs_workspace(void) {
   sort_case c = rows_case(LANESORT_F64, 1, 12000, KEYS_IN_PLACE | INDICES_64);
   c.card = H100_CARD;
@@ -160,6 +182,7 @@ static void sort_reports_a_failed_allocation(void) {
 const test sort_workspaces[] = {
     TEST(sort_workspace_bound_covers_smaller_shapes_and_other_strides),
     TEST(ragged_workspace_bound_covers_smaller_shapes_and_other_strides),
+    TEST(sort_workspace_is_sized_for_the_most_elements_in_any_shape),
     TEST(bits_workspace_bound_covers_smaller_shapes_and_other_strides),
     TEST(sort_workspace_query_writes_nothing_and_ignores_pointers),
     TEST(sort_refuses_a_short_workspace),

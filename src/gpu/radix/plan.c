@@ -86,14 +86,22 @@ static size_t take_tables(ls_radix_params *params, const ls_radix_job *job, ls_k
   return arena.bytes;
 }
 
+/* No batch has more than 2^44 rows, so that the bytes of its tables can be counted. */
+static ls_radix_job largest_batch(const ls_radix_job *job) {
+  ls_radix_job batch = *job;
+  if (!job->most_longs) batch.rows = (int64_t)ls_min64(rows_of(job), (int64_t)1 << 44);
+  return batch;
+}
+
 /* The tables of short rows of narrow keys would be large beside them. Such rows go in batches,
  * whose tables take at most a tenth of what all rows do, or the spare bytes. */
 static ls_radix_job first_batch(const ls_radix_job *job, const ls_gpu_limits *limits) {
   const ls_sort_problem *problem = job->problem;
   if (job->most_longs) return *job;
   ls_radix_params params;
-  const int64_t rows = problem->rows.count;
-  const int64_t all = (int64_t)take_tables(&params, job, choose_onesweep(job, limits), NULL);
+  const ls_radix_job largest = largest_batch(job);
+  const int64_t rows = largest.rows;
+  const int64_t all = (int64_t)take_tables(&params, &largest, choose_onesweep(job, limits), NULL);
   int64_t item = 0;
   for (int operand = 0; operand < LS_TRANSFERS; operand++)
     item += ls_carried_width(problem, operand);
@@ -106,9 +114,10 @@ static ls_radix_job first_batch(const ls_radix_job *job, const ls_gpu_limits *li
 
 lanesort_workspace_size ls_radix_table_size(const ls_radix_job *job, const ls_gpu_limits *limits) {
   ls_radix_params params;
-  const ls_radix_job batch = first_batch(job, limits);
-  return (lanesort_workspace_size){take_tables(&params, &batch, choose_onesweep(job, limits), NULL),
-                                   take_tables(&params, job, small_onesweep(job->problem), NULL)};
+  const ls_radix_job batch = first_batch(job, limits), largest = largest_batch(job);
+  return (lanesort_workspace_size){
+      take_tables(&params, &batch, choose_onesweep(job, limits), NULL),
+      take_tables(&params, &largest, small_onesweep(job->problem), NULL)};
 }
 
 /* The digits that a sort compares, which for a bit range may be fewer than the key's. */
