@@ -26,6 +26,10 @@ enum { LS_RESIDENT_THREADS = 1024 };
 #define LS_THREADS_THAT_FIT(shared_bytes) \
   (2 * (shared_bytes) <= 1024 * LS_SM_SHARED_KB(LS_ARCHITECTURE) ? LS_RESIDENT_THREADS : LS_THREADS)
 
+/* From sm_120 the same code takes more registers. A kernel that has none to spare runs there with
+ * no more threads than this, in a block and on an SM. */
+#define LS_UNCROWDED_THREADS(architecture, threads) ((architecture) >= 120 ? 512 : (threads))
+
 /* Where item number `item` of a block lies in shared memory. The first gap spreads the threads of a
  * row over the banks, and the second spreads rows, whose size is then a power of two. */
 LS_INLINE uint32_t ls_slot(uint32_t item, uint32_t items) {

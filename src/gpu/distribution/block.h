@@ -58,13 +58,8 @@ LS_DEVICE void ls_set_count(ls_block_items *block, uint32_t count) {
 
 /* The layout that ls_distribution_shared_bytes counts. */
 LS_DEVICE ls_block_items ls_sorting_block(const ls_pass *pass) {
-  const ls_block_items block = {
-      pass,
-      0,
-      0,
-      (ls_word *)(ls_side_area() + ls_side_bytes(ls_threads_here(), LS_ITEMS)),
-      ls_side_area(),
-      2};
+  ls_word *words = (ls_word *)(ls_side_area() + ls_side_bytes(ls_threads(), LS_ITEMS));
+  const ls_block_items block = {pass, 0, 0, words, ls_side_area(), 2};
   return block;
 }
 

@@ -36,7 +36,7 @@ LS_DEVICE void ls_sort_items(const ls_block_items *block, const ls_word *items, 
   }
   ls_copy_wait();
   ls_sync_block();
-  if (varies) ls_settle(block);
+  ls_settle(block);
 }
 
 #endif

@@ -146,7 +146,7 @@ LS_DEVICE void ls_bins_by_histogram(const ls_block_items *block, ls_word *codes,
       LS_EACH_ITEM(i) bins[i] = LS_LANES * i < real ? bins[i] : padding_cell;
     }
   } else {
-    LS_UNSET(bins);
+    LS_EACH_ITEM(i) bins[i] = (uint32_t)codes[i]; /* unset, but in the same registers */
   }
   ls_equalize(block, bins);
 }
@@ -168,10 +168,7 @@ LS_DEVICE int ls_are_clustered(const ls_word *codes, ls_word width) {
 LS_DEVICE int ls_estimate_bins(const ls_block_items *block, const ls_word *items, int whole_row,
                                uint32_t *counters, uint32_t *bins) {
   ls_word codes[LS_ITEMS];
-  LS_EACH_ITEM(i) codes[i] = items[i];
-  if (LS_PAIRS && ls_has_items(block)) {
-    LS_EACH_ITEM(i) codes[i] = ls_item_code(block->pass, items[i]);
-  }
+  LS_EACH_ITEM(i) codes[i] = ls_item_code(block->pass, items[i]);
   const ls_code_range range = ls_find_code_range(block, codes);
   const ls_word width = range.greatest - range.least;
   const uint32_t first = ls_first_striped();

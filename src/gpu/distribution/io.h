@@ -12,6 +12,7 @@ typedef struct ls_io_job {
   char *to[LS_TRANSFERS];   /* of place 0 */
   int64_t first_index;      /* that is made for position 0 */
   uint32_t next, next_step; /* what a block that loops over jobs does after this */
+  uint32_t jobs;            /* of the launch */
 } ls_io_job;
 
 LS_DEVICE ls_io_job *ls_shared_job(void) { return (ls_io_job *)(ls_shared_collectives() + 1); }
@@ -64,22 +65,27 @@ LS_DEVICE const char *ls_item_at(const char *own, int32_t stride, const uint32_t
   return ls_advance_by(own, (int32_t)shifts[i], stride) + (int64_t)LS_LANES * i * stride;
 }
 
-LS_DEVICE void ls_load_words(const char *start, int32_t stride, int width, const uint32_t *shifts,
-                             ls_word *words) {
+/* The stride is no constant, so each item's offset is summed first, and multiplied once. */
+LS_DEVICE void ls_load_strided(const char *start, int32_t stride, int width, const uint32_t *shifts,
+                               ls_word *words) {
   start = ls_own_start(start, stride);
-  LS_EACH_ITEM(i) words[i] = ls_read_word(ls_item_at(start, stride, shifts, i), width);
+  LS_EACH_ITEM(i) {
+    const int32_t offset = (int32_t)shifts[i] + LS_LANES * i;
+    words[i] = ls_read_word(ls_advance_by(start, offset, stride), width);
+  }
 }
 
 LS_DEVICE void ls_load_keys(const ls_compact_operand *keys, const char *start,
                             const uint32_t *shifts, ls_word *items) {
   if (keys->width == LS_WORD_BYTES && keys->stride == LS_WORD_BYTES) {
-    ls_load_words(start, LS_WORD_BYTES, LS_WORD_BYTES, shifts, items);
+    start = ls_own_start(start, LS_WORD_BYTES);
+    LS_EACH_ITEM(i) items[i] = *(const ls_word *)ls_item_at(start, LS_WORD_BYTES, shifts, i);
   } else if (LS_CODE_BITS == 64 || keys->width == 4) {
-    ls_load_words(start, ls_stride_here(keys), LS_WORD_BYTES, shifts, items);
+    ls_load_strided(start, ls_stride_here(keys), LS_WORD_BYTES, shifts, items);
   } else if (keys->width == 2) {
-    ls_load_words(start, ls_stride_here(keys), 2, shifts, items);
+    ls_load_strided(start, ls_stride_here(keys), 2, shifts, items);
   } else {
-    ls_load_words(start, ls_stride_here(keys), 1, shifts, items);
+    ls_load_strided(start, ls_stride_here(keys), 1, shifts, items);
   }
 }
 

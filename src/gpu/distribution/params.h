@@ -36,9 +36,9 @@ typedef struct ls_distribution_params {
   ls_pass pass;
 } ls_distribution_params;
 
-/* The most threads in a block of an instance. From sm_120 the same code takes more registers. */
+/* The most threads in a block of an instance. */
 #define LS_SORTING_THREADS(architecture, items, threads) \
-  ((architecture) >= 120 && (items) > 4 ? 512 : (threads))
+  ((items) > 4 ? LS_UNCROWDED_THREADS(architecture, threads) : (threads))
 
 /* Shared memory opens with this many bytes, for reductions, scans and the block's job. */
 enum { LS_COLLECTIVE_BYTES = 1792 };

@@ -13,7 +13,7 @@ LS_DEVICE uint32_t ls_row_jobs(const ls_distribution_params *params) {
 
 /* Or 0 if there is none. Rows have no workspace for tickets, and seldom more than a grid holds. */
 LS_DEVICE uint32_t ls_row_after(const ls_distribution_params *params, uint32_t number) {
-  const uint32_t jobs = ls_row_jobs(params);
+  const uint32_t jobs = ls_shared_job()->jobs;
   const uint32_t next = params->bin_counts
                             ? ls_next_job(&params->bin_counts->tickets[params->size_class], jobs)
                             : number + ls_blocks();
@@ -50,7 +50,9 @@ LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_distribution_params) {
   const ls_distribution_params *params = LS_PARAMS;
   ls_grid_dependency_wait();
   uint32_t number = ls_block();
-  if (ls_any_in_warp(number >= ls_row_jobs(params))) return;
+  const uint32_t jobs = ls_row_jobs(params);
+  if (ls_any_in_warp(number >= jobs)) return;
+  if (ls_thread_here() == ls_threads_here() - 1) ls_shared_job()->jobs = jobs;
   LS_ROLLED for (;; ls_sync_block()) {
     ls_sort_row(params, number);
     number = ls_uniform(ls_shared_job()->next);

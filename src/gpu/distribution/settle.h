@@ -43,7 +43,7 @@ LS_DEVICE void ls_compare_exchange(ls_dealt *low, ls_dealt *high) {
 
 LS_DEVICE void ls_even_and_odd_round(ls_dealt *own) {
   enum { LAST = LS_ITEMS - 1 };
-  const uint32_t lane = ls_thread_here() % LS_LANES;
+  const uint32_t lane = ls_thread() % LS_LANES;
   LS_UNROLL for (int i = 0; i < LAST; i += 2) ls_compare_exchange(own + i, own + i + 1);
   const ls_dealt next = ls_dealt_of_lane(own[0], (lane + 1) % LS_LANES);
   const ls_dealt previous = ls_dealt_of_lane(own[LAST], (lane - 1) % LS_LANES);
@@ -113,8 +113,7 @@ LS_DEVICE ls_dealt ls_dealt_at(const ls_block_items *block, uint32_t place) {
  */
 LS_DEVICE int ls_merge_seam(const ls_block_items *block) {
   enum { HALF = LS_LANES / 2 };
-  const uint32_t lane = ls_thread_here() % LS_LANES,
-                 seam = ls_thread_here() / LS_LANES * LS_SPAN_ITEMS;
+  const uint32_t lane = ls_thread() % LS_LANES, seam = ls_thread_here() / LS_LANES * LS_SPAN_ITEMS;
   const uint32_t place = seam - HALF + lane;
   ls_dealt own = {0, 0};
   if (seam) {

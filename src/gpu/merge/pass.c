@@ -65,8 +65,9 @@ LS_DEVICE void load_items(const char *first, int64_t stride, int in_first, const
                           int64_t second_stride, int valid, int width, ls_word *slots) {
   ls_word words[LS_ITEMS];
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const char *at = (LS_LANES * i < in_first ? first : second) +
-                     LS_LANES * i * (LS_LANES * i < in_first ? stride : second_stride);
+    const char *at = ls_global_here(LS_LANES * i < in_first ? first : second);
+    first += LS_LANES * stride;
+    second += LS_LANES * second_stride;
     if (width < LS_WORD_BYTES) {
       words[i] = LS_LANES * i < valid ? (ls_word)ls_read_bits(at, width) : 0;
     } else {

@@ -26,7 +26,7 @@ LS_DEVICE void ls_draw_sample(const ls_radix_params *params, const ls_long_segme
   const uint64_t length = (uint64_t)segment->length;
   const uint32_t samples = ls_sample_size(params, segment->length);
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-    const uint32_t fraction = ls_upper(ls_scramble(1 + ls_thread() + i * LS_THREADS));
+    const uint32_t fraction = ls_upper(ls_scramble(1 + ls_here(ls_thread()) + i * LS_THREADS));
     const uint64_t position =
         (uint64_t)fraction * ls_upper(length) + ls_multiply_high(fraction, (uint32_t)length);
     const char *key = keys + (int64_t)position * params->places[LS_INPUT][LS_KEYS].step;

@@ -178,9 +178,10 @@ LS_DEVICE void ls_find_offsets(const ls_radix_params *params, const ls_pass *pas
                                const ls_radix_tile *tile, ls_scan own) {
   const uint32_t bin = ls_here(ls_thread());
   if (bin >= LS_BINS) return;
+  const int digit = (int)ls_here((uint32_t)pass->digit);
   const uint64_t start =
       ls_opens(params, tile)
-          ? ls_segment_counts(params, ls_segment_of_tile(params, tile->number), pass->digit)[bin]
+          ? ls_segment_counts(params, ls_segment_of_tile(params, tile->number), digit)[bin]
           : ls_look_back(params, tile->number, bin);
   ls_publish_count(params, tile->number, bin, start + own.total, LS_INCLUSIVE_PREFIX);
   ls_state()->offsets[bin] = (int64_t)start - own.before;

@@ -148,8 +148,8 @@ LS_KERNEL(LS_NAME, LS_THREADS_THAT_FIT(SHARED_BYTES), ls_radix_params) {
     ls_stage_tile(ls_element(params, pass.from, LS_KEYS, tile.row, tile.first),
                   params->places[pass.from][LS_KEYS].step, ls_radix_key_width(params), tile.count,
                   staged);
-    const int early = early_operand(params, &pass);
-    if (early != LS_VALUES) ls_prefetch_tile(params, pass.from, LS_VALUES, &tile);
+    if (early_operand(params, &pass) != LS_VALUES)
+      ls_prefetch_tile(params, pass.from, LS_VALUES, &tile);
 
     uint32_t tags[LS_ITEMS];
     make_tags(params, &pass, tile.count, staged, tags);
@@ -157,6 +157,8 @@ LS_KERNEL(LS_NAME, LS_THREADS_THAT_FIT(SHARED_BYTES), ls_radix_params) {
     ls_sync_block();
     read_tags(params, &pass, tile.count, staged, ranked, tags);
     ls_find_offsets(params, &pass, &tile, own);
+    pass.from = (int)ls_here((uint32_t)pass.from);
+    const int early = early_operand(params, &pass);
     if (early != LS_KEYS) {
       ls_start_staging(ls_element(params, pass.from, early, tile.row, tile.first),
                        params->places[pass.from][early].step, 4, tile.count, (char *)ranked);

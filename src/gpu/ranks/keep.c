@@ -222,7 +222,7 @@ LS_DEVICE int find_cut(ls_logits *logits, ls_search *search) {
   return list & ROW_IS_WRITTEN;
 }
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_keep_params) {
+LS_KERNEL(LS_NAME, LS_UNCROWDED_THREADS(LS_ARCHITECTURE, LS_THREADS), ls_keep_params) {
   ls_logits logits = logits_of_block(LS_PARAMS);
   ls_search *search = &ls_mailbox()->search;
   ls_range kept = ls_whole_range(logits.keys.length, logits.keys.width);

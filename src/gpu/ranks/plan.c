@@ -27,9 +27,10 @@ static int64_t most_shared_rows(const ls_rows *rows, const ls_gpu_limits *limits
 }
 
 static ls_launch block_for(const ls_ranks_problem *problem, const ls_gpu_limits *limits) {
+  const ls_kernel kernel =
+      ls_kernel_above(LS_FAMILY_ranks_select, ls_code_bits(problem->format), 0);
   return ls_row_block(
-      ls_kernel_above(LS_FAMILY_ranks_select, ls_code_bits(problem->format), 0),
-      problem->rows.count, problem->rows.length,
+      kernel, ls_instances[kernel].threads, problem->rows.count, problem->rows.length,
       limits->tuning.ranks_block_growth * (uint32_t)ls_min64(problem->count, LS_MAX_SELECTED_ITEMS),
       sizeof(ls_select_row), LS_SELECT_BINS_PER_THREAD * 4, limits);
 }

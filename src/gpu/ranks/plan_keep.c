@@ -23,9 +23,10 @@ static ls_launch block_for(const ls_keep_problem *problem, uint32_t slices,
   const ls_rows *rows = &problem->rows;
   const uint32_t code_bits = ls_code_bits(problem->format);
   const int has_k = problem->row_k.width || (problem->k > 0 && problem->k < rows->length);
+  const ls_kernel kernel = ls_kernel_above(LS_FAMILY_ranks_keep, code_bits, 0);
   return ls_row_block(
-      ls_kernel_above(LS_FAMILY_ranks_keep, code_bits, 0), rows->count * slices,
-      rows->length / slices,
+      kernel, LS_UNCROWDED_THREADS(limits->architecture, ls_instances[kernel].threads),
+      rows->count * slices, rows->length / slices,
       has_k ? limits->tuning.keep_k_block_growth : limits->tuning.keep_p_block_growth,
       LS_KEEP_MAILBOX_BYTES, ls_keep_bytes_per_thread(code_bits / 8), limits);
 }

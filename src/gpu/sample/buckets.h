@@ -46,8 +46,7 @@ LS_DEVICE void ls_sort_buckets(const ls_sample_params *params, uint32_t number, 
   bucket.count -= which != LS_BOTH_BUCKETS;
   uint32_t *following = &ls_shared_piece_state()->following_job;
   if (step == LS_BOTH_BUCKETS && ls_thread_here() == ls_threads_here() - 1)
-    *following =
-        ls_next_job(&params->state->tickets[params->level_number], ls_shared_piece_state()->jobs);
+    *following = ls_next_job(&params->state->tickets[params->level_number], ls_shared_job()->jobs);
   const ls_pieces all = {0, bucket.tiles, 0};
   const ls_piece_sums sums =
       ls_map_pieces(params, &bucket, step >= LS_RESUMES ? ls_shared_piece_state()->rest : all, map);
@@ -82,10 +81,9 @@ LS_DEVICE void ls_sort_buckets(const ls_sample_params *params, uint32_t number, 
 LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_sample_params) {
   const ls_sample_params *params = LS_PARAMS;
   ls_grid_dependency_wait();
-  uint32_t *buckets = &ls_shared_piece_state()->jobs;
   uint32_t number = ls_block(), step = LS_BOTH_BUCKETS;
   uint32_t jobs = params->state->buckets[params->level_number - 1];
-  if (ls_thread_here() == ls_threads_here() - 1) *buckets = jobs;
+  if (ls_thread_here() == ls_threads_here() - 1) ls_shared_job()->jobs = jobs;
   LS_ROLLED while (ls_any_in_warp(number < jobs)) {
     if (!ls_thread_here() && number + params->prefetch_tiles < jobs)
       ls_prefetch(params->source.buckets + number + params->prefetch_tiles);
@@ -93,7 +91,7 @@ LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_sample_params) {
     ls_sync_block();
     number = ls_uniform(ls_shared_job()->next);
     step = ls_uniform(ls_shared_job()->next_step);
-    jobs = *buckets;
+    jobs = ls_shared_job()->jobs;
   }
 }
 

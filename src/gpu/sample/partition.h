@@ -28,8 +28,9 @@ LS_DEVICE ls_partition ls_partition_layout(const ls_sample_params *params) {
   return shared;
 }
 
+/* For whole warps. Without the vote, the compiler spills a part of the tile. */
 LS_DEVICE ls_sample_tile ls_tile_numbered(const ls_sample_params *params, uint32_t number) {
-  if (params->level.tiles) return params->level.tiles[number];
+  if (ls_any_in_warp(params->level.tiles != NULL)) return params->level.tiles[number];
   const uint32_t row = number < params->tiles_per_row ? 0 : number / params->tiles_per_row;
   const uint32_t position = (number - row * params->tiles_per_row) * params->tile_keys;
   const uint32_t buckets = params->level.most_buckets;
@@ -217,7 +218,7 @@ LS_DEVICE void ls_count_buckets(const ls_sample_params *params, const ls_sample_
 }
 
 LS_DEVICE void ls_prefetch_tile(const ls_sample_params *params, uint32_t number) {
-  if (ls_thread() >= LS_LANES) return;
+  if (ls_thread() >= LS_WARP) return;
   if (params->level.tiles) {
     ls_prefetch(params->level.tiles + number);
     return;
@@ -276,9 +277,11 @@ LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_sample_params) {
   uint32_t tiles = params->rows * params->tiles_per_row;
   if (!early) ls_grid_dependency_wait();
   if (params->level.tiles || params->checked) tiles = params->state->tiles[params->level_number];
+  if (!ls_thread()) ls_shared_job()->jobs = tiles;
   LS_ROLLED for (uint32_t number = ls_block(); number < tiles; number = ls_shared_job()->next) {
     if (number != ls_block()) ls_sync_block();
     ls_partition_tile(params, number, tiles, early);
+    tiles = ls_shared_job()->jobs;
   }
 }
 

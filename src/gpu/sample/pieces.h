@@ -48,7 +48,7 @@ typedef struct ls_piece_state {
   ls_piece_sums sums;
   ls_pieces rest; /* what did not fit the block */
   uint32_t tie_count;
-  uint32_t jobs, following_job; /* of the launch, and of this block */
+  uint32_t following_job; /* of this block */
 } ls_piece_state;
 
 typedef char

@@ -98,7 +98,7 @@ LS_DEVICE void answer(const ls_search_params *params, int64_t row, int64_t first
   } else {
     search_table(params, &own, width, 1, bounds, counts);
   }
-  char *to = ls_row_start(&problem->rows, output, row) + first * output->step;
+  char *to = ls_row_start(&problem->rows, output, ls_here64(row)) + ls_here64(first) * output->step;
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
     const uint32_t at = ls_here((uint32_t)i << params->team_log);
     const uint64_t count = least >> i & 1 ? 0 : (uint64_t)counts[i];

@@ -18,7 +18,6 @@ LS_DEVICE ls_window covered(const ls_segment_params *params, int64_t row) {
 LS_DEVICE void copy_items(const ls_segment_params *params, const ls_piece *piece, uint32_t outside,
                           const ls_operand *from, const ls_operand *to, int unit) {
   const ls_rows *rows = &params->problem.sort.rows;
-  const uint32_t team_log = params->team_log;
   if (!to->width || (from && from->data == to->data)) return;
   const char *source =
       from ? ls_row_start(rows, from, piece->row) + piece->position * from->step : NULL;
@@ -26,6 +25,7 @@ LS_DEVICE void copy_items(const ls_segment_params *params, const ls_piece *piece
   LS_ROLLED for (int offset = 0; offset < to->width; offset += unit) {
     LS_UNROLL for (int each = 1; each <= 8; each *= 2) {
       if (!ls_has_width(unit, each)) continue;
+      const uint32_t team_log = ls_here(params->team_log);
       uint64_t bits[LS_ITEMS];
       LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
         bits[i] = (uint64_t)piece->position + (i << team_log);

@@ -3,4 +3,8 @@
 
 #include "gpu/tile/pairs.h"
 
-LS_KERNEL(LS_NAME, LS_THREADS, ls_binned_params) { ls_sort_bins(&LS_PARAMS->tile); }
+static_assert(LS_THREADS < 1024, "a block, a power of two, has at most 512 threads on any card");
+
+LS_KERNEL(LS_NAME, LS_UNCROWDED_THREADS(LS_ARCHITECTURE, LS_THREADS), ls_binned_params) {
+  ls_sort_bins(&LS_PARAMS->tile);
+}

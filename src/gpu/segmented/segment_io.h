@@ -31,6 +31,7 @@ LS_DEVICE int ls_counts_from_starts(const ls_tile_params *params) {
 LS_DEVICE uint32_t ls_team_log(ls_tile_job job) { return job.size - ls_log(LS_ITEMS); }
 
 LS_DEVICE ls_tile ls_locate_tile(const ls_tile_params *params, ls_tile_job job) {
+  job.size = ls_here(job.size);
   const uint32_t team_log = ls_team_log(job);
   const uint64_t at = ((uint64_t)ls_here(job.number) * ls_threads() + ls_thread()) >> team_log;
   ls_binned_segment own = {0, 0};
@@ -160,6 +161,7 @@ LS_DEVICE void ls_move_tile(const ls_tile_params *params, const ls_tile *tile,
   (void)access;
   const int positions = move.action == LS_STORE_POSITION,
             widest = positions || move.in_parts ? 8 : LS_WORD_BYTES;
+  width = (int)ls_here((uint32_t)width);
   const char *own = ls_own_elements(params, tile, operand) + offset;
   if (ls_binned(params)->bins.relative_indices) move.first_position = 0;
   LS_UNROLL for (int each = positions ? 4 : 1; each <= widest; each *= 2) {

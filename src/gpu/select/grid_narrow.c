@@ -52,7 +52,7 @@ LS_DEVICE void scan_cut_counts(ls_cut_counts own, uint32_t *mailbox, ls_cut_coun
   sum.under = ls_block_scan64(own.under, mailbox);
   sum.inside = ls_block_scan64(own.inside, mailbox + 64);
   if (first >= end) return;
-  for (int64_t slice = first; slice < end; slice++) {
+  LS_ROLLED for (int64_t slice = first; slice < end; slice++) {
     const ls_cut_counts cut_counts = slice_cuts[slice];
     slice_cuts[slice] = sum;
     sum.under += cut_counts.under;

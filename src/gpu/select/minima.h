@@ -40,9 +40,13 @@ LS_DEVICE void ls_reduce_vectors(const ls_row_view *view, int width, ls_word *le
     }
     return;
   }
-  LS_UNROLL for (int i = 0; i < LS_MINIMA_VECTORS; i++) {
-    ls_read_entries(view, first + i * across, count, width, words);
-    least[i] = ls_least_code(&codec, words, count);
+  enum { BATCH = LS_VECTOR_BYTES / LS_WORD_BYTES }; /* All of narrow keys at once would spill. */
+  LS_UNROLL for (int i = 0; i < LS_MINIMA_VECTORS; i++) least[i] = LS_LAST_WORD;
+  LS_ROLLED for (int done = 0; done < count; done += BATCH) {
+    LS_UNROLL for (int i = 0; i < LS_MINIMA_VECTORS; i++) {
+      ls_read_entries(view, first + i * across + done, BATCH, width, words);
+      least[i] = ls_min(least[i], ls_least_code(&codec, words, BATCH));
+    }
   }
 }
 

@@ -38,7 +38,7 @@ LS_DEVICE void ls_clear_bins(uint32_t *bins) {
 }
 
 LS_DEVICE void ls_count_tile(ls_select_state *at, ls_word least, int shift) {
-  const uint32_t bins = ls_threads() * LS_BINS_PER_THREAD, real = at->tile.real;
+  const uint32_t bins = ls_here(ls_threads()) * LS_BINS_PER_THREAD, real = at->tile.real;
   if (!real) return;
   if (real != ls_item_mask(LS_ITEMS)) { /* the last code can only swell the last bin */
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
@@ -65,7 +65,7 @@ LS_DEVICE ls_bin ls_find_bin(const ls_select_state *at, uint32_t rank) {
   uint32_t before = ls_block_scan(total, at->mailbox).before;
   if (rank - before < total) {
     LS_UNROLL for (int i = 0; i < LS_BINS_PER_THREAD; before += own.count[i++]) {
-      const ls_bin each = {ls_thread() * LS_BINS_PER_THREAD + i, before, own.count[i]};
+      const ls_bin each = {ls_here(ls_thread()) * LS_BINS_PER_THREAD + i, before, own.count[i]};
       if (rank - before < own.count[i]) *found = each;
     }
   }

@@ -31,7 +31,7 @@ LS_DEVICE void reserve(const ls_invert_params *params, uint32_t *starts, uint32_
 }
 
 LS_DEVICE void deal_tile(const ls_invert_params *params, uint32_t tile) {
-  const uint32_t threads = ls_threads(), length = params->rows - tile;
+  const uint32_t threads = ls_here(ls_threads()), length = params->rows - tile;
   uint64_t *pairs = (uint64_t *)ls_shared();
   uint32_t *words = (uint32_t *)(pairs + threads * LS_ITEMS), *starts = words + LS_LANES;
   uint32_t *shifts = starts + params->buckets, places[LS_ITEMS], ranks[LS_ITEMS];
@@ -48,6 +48,7 @@ LS_DEVICE void deal_tile(const ls_invert_params *params, uint32_t tile) {
   }
   ls_sync_block();
   reserve(params, starts, shifts, words);
+  LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) places[i] = ls_here(places[i]);
   LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
     const uint32_t item = i * threads + ls_here(ls_thread());
     const uint32_t number = number_at(params, ls_min32(tile + item, params->rows - 1));

@@ -50,7 +50,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_pack_params) {
     ls_field_cursor cursor = {-params->first_bit, 0, 0};
     while (ls_next_field(table, ranges, &cursor, &field)) add_field(&field, rows, words);
     LS_UNROLL for (int i = 0; i < LS_ITEMS; i++) {
-      const uint32_t position = first + i * ls_threads();
+      const uint32_t position = ls_here(first) + i * ls_threads();
       if (position >= length || !(wanted >> i & 1)) continue;
       if (params->words.width == 4) ((uint32_t *)params->words.data)[position] = ls_upper(words[i]);
       if (params->words.width == 8) ((uint64_t *)params->words.data)[position] = words[i];
