@@ -15,7 +15,8 @@
  * and ends with a barrier. */
 LS_DEVICE void ls_sort_items(const ls_block_items *block, const ls_word *items, int whole_row) {
   uint32_t *counters = (uint32_t *)block->words, places[LS_ITEMS];
-  const int varies = ls_estimate_bins(block, items, whole_row, counters, places);
+  const int varies =
+      (int)ls_uniform((uint32_t)ls_estimate_bins(block, items, whole_row, counters, places));
   LS_ROLLED while (varies) {
     if (ls_has_items(block)) ls_count_bins(places, counters);
     ls_sync_block();
@@ -36,7 +37,7 @@ LS_DEVICE void ls_sort_items(const ls_block_items *block, const ls_word *items, 
   }
   ls_copy_wait();
   ls_sync_block();
-  ls_settle(block);
+  if (varies) ls_settle(block);
 }
 
 #endif

@@ -26,10 +26,9 @@ LS_DEVICE uint32_t sample_position(const segment *own, uint32_t sample) {
  * are numbered as in the level, and the first and last groups may reach into other segments. */
 LS_DEVICE ls_pieces own_pieces(const ls_bucket *source) {
   const uint32_t start = source->first_tile / LS_TILE_GROUP * LS_TILE_GROUP;
-  const uint32_t end = source->first_tile + source->tiles,
-                 round = ls_threads_here() * LS_TILE_GROUP;
+  const uint32_t end = source->first_tile + source->tiles, round = ls_threads() * LS_TILE_GROUP;
   const uint32_t each = (end - start + round - 1) / round * LS_TILE_GROUP;
-  const uint32_t first = start + ls_thread_here() * each;
+  const uint32_t first = start + ls_thread() * each;
   const ls_pieces run = {first, ls_min32(first + each, end), 0};
   return run;
 }
@@ -97,16 +96,14 @@ LS_DEVICE void number_tiles_and_buckets(const ls_sample_params *params, segment 
   if (!params->level.tiles) {
     own->first_tile = own->source.row * own->tiles;
     own->first_job = own->source.row * own->jobs;
-    if (ls_thread_here() || own->source.row) return;
+    if (ls_thread() || own->source.row) return;
     const ls_sample_state fresh = {
         {params->rows * own->tiles, 0}, {params->rows * own->jobs, 0}, 0, 0, 0, 0, 1, {0}};
     *state = fresh;
     return;
   }
-  if (ls_thread_here() == 0)
-    firsts[0] = ls_atomic_add(&state->tiles[params->level_number], own->tiles);
-  if (ls_thread_here() == 1)
-    firsts[1] = ls_atomic_add(&state->buckets[params->level_number], own->jobs);
+  if (ls_thread() == 0) firsts[0] = ls_atomic_add(&state->tiles[params->level_number], own->tiles);
+  if (ls_thread() == 1) firsts[1] = ls_atomic_add(&state->buckets[params->level_number], own->jobs);
   ls_sync_block();
   own->first_tile = firsts[0];
   own->first_job = firsts[1];
@@ -115,16 +112,14 @@ LS_DEVICE void number_tiles_and_buckets(const ls_sample_params *params, segment 
 /* Leaves each tile's pieces to map_bucket. */
 LS_DEVICE void list_tiles_and_buckets(const ls_sample_params *params, const segment *own) {
   const ls_sample_level *level = &params->level;
-  LS_ROLLED for (uint32_t number = ls_thread_here(); number < own->jobs;
-                 number += ls_threads_here()) {
+  LS_ROLLED for (uint32_t number = ls_thread(); number < own->jobs; number += ls_threads()) {
     const ls_bucket bucket = {
         own->source.start + own->start, own->source.row,   own->first_tile, own->tiles,
         number * level->job_buckets,    level->job_buckets};
     level->buckets[own->first_job + number] = bucket;
   }
   if (!level->tiles) return;
-  LS_ROLLED for (uint32_t number = ls_thread_here(); number < own->tiles;
-                 number += ls_threads_here()) {
+  LS_ROLLED for (uint32_t number = ls_thread(); number < own->tiles; number += ls_threads()) {
     const uint32_t position = number * params->tile_keys;
     const ls_sample_tile tile = {own->source,
                                  {0, 0, 0},
@@ -176,8 +171,7 @@ LS_DEVICE ls_word code_at_place(const ls_block_items *block, uint32_t place) {
 
 LS_DEVICE void take_splitters(const ls_sample_params *params, const segment *own,
                               const ls_block_items *block) {
-  LS_ROLLED for (uint32_t number = ls_thread_here(); number + 1 < own->buckets;
-                 number += ls_threads_here()) {
+  LS_ROLLED for (uint32_t number = ls_thread(); number + 1 < own->buckets; number += ls_threads()) {
     const uint32_t place = (number + 1) * own->samples / own->buckets - 1;
     ls_splitter splitter = {code_at_place(block, place), UINT32_MAX};
     if (code_at_place(block, place + 1) == splitter.code)
@@ -190,8 +184,7 @@ LS_DEVICE void take_splitters(const ls_sample_params *params, const segment *own
 LS_DEVICE void scan_cells(const segment *own, uint32_t *cells, uint32_t count) {
   enum { POINT = 15 }; /* of the fixed-point steps a sample */
   const uint32_t steps = ((own->buckets * LS_BUCKET_STEPS - 1) << POINT) / own->samples;
-  const uint32_t each = (count + ls_threads_here() - 1) / ls_threads_here(),
-                 first = ls_thread_here() * each;
+  const uint32_t each = (count + ls_threads() - 1) / ls_threads(), first = ls_thread() * each;
   const uint32_t end = ls_min32(first + each, count);
   uint32_t total = 0;
   LS_ROLLED for (uint32_t cell = first; cell < end; cell++) total += cells[cell];
@@ -221,14 +214,14 @@ LS_DEVICE int fit_model(const ls_sample_level *level, const segment *own,
   LS_EACH_ITEM(i) codes[i] = ls_item_code(block->pass, items[i]);
   const ls_code_range whole = ls_find_code_range(block, codes);
   const ls_code_range range = ls_draw_in_extremes(block, codes, whole, 0);
-  if (!ls_thread_here()) *varying = whole.least ^ whole.greatest;
+  if (!ls_thread()) *varying = whole.least ^ whole.greatest;
   const ls_word width = range.greatest - range.least;
   const int shift = ls_leading_zeros(width | 1);
   const uint32_t top = ls_leading_bits(width | 1, shift);
   ls_model model = {range.least, width, (uint32_t)shift, ls_scale_under(~top, top), 0};
   const int real = (int)(block->count - ls_first_striped());
   LS_EACH_ITEM(i) {
-    points[i] = ls_model_point(&model, ls_item_code(block->pass, ls_here_word(items[i])));
+    points[i] = ls_model_point(&model, codes[i]);
     if (LS_LANES * i < real) ls_atomic_add(&cells[points[i] >> (32 - level->cell_bits)], 1);
   }
   ls_sync_block();
@@ -238,19 +231,17 @@ LS_DEVICE int fit_model(const ls_sample_level *level, const segment *own,
     if (LS_LANES * i < real) ls_atomic_add(&counters[bucket], 1);
   }
   ls_model *kept = ls_model_of(level, own->number);
-  LS_ROLLED for (uint32_t cell = ls_thread_here(); cell < 1u << level->cell_bits;
-                 cell += ls_threads_here()) {
+  LS_ROLLED for (uint32_t cell = ls_thread(); cell < 1u << level->cell_bits; cell += ls_threads()) {
     ((uint32_t *)(kept + 1))[cell] = cells[cell];
   }
   ls_sync_block();
   uint32_t fullest = 0;
-  LS_ROLLED for (uint32_t bucket = ls_thread_here(); bucket < own->buckets;
-                 bucket += ls_threads_here()) {
+  LS_ROLLED for (uint32_t bucket = ls_thread(); bucket < own->buckets; bucket += ls_threads()) {
     fullest = ls_max32(fullest, counters[bucket]);
   }
   const uint32_t share = own->samples / own->buckets;
   model.fits = !ls_sync_block_any(fullest > share + 1 + 5 * rough_root(share));
-  if (!ls_thread_here()) *kept = model;
+  if (!ls_thread()) *kept = model;
   return model.fits;
 }
 
@@ -293,13 +284,13 @@ LS_DEVICE void split_segment(const ls_sample_params *params, uint32_t number) {
   own.spacing = (own.length + wanted - 1) / wanted;
   own.samples = own.length / own.spacing;
   list_tiles_and_buckets(params, &own);
-  if (!ls_thread_here()) *kept = own;
-  LS_ROLLED for (uint32_t at = ls_thread_here(); at < (1 << LS_MOST_CELL_BITS) + own.buckets;
-                 at += ls_threads_here()) {
+  if (!ls_thread()) *kept = own;
+  LS_ROLLED for (uint32_t at = ls_thread(); at < (1 << LS_MOST_CELL_BITS) + own.buckets;
+                 at += ls_threads()) {
     cells[at] = 0;
   }
-  ls_sync_block();
   if (params->level_number) {
+    ls_sync_block();
     map_bucket(params, &own, position, (uint32_t *)block.words);
     ls_sync_block();
   }
@@ -307,14 +298,14 @@ LS_DEVICE void split_segment(const ls_sample_params *params, uint32_t number) {
   ls_set_count(&block, own.samples);
   ls_word items[LS_ITEMS];
   if (ls_has_items(&block)) {
-    load_samples(params, kept, &block, items);
+    load_samples(params, &own, &block, items);
   } else {
     LS_UNSET(items);
   }
   const int fits = fit_model(&params->level, kept, &block, items, cells, &kept->varying);
   if (params->declined && !params->level_number &&
       radix_is_faster(&params->pass, kept->varying, fits)) {
-    if (ls_thread_here()) return;
+    if (ls_thread()) return;
     *params->declined = 1;
     params->state->tiles[0] = params->state->buckets[0] = 0;
     return;
@@ -332,7 +323,7 @@ LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_sample_params) {
   const ls_sample_params *params = LS_PARAMS;
   ls_grid_dependency_wait();
   uint32_t segments = params->rows;
-  if (params->declined && !params->level_number && !ls_thread_here()) *params->declined = 0;
+  if (params->declined && !params->level_number && !ls_thread()) *params->declined = 0;
   if (params->level_number) {
     segments = params->state->buckets[params->level_number - 1];
   } else if (params->longs) {
@@ -340,15 +331,8 @@ LS_KERNEL(LS_NAME, LS_MOST_THREADS, ls_sample_params) {
   } else if (ls_is_presorted(params)) {
     return;
   }
-  LS_ROLLED for (uint32_t number = ls_block(); number < segments;) {
-    if (!ls_thread_here()) {
-      ls_shared_job()->next = number + ls_blocks();
-      ls_shared_job()->jobs = segments;
-    }
+  LS_ROLLED for (uint32_t number = ls_block(); number < segments; number += ls_blocks()) {
     split_segment(params, number);
-    ls_sync_block();
-    number = ls_shared_job()->next;
-    segments = ls_shared_job()->jobs;
     ls_sync_block();
   }
 }
