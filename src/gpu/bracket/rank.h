@@ -16,8 +16,7 @@ typedef struct ls_mailbox {
   uint32_t scan[LS_LANES];
   uint32_t tile_scans[2][LS_LANES]; /* used in turn, so that a tile needs one barrier */
   ls_found_bin found;
-  uint64_t counts;      /* for the other blocks of a cluster */
-  ls_key_window window; /* of a top-k, which has no registers for it */
+  uint64_t counts; /* for the other blocks of a cluster */
 } ls_mailbox;
 
 typedef char ls_mailbox_fits[sizeof(ls_mailbox) <= LS_BRACKET_MAILBOX_BYTES ? 1 : -1];

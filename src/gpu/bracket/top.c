@@ -75,7 +75,6 @@ LS_DEVICE uint32_t list_first(const ls_bracket_params *params, const ls_key_wind
     count = ls_collect(params, &slice, &bracket, wanted, NULL);
     if (!attempt && ls_cluster_blocks() > 1) count = ls_pool_lists(params, count, NULL);
     if (ls_cluster_block()) return 0;
-    count = ls_uniform(count);
   }
   return count;
 }
@@ -91,7 +90,6 @@ LS_DEVICE void sort_listed(ls_block_items *block, uint32_t count) {
 
 LS_DEVICE void write_listed(const ls_bracket_params *params, const ls_key_window *window,
                             uint32_t row, uint32_t count, uint32_t wanted) {
-  const int32_t first_index = window->first_index; /* The sort overwrites the mailbox. */
   ls_block_items block = ls_sorting_block(&params->pass);
   if (count > wanted + params->spare) ls_keep_first(params, &count, wanted, params->spare);
   if (params->sorts) sort_listed(&block, count);
@@ -101,7 +99,7 @@ LS_DEVICE void write_listed(const ls_bracket_params *params, const ls_key_window
     const uint32_t origin = params->sorts ? ls_origin_of(&block, (int)place) : place;
     ls_put_result(params, results, (int32_t)place,
                   ls_right_align(keys[origin], ls_width_of_keys(params)),
-                  first_index + (int32_t)ls_listed_positions(params)[origin]);
+                  window->first_index + (int32_t)ls_listed_positions(params)[origin]);
   }
 }
 
@@ -109,16 +107,15 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_bracket_params) {
   const ls_bracket_params *params = LS_PARAMS;
   const uint32_t row = (uint32_t)params->first_block + (ls_block() >> ls_log(ls_cluster_blocks()));
   /* The caller's operands were ready before the call's first kernel began. */
-  ls_key_window *window = &ls_shared_mailbox()->window;
-  if (!ls_thread()) *window = ls_window_of_row(params, row);
-  ls_sync_block();
-  const uint32_t wanted = ls_min32(params->count, window->end - window->begin);
+  const ls_key_window window = ls_window_of_row(params, row);
+  const uint32_t wanted = ls_min32(params->count, window.end - window.begin);
   ls_grid_dependency_wait();
-  const uint32_t count = wanted ? list_first(params, window, row, wanted) : 0;
+  const uint32_t count = wanted ? list_first(params, &window, row, wanted) : 0;
   if (ls_cluster_block()) return;
+  const ls_key_window again = ls_window_of_row(params, ls_here(row)); /* to spare registers */
   if (wanted && !(LS_ITEMS == LS_LIGHT_ITEMS && params->tries_tail &&
-                  ls_write_tail(params, window, row, count, wanted)))
-    write_listed(params, window, row, count, wanted);
+                  ls_write_tail(params, &again, row, count, wanted)))
+    write_listed(params, &again, row, count, wanted);
 
   LS_ROLLED for (uint32_t place = wanted + ls_thread(); place < params->count;
                  place += ls_threads()) {
