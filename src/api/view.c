@@ -155,6 +155,12 @@ static int order_axes(const ls_view *input, int32_t axis, int32_t *order) {
   return count;
 }
 
+/* An empty tensor's data may be NULL, to which C lets nothing be added. */
+static char *data_of(const ls_view *view) {
+  static max_align_t never_read;
+  return view->count || view->tensor->data ? view->tensor->data : (void *)&never_read;
+}
+
 void ls_views_to_rows(const ls_view *views, int count, int32_t axis, ls_rows *rows,
                       ls_operand *const *operands) {
   /* Clearing every stride would be a fifth of a small call's time. A GPU gets whole structs. */
@@ -167,7 +173,7 @@ void ls_views_to_rows(const ls_view *views, int count, int32_t axis, ls_rows *ro
     if (!is_brief) *operands[i] = (ls_operand){0};
     memset(operands[i], 0, offsetof(ls_operand, strides[BRIEF_AXES]));
     if (!views[i].tensor) continue;
-    operands[i]->data = views[i].tensor->data;
+    operands[i]->data = data_of(&views[i]);
     operands[i]->width = views[i].type->width;
     operands[i]->step = views[i].shape[axis] == 1 ? operands[i]->width : views[i].strides[axis];
   }

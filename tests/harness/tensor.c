@@ -76,10 +76,12 @@ void tensor_make(test_tensor *tensor, const char *name, lanesort_type type, tens
     const int64_t reach = tensor->strides[axis] * (shape.extents[axis] - 1) * width;
     *(reach < 0 ? &before : &after) += llabs(reach);
   }
-  if (!shape_rows(shape, 0) || !shape_length(shape, 0)) before = after = 0;
+  const int empty = !shape_rows(shape, 0) || !shape_length(shape, 0);
+  if (empty) before = after = 0;
   const int64_t steps = kind == UNALIGNED ? 1 : kind >= SCRAMBLED ? random_below(random, 8) : 0;
-  place(tensor, (size_t)before, (size_t)after, (size_t)(steps * types[type].alignment),
-        0x21 + (int)random_below(random, 0xD0));
+  const int filler = 0x21 + (int)random_below(random, 0xD0);
+  place(tensor, (size_t)before, (size_t)after, (size_t)(steps * types[type].alignment), filler);
+  if (empty && filler % 2) tensor->view.data = NULL; /* as in PyTorch */
 }
 
 void tensor_skew(test_tensor *tensor, size_t skew) {
