@@ -25,6 +25,8 @@ static void plan_every_length(void *driver) {
                types[keys.type].name);
       expect_ok(lanesort_sort(&keys, -1, &keys, NULL, NULL));
       expect_ok(lanesort_sort(&keys, -1, &keys, &indices, NULL));
+      if (keys.type == LANESORT_F32)
+        expect_ok(lanesort_keep_top(&keys, 50, NULL, 1, NULL, 0, &keys, NULL));
     }
   }
   for (int i = 0; i < 300; i++) {
@@ -41,6 +43,8 @@ static void plan_every_length(void *driver) {
 static void plans_keep_to_the_limits_of_each_card(void) {
   for (int card = 0; card < COUNT_OF(real_cards); card++)
     play(plan_every_length, (mock_driver){.card = card});
+  /* A card to come, with sm_120's launch bounds and an H100's shared memory. */
+  play(plan_every_length, (mock_driver){.architecture = 130});
 }
 
 /* Takes several launches, and a workspace. */

@@ -35,7 +35,10 @@ static int refuses(const char *name, int is_valid) {
 static int exists(CUdevice device) { return device >= 0 && device <= mock.has_second_card; }
 
 static const ls_gpu_limits *limits(void) { return &real_cards[mock.card].limits; }
-static int code(void) { return mock.code ? mock.code : (int)limits()->architecture; }
+static int architecture(void) {
+  return mock.architecture ? mock.architecture : (int)limits()->architecture;
+}
+static int code(void) { return mock.code ? mock.code : architecture(); }
 static int driver_version(void) { return mock.version ? mock.version : CUDA_VERSION; }
 
 /* ---- Starting ---- */
@@ -86,8 +89,8 @@ static uint32_t attribute_of_card(CUdevice_attribute attribute) {
       return limits()->shared_bytes_per_sm;
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return limits()->l2_bytes;
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: return limits()->grid_blocks;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return limits()->architecture / 10;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return limits()->architecture % 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return architecture() / 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return architecture() % 10;
     case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: return (uint32_t)mock.reaches_host_memory;
     case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED: return !mock.lacks_pools;
     default: return 0;
@@ -232,6 +235,16 @@ static const CUlaunchAttributeValue *find_attribute(const CUlaunchConfig *config
   return NULL;
 }
 
+/* The launch bound that a kernel was compiled with. */
+static unsigned most_threads(const ls_instance *instance) {
+  static const char *const halved[] = {"distribution_", "sample_splitters", "sample_partition",
+                                       "sample_bucket", "segmented_pairs",  "ranks_keep"};
+  for (int i = 0; i < COUNT_OF(halved) && code() >= 120 && instance->items > 4; i++) {
+    if (strstr(instance->name, halved[i])) return 512;
+  }
+  return instance->threads;
+}
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
                           void **extra) {
   int(*allowed)[2] = (int(*)[2])function;
@@ -240,7 +253,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
       find_attribute(config, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
   const unsigned cluster_blocks = cluster ? cluster->clusterDim.x : 1;
   REQUEST(mock.contexts && allowed && arguments && !extra && config->gridDimX &&
-          config->blockDimX - 1 < 1024 &&
+          config->blockDimX - 1 < most_threads(&ls_instances[allowed - shared_bytes]) &&
           (int)config->sharedMemBytes <= (*allowed)[device_of(context_of(config->hStream))] &&
           (!config->numAttrs || code() >= 90) &&
           !(early && mock.capturing && driver_version() < 12030) &&

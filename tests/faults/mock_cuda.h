@@ -30,6 +30,7 @@ typedef struct mock_launches {
 typedef struct mock_driver {
   int card;            /* its number in real_cards */
   int multiprocessors; /* 0 for the card's */
+  int architecture;    /* likewise */
   int version;         /* 0 for that of cuda.h */
   int code;            /* the architecture that the kernels were built for; 0 for the card's */
   int lacks_pools, is_full;

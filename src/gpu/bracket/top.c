@@ -65,7 +65,8 @@ LS_DEVICE uint32_t list_first(const ls_bracket_params *params, const ls_key_wind
     count = list_marks(params, params->marks + (size_t)row * params->row_mark_words, window->end);
     gather_listed(params, window, count);
   }
-  /* Marks that were too many call for the same bound again, and too few for the next. */
+  /* Marks that were too many call for the same bound again, and too few for the next. All lanes
+   * have the same count, but knowing it spares registers. */
   LS_ROLLED for (uint32_t attempt = count != 0; ls_any_in_warp(count < wanted); attempt++) {
     const ls_key_window slice = ls_own_slice(*window, attempt ? 1 : ls_cluster_blocks());
     ls_word samples[LS_OWN_SAMPLES];

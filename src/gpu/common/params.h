@@ -28,7 +28,8 @@ enum { LS_RESIDENT_THREADS = 1024 };
 
 /* From sm_120 the same code takes more registers. A kernel that has none to spare runs there with
  * no more threads than this, in a block and on an SM. */
-#define LS_UNCROWDED_THREADS(architecture, threads) ((architecture) >= 120 ? 512 : (threads))
+#define LS_UNCROWDED_THREADS(architecture, threads) \
+  ((architecture) >= 120 && (threads) > 512 ? 512 : (threads))
 
 /* Where item number `item` of a block lies in shared memory. The first gap spreads the threads of a
  * row over the banks, and the second spreads rows, whose size is then a power of two. */

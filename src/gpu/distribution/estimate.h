@@ -146,7 +146,8 @@ LS_DEVICE void ls_bins_by_histogram(const ls_block_items *block, ls_word *codes,
       LS_EACH_ITEM(i) bins[i] = LS_LANES * i < real ? bins[i] : padding_cell;
     }
   } else {
-    LS_EACH_ITEM(i) bins[i] = (uint32_t)codes[i]; /* unset, but in the same registers */
+    /* These are never read. Copying the codes lets both share registers. */
+    LS_EACH_ITEM(i) bins[i] = (uint32_t)codes[i];
   }
   ls_equalize(block, bins);
 }

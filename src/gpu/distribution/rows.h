@@ -11,7 +11,8 @@ LS_DEVICE uint32_t ls_row_jobs(const ls_distribution_params *params) {
   return params->bin_counts->bad ? 0 : (uint32_t)params->bin_counts->counts[params->size_class];
 }
 
-/* Or 0 if there is none. Rows have no workspace for tickets, and seldom more than a grid holds. */
+/* Or 0 if there is none. Rows have no workspace for tickets, and seldom more than a grid holds. For
+ * the last thread, which stored `jobs`. */
 LS_DEVICE uint32_t ls_row_after(const ls_distribution_params *params, uint32_t number) {
   const uint32_t jobs = ls_shared_job()->jobs;
   const uint32_t next = params->bin_counts

@@ -3,7 +3,8 @@
 
 #include "gpu/tile/pairs.h"
 
-static_assert(LS_THREADS < 1024, "a block, a power of two, has at most 512 threads on any card");
+static_assert(LS_THREADS < 1024,
+              "planned blocks are powers of two, so none passes the 512 of sm_120");
 
 LS_KERNEL(LS_NAME, LS_UNCROWDED_THREADS(LS_ARCHITECTURE, LS_THREADS), ls_binned_params) {
   ls_sort_bins(&LS_PARAMS->tile);

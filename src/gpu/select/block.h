@@ -149,7 +149,7 @@ LS_DEVICE void ls_block_select(const ls_select_params *params, int64_t row, int 
   ls_write_padding(problem, facts->views, place, 1);
   const uint32_t results = (uint32_t)ls_real_items(problem, facts->views);
   ls_grid_dependency_wait();
-  if (ls_ballot(!results)) return;
+  if (ls_ballot(!results)) return; /* All lanes agree, but knowing it spares registers. */
 
   at.wanted = (uint32_t)problem->first + results + spare * top_level;
   at.bounded = 0;

@@ -40,7 +40,8 @@ LS_DEVICE void ls_reduce_vectors(const ls_row_view *view, int width, ls_word *le
     }
     return;
   }
-  enum { BATCH = LS_VECTOR_BYTES / LS_WORD_BYTES }; /* All of narrow keys at once would spill. */
+  /* Reading whole vectors of narrow keys at once would spill. */
+  enum { BATCH = LS_VECTOR_BYTES / LS_WORD_BYTES };
   LS_UNROLL for (int i = 0; i < LS_MINIMA_VECTORS; i++) least[i] = LS_LAST_WORD;
   LS_ROLLED for (int done = 0; done < count; done += BATCH) {
     LS_UNROLL for (int i = 0; i < LS_MINIMA_VECTORS; i++) {
