@@ -153,6 +153,8 @@ def driver(tmp_path_factory):
 )
 def test_a_gpu_call(driver, check, request):
     if request.node.get_closest_marker("torch"):
+        if request.getfixturevalue("torch").cuda.is_available():
+            pytest.skip("PyTorch loads the real driver before the mock")
         programs.run(__file__, driver, check.__name__)
     else:
         subprocess.run([sys.executable, __file__, driver, check.__name__], check=True)
