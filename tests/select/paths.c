@@ -1,4 +1,6 @@
 /* Every way of selecting, on every type and kind of row, and on both sides of its limits. */
+#include <stdlib.h>
+
 #include "select/suite.h"
 
 const select_path paths[SELECT_PATHS] = {
@@ -79,6 +81,31 @@ static void select_is_exact_on_hard_rows(void) {
       }
     }
   }
+}
+
+/* A cut that holds most of a row settles early if its keys share their lowest bits. Here three
+ * values do, and may be joined by one key that does not: the last one wanted. */
+static void select_across_blocks_tells_ties_from_near_ties(void) {
+  enum { THIRD = 47000, LENGTH = 3 * THIRD };
+  static const int strays[] = {0, 1, LENGTH / 2 + 1, LENGTH - 2}; /* the first is none */
+  uint64_t *keys = host_allocate(LENGTH, sizeof *keys);
+  for (int turn = 0; turn < 4 * COUNT_OF(strays); turn++) {
+    const lanesort_type type = turn % 2 ? LANESORT_I64 : LANESORT_I32;
+    select_case c =
+        turn / 2 % 2 ? kth_case(type, 1, LENGTH, THIRD) : top_k_case(type, 1, LENGTH, THIRD + 1);
+    c.card = H100_CARD;
+    c.descending = 0;
+    c.unsorted = !c.kth;
+    for (int i = 0; i < LENGTH; i++)
+      keys[i] = 0x12300355 + i % 3 * 0x4000 - (i && i == strays[turn / 4]);
+    select_run run;
+    select_prepare(&run, c);
+    row_write(tensor_row(&run.keys, c.axis, 0), keys, LENGTH);
+    tensor_upload(&run.keys);
+    select_call_and_verify(&run);
+    select_release(&run);
+  }
+  free(keys);
 }
 
 static void select_gives_each_set_of_outputs_sorted_or_not(void) {
@@ -177,6 +204,7 @@ static void select_holds_on_very_long_rows_and_very_many(void) {
 const test select_paths[] = {QUICK_TEST(select_reaches_every_path_at_every_width),
                              TEST(select_follows_the_order_of_every_type),
                              TEST(select_is_exact_on_hard_rows),
+                             QUICK_TEST(select_across_blocks_tells_ties_from_near_ties),
                              TEST(select_gives_each_set_of_outputs_sorted_or_not),
                              TEST(select_takes_every_k_of_short_rows),
                              TEST(select_holds_on_both_sides_of_each_limit),

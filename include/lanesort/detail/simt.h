@@ -57,9 +57,10 @@ LS_DEVICE void ls_copy_async_if(int flag, void *to, const void *from, int bytes)
 /* Opens the definition of a kernel that takes one struct. Its body reads the struct through
  * LS_PARAMS, and may use as many registers as leave room for `threads` on a multiprocessor. Unless
  * told that one block will do, the compiler may spill to make room for more. Its choices for sm_90
- * were measured, and stand. */
+ * were measured, and stand; there `threads` may also be 2048, for two blocks of 1024. */
 #if __CUDA_ARCH__ == 900
-#define LS_BOUNDS(threads) __launch_bounds__(threads)
+#define LS_BOUNDS(threads) \
+  __launch_bounds__((threads) > 1024 ? 1024 : (threads), (threads) > 1024 ? 2 : 0)
 #else
 #define LS_BOUNDS(threads) __launch_bounds__(threads, 1)
 #endif

@@ -71,8 +71,8 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
   const ls_row_view keys = ls_key_view(problem, row);
   const int64_t results = ls_real_items(problem, &keys);
   uint64_t *counts = grid->row_counts + row * LS_GRID_BINS;
-  ls_row_cut cut = {0, LS_LAST_WORD << ls_unused_bits(width), problem->first + results - 1,
-                    !results};
+  const ls_word last = LS_LAST_WORD << ls_unused_bits(width);
+  ls_row_cut cut = {0, last, problem->first + results - 1, !results, 0, 0, 0};
 
   if (grid->pass) {
     cut = grid->cuts[row];
@@ -83,6 +83,9 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
     ls_word least = (ls_word)cut.least, greatest = (ls_word)cut.greatest;
     ls_narrow_to_bin(&least, &greatest, bin,
                      ls_digit_shift(least, greatest, LS_GRID_DIGIT_BITS, width), width);
+    if (cut.least_rest == cut.greatest_rest) greatest = least += (ls_word)cut.least_rest;
+    cut.crowded =
+        found.count > (uint64_t)(keys.end - keys.begin) / 2 && greatest - least >= LS_GRID_BINS;
     cut.least = least;
     cut.greatest = greatest;
     cut.rank -= (int64_t)found.before;
@@ -100,5 +103,7 @@ LS_KERNEL(LS_NAME, LS_THREADS, ls_select_params) {
     if (cut.settled) scan_cut_counts(own, mailbox, slice_cuts, first, end, used);
   }
   for (uint32_t i = ls_thread(); i < LS_GRID_BINS; i += ls_threads()) counts[i] = 0;
+  cut.least_rest = UINT64_MAX;
+  cut.greatest_rest = 0;
   if (!ls_thread()) grid->cuts[row] = cut;
 }

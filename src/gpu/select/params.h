@@ -31,6 +31,10 @@ typedef struct ls_row_cut {
   uint64_t least, greatest;
   int64_t rank;
   int32_t settled;
+  /* Whether those codes are most of the row, and so may be ties. The next pass then bounds the bits
+   * that they have below its digit. If the bounds meet, each bin holds one code. */
+  int32_t crowded;
+  uint64_t least_rest, greatest_rest;
 } ls_row_cut;
 
 /* How many of a slice's codes are under and inside the cut. Once the cut is settled, these are the

@@ -136,7 +136,7 @@ static lanesort_status choose_by_grid(ls_choice *choice, const ls_gpu *gpu) {
   const int64_t rows = problem->rows.count, slices = rows * params->blocks_per_row;
   const uint32_t threads = allowed(gpu->limits.tuning.grid_block_threads, &gpu->limits);
   const ls_launch count = {LS_KERNEL_FOR(problem->format, select_grid_histogram, 16), 0, threads,
-                           4 * (LS_GRID_BINS + 1 + LS_LANES), 1};
+                           4 * (LS_MAILBOX_WORDS + LS_GRID_BINS + 1), 1};
   ls_launch narrow = {LS_KERNEL_FOR(problem->format, select_grid_narrow, 1), 0,
                       allowed(1024, &gpu->limits), 4 * LS_MAILBOX_WORDS, 0};
   const int64_t passes = ls_divide_up(problem->format.bits, LS_GRID_DIGIT_BITS);
