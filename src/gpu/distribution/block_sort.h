@@ -15,6 +15,7 @@
  * and ends with a barrier. */
 LS_DEVICE void ls_sort_items(const ls_block_items *block, const ls_word *items, int whole_row) {
   uint32_t *counters = (uint32_t *)block->words, places[LS_ITEMS];
+  /* All lanes agree, but knowing it spares a register. */
   const int varies =
       (int)ls_uniform((uint32_t)ls_estimate_bins(block, items, whole_row, counters, places));
   LS_ROLLED while (varies) {

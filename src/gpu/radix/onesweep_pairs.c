@@ -157,6 +157,7 @@ LS_KERNEL(LS_NAME, LS_THREADS_THAT_FIT(SHARED_BYTES), ls_radix_params) {
     ls_sync_block();
     read_tags(params, &pass, tile.count, staged, ranked, tags);
     ls_find_offsets(params, &pass, &tile, own);
+    /* Found again, since it would be spilled if kept through the ranking. */
     pass.from = (int)ls_here((uint32_t)pass.from);
     const int early = early_operand(params, &pass);
     if (early != LS_KEYS) {

@@ -59,7 +59,7 @@ LS_DEVICE void bound_rests(const tally *own, ls_row_cut *cut) {
   ls_atomic_max64(&cut->greatest_rest, greatest);
 }
 
-/* Turns counts into prefix sums. */
+/* Turns counts into prefix sums. The scan takes the last words of the mailbox, before the bins. */
 LS_DEVICE void accumulate(uint32_t *bins) {
   LS_ASSERT(LS_GRID_BINS % ls_threads() == 0);
   const uint32_t share = LS_GRID_BINS / ls_threads();
